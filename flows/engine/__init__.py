@@ -1,0 +1,1 @@
+"""Running Beam pipelines in supervised processes."""

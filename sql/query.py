@@ -1,0 +1,34 @@
+"""Running a query for the command line."""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import duckdb
+
+from newsmill.sql import connect
+from newsmill.sql.output import OutputFormat, write_rows
+from newsmill.transforms.errors import InputError, NewsmillError
+
+_ROWS_A_FETCH = 1024
+_NOT_THE_QUERYS_FAULT = (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.InternalException)
+
+
+def print_query(corpus: str, query: str, output: OutputFormat) -> None:
+    if not query.strip():
+        raise InputError("The query is empty. Try: SELECT count(*) FROM documents")
+    try:
+        with connect(corpus) as connection:
+            connection.execute("SET enable_progress_bar = false")
+            result = connection.sql(query)
+            if result is not None:
+                write_rows(sys.stdout, output, result.columns, _rows(result))
+    except _NOT_THE_QUERYS_FAULT as error:
+        raise NewsmillError(str(error)) from None
+    except duckdb.Error as error:
+        raise InputError(str(error)) from None
+
+
+def _rows(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+    while rows := result.fetchmany(_ROWS_A_FETCH):
+        yield from rows

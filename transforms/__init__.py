@@ -1,0 +1,1 @@
+"""The stages: functions on text and Arrow batches, and the Beam transforms that wire them."""

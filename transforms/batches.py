@@ -1,0 +1,40 @@
+"""Cutting streams of work into portions of even size."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+import pyarrow as pa
+
+T = TypeVar("T")
+
+
+def pack(items: Iterable[T], size: Callable[[T], int], target: int) -> Iterator[list[T]]:
+    """Consecutive items, in lists that end as soon as they reach `target`.
+
+    >>> list(pack(["ab", "c", "def", "g"], len, 3))
+    [['ab', 'c'], ['def'], ['g']]
+    """
+    portion: list[T] = []
+    filled = 0
+    for item in items:
+        portion.append(item)
+        filled += size(item)
+        if filled >= target:
+            yield portion
+            portion, filled = [], 0
+    if portion:
+        yield portion
+
+
+def rebatch(tables: Iterable[pa.Table], target_bytes: int) -> Iterator[pa.Table]:
+    """The same rows, with small tables joined."""
+    for portion in pack(tables, lambda table: table.nbytes, target_bytes):
+        yield pa.concat_tables(portion).combine_chunks()
+
+
+def unit_size(total: int, *, units: int, least: int, most: int) -> int:
+    """The size that gives `units` units, within bounds.
+
+    It does not depend on the number of workers, so neither do the files that a run writes.
+    """
+    return max(least, min(most, total // units))

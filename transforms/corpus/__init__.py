@@ -1,0 +1,1 @@
+"""The stored corpus: its folder, files and manifest."""

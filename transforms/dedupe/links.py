@@ -1,0 +1,38 @@
+"""The form in which links are compared."""
+
+import re
+from urllib.parse import unquote
+
+_ADDRESS = re.compile(
+    r"(?:(?:https?:)?//(?:www\.)?(?P<host>[^/?#]*))?"
+    r"(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?:#(?P<fragment>.*))?",
+    re.IGNORECASE | re.DOTALL,
+)
+_TRACKING = re.compile(
+    r"(?:(?:utm|at|ns|wt|mc|pk|mtm)_[^=]*|wt\.[^=]*|ito|xtor|ftag|maca|srcref|srnd|ocid|cmpid|ncid"
+    r"|fbclid|gclid|msclkid|igshid)(?:=|\Z)"
+    # These names may also identify the article, so their value decides.
+    r"|(?:ref|src|source|from|mod|feed|via)=(?:rss|atom|feed)|rss(?:=1)?\Z",
+    re.IGNORECASE,
+)
+
+
+def canonical_link(link: str) -> str:
+    """Fold scheme, `www`, the host's case and percent-encoding; remove tracking and fragments.
+
+    >>> canonical_link("http://WWW.A.example/caf%C3%A9/?utm_source=rss&id=7#ref=rss")
+    'a.example/café?id=7'
+    """
+    address = _ADDRESS.fullmatch(link.strip().replace("&amp;", "&"))
+    assert address, "every part of the pattern is optional"
+    host, path, query, fragment = address.groups("")
+    canonical = host.lower().removesuffix(":80").removesuffix(":443") + path.rstrip("/")
+    if kept := sorted(pair for pair in query.split("&") if pair and not _TRACKING.match(pair)):
+        canonical += "?" + "&".join(kept)
+    # Single-page sites put the article's path here.
+    if fragment.startswith(("!", "/")):
+        canonical += "#" + fragment
+    if "%" in canonical:
+        # Bytes that are not UTF-8 (Shift_JIS paths) must stay distinct.
+        return unquote(canonical, errors="backslashreplace")
+    return canonical

@@ -1,0 +1,62 @@
+"""Cutting sources into pieces, so that all cores can work on one compressed file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from newsmill.transforms import storage
+from newsmill.transforms.batches import pack, unit_size
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.sources.discover import format_of
+from newsmill.transforms.sources.rows import CHUNK_BYTES, Chunk, Format, Row
+from newsmill.transforms.work.scratch import Scratch
+
+_CODEC = "lz4"
+
+
+@dataclass(frozen=True)
+class Piece:
+    path: str
+    source: str
+    first_row: int
+    n_bytes: int
+
+    def rows(self) -> Iterator[Row]:
+        data = pa.decompress(storage.read_bytes(self.path), self.n_bytes, _CODEC, asbytes=True)
+        return _format(self.source).parse(Chunk(self.first_row, data))
+
+    def locate(self, row: Row) -> str:
+        return f"{self.source}, {_format(self.source).row_noun} {row.number}"
+
+
+def cut_source(scratch: Scratch, number: int, source: str) -> list[Piece]:
+    pieces = []
+    for index, chunk in enumerate(_chunks(source)):
+        path = scratch.file(f"pieces/{number}", index)
+        storage.write_bytes(path, pa.compress(chunk.data, _CODEC, asbytes=True))
+        pieces.append(Piece(path, source, chunk.first_row, len(chunk.data)))
+    return pieces
+
+
+def plan_parts(pieces: list[Piece]) -> list[list[Piece]]:
+    """The pieces of each part. A worker holds one part in memory."""
+    total = sum(piece.n_bytes for piece in pieces)
+    size = unit_size(total, units=96, least=CHUNK_BYTES // 2, most=32 << 20)
+    return list(pack(pieces, lambda piece: piece.n_bytes, size))
+
+
+def _chunks(source: str) -> Iterator[Chunk]:
+    try:
+        yield from _format(source).cut(source)
+    except (OSError, UnicodeError, pa.ArrowException) as error:
+        raise InputError(
+            f"{source} cannot be read to its end: {error}\n"
+            "It may be cut short or damaged. Copy or export it again."
+        ) from error
+
+
+def _format(source: str) -> Format:
+    found = format_of(source)
+    assert found, "discovery lets only known formats through"
+    return found

@@ -1,0 +1,1 @@
+"""Finding source files and reading their rows."""

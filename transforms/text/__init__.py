@@ -1,0 +1,1 @@
+"""Rules that turn feed fields into plain text."""

@@ -1,0 +1,55 @@
+"""Rules on single characters: wrong encodings, invisible characters, spacing."""
+
+import re
+import unicodedata
+
+import ftfy
+from ftfy.fixes import fix_c1_controls
+
+_CONTINUATION = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+# ftfy is slow, so it only sees text with the shape of a UTF-8 sequence read byte by byte.
+_MISREAD = re.compile(f"[Â-ô]{_CONTINUATION}(?:(?<=[Â-ß].)|{_CONTINUATION})")
+
+_BREAK = re.compile("\r\n?|[\v\f\u2028\u2029]")
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+)
+# Joiners and direction marks do work after an emoji, or a letter from Hebrew to Khmer.
+_NEEDS_JOINERS = "\u0590-\u1cff\u2190-\u2bff\ufb1d-\ufdff\ufe0f\ufe70-\ufefc\U0001f000-\U0001faff"
+_IDLE_JOINER = re.compile(f"(?<![{_NEEDS_JOINERS}])[\u200c-\u200f]+")
+_ANY_OF_THESE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]"
+)
+
+_SPACES = re.compile("  +")
+_BLANK_LINES = re.compile("\n\n\n+")
+
+
+def mend_characters(text: str) -> str:
+    r"""Undo UTF-8 read as Windows-1252, remove what is invisible, and give NFC.
+
+    >>> mend_characters("Un Ã©tÃ© sec\u200b\r\ne\u0301")
+    'Un été sec\né'
+    """
+    if not text.isascii() and _MISREAD.search(text):
+        text = ftfy.fix_encoding(text)
+    if _ANY_OF_THESE.search(text):
+        text = fix_c1_controls(_BREAK.sub("\n", text))
+        text = _IDLE_JOINER.sub("", _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", text)
+
+
+def tidy_spacing(text: str) -> str:
+    r"""One space between words, none around lines, and at most one blank line in a row.
+
+    >>> tidy_spacing(" a \xa0b \n\n\n\tc\n")
+    'a b\n\nc'
+    """
+    text = text.replace("\t", " ").replace("\xa0", " ")
+    if "  " in text:
+        text = _SPACES.sub(" ", text)
+    if "\n" in text:
+        text = "\n".join([line.strip() for line in text.split("\n")])
+        if "\n\n\n" in text:
+            text = _BLANK_LINES.sub("\n\n", text)
+    return text.strip()

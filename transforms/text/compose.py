@@ -1,0 +1,89 @@
+"""One text from title, description and content, with no field said twice."""
+
+import re
+from itertools import accumulate
+
+from newsmill.transforms.text.endings import without_cut_mark, without_footer
+from newsmill.transforms.text.field import clean_field
+from newsmill.transforms.text.fold import fold, fold_words
+
+# Raise this when any text rule changes its result.
+VERSION = 1
+
+# Fewer UTF-8 bytes than this can stand inside other words by chance.
+_DISTINCTIVE_BYTES = 24
+_WORD = re.compile(r"\w+")
+# Letters and digits of the scripts that put spaces between words.
+_INSIDE_A_WORD = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\U0010ffff]{2}")
+
+
+def article_text(title: str, description: str, content: str) -> str:
+    r"""Clean the three raw fields and compose them.
+
+    >>> article_text("朝市が復活", "五年ぶりに開か…", "<p>五年ぶりに開かれた。</p>")
+    '朝市が復活\n五年ぶりに開かれた。'
+    """
+    if description == content:
+        description = ""
+    bodies = [without_footer(clean_field(raw)) if raw else "" for raw in (description, content)]
+    return compose(clean_field(title), *bodies)
+
+
+def compose(title: str, description: str, content: str) -> str:
+    r"""Join clean fields by line breaks, leaving out those that another already says.
+
+    >>> compose("Bridge reopens", "", "Bridge reopens after repairs.")
+    'Bridge reopens after repairs.'
+    >>> compose("Art", "A summary.", "Artists met.")
+    'Art\nA summary.\nArtists met.'
+    """
+    if description and content:
+        # Some feeds put the title before the excerpt.
+        excerpt = description.removeprefix(title).lstrip() or description
+        if _says(content, excerpt):
+            description = ""
+        elif _says(description, content):
+            content = ""
+    parts = [part for part in (description, content) if part and not _says(title, part)]
+    if title and not (parts and _opens_with(parts[0], title)):
+        parts.insert(0, title)
+    return "\n".join(parts)
+
+
+def _says(whole: str, part: str) -> bool:
+    # Spacing and width can make a field longer, though not several times as long.
+    if len(part) > 2 * len(whole) + 20:
+        return False
+    part = without_cut_mark(part)
+    if whole.startswith(part):
+        return True
+    folded_whole, folded_part = _comparable(whole), _comparable(part)
+    position = folded_whole.find(folded_part)
+    if position <= 0 or len(folded_part.encode()) >= _DISTINCTIVE_BYTES:
+        return position >= 0
+    return _spaced_words(part) in _spaced_words(whole)
+
+
+def _opens_with(body: str, title: str) -> bool:
+    uncut = without_cut_mark(title)
+    opening = _comparable(uncut)
+    head = body[: 2 * len(title) + 20]
+    folded = _comparable(head)
+    if not opening or not folded.startswith(opening):
+        return False
+    end = len(opening)
+    if uncut != title or not _INSIDE_A_WORD.match(folded, end - 1):
+        return True
+    return end in accumulate(map(len, fold_words(head)))
+
+
+def _comparable(text: str) -> str:
+    """Blogs curl quotation marks in one field and not in the other."""
+    folded = fold(text)
+    if folded.isascii():
+        return folded
+    return folded.replace("’", "'").replace("‘", "'").replace("“", '"').replace("”", '"')
+
+
+def _spaced_words(text: str) -> str:
+    return f" {' '.join(_WORD.findall(' '.join(fold_words(text))))} "

@@ -1,0 +1,67 @@
+"""The text that a reader would see in a piece of HTML."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from newsmill.transforms.text import markup
+
+_UNSEEN = markup.SCRIPTS | markup.READINGS | markup.EMBEDS
+_READ_MORE = "a.more-link, .screen-reader-text"
+_SOURCE_BREAK = re.compile("[\r\n]")
+
+
+class Block(NamedTuple):
+    text: str
+    preformatted: bool
+
+
+def blocks(html: str) -> Iterator[Block]:
+    """The paragraphs of `html`, with their spacing still untidy.
+
+    >>> [block.text for block in blocks("<p><b>T</b>he end</p><script>x()</script>a<br>b")]
+    ['The end', 'a', 'b']
+    """
+    tree = LexborHTMLParser("<body>" + markup.well_formed(html))
+    if "more-link" in html or "screen-reader-text" in html:
+        for node in reversed(tree.css(_READ_MORE)):
+            node.decompose()
+    runs: list[str] = []
+    in_block = in_code = in_pre = 0
+    for tag, step, text in _walk(tree.body):
+        if text:
+            if not in_code:
+                text = markup.decode_leftover_entities(text)
+            # Feeds often mix bare paragraphs with inline tags, so their line breaks count.
+            runs.append(_SOURCE_BREAK.sub(" ", text) if in_block and not in_pre else text)
+            continue
+        if tag in markup.BLOCKS:
+            if runs:
+                yield Block("".join(runs), in_pre > 0)
+                runs = []
+            in_block += step
+        in_code += step * (tag in markup.CODE)
+        in_pre += step * (tag == "pre")
+    if runs:
+        yield Block("".join(runs), preformatted=False)
+
+
+def _walk(body: LexborNode | None) -> Iterator[tuple[str, int, str]]:
+    """(tag, 1, "") on entering, (tag, -1, "") on leaving, and ("", 0, text), without recursion."""
+    node = body.first_child if body else None
+    ancestors: list[tuple[str, LexborNode]] = []
+    while node is not None or ancestors:
+        if node is None:
+            tag, parent = ancestors.pop()
+            yield tag, -1, ""
+            node = parent.next
+        elif node.is_element_node and (tag := node.tag or "") not in _UNSEEN:
+            yield tag, 1, ""
+            ancestors.append((tag, node))
+            node = node.first_child
+        else:
+            if node.is_text_node:
+                yield "", 0, node.text_content or ""
+            node = node.next

@@ -1,0 +1,1 @@
+"""Sampling for, training, comparing and applying the tokenizer."""

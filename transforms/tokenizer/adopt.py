@@ -1,0 +1,32 @@
+"""Putting the chosen candidate where users look for the tokenizer."""
+
+from sentencepiece import SentencePieceProcessor
+
+from newsmill.transforms import storage
+from newsmill.transforms.corpus.folder import CorpusFolder
+from newsmill.transforms.corpus.manifest import File, Tokenizer
+from newsmill.transforms.corpus.schemas import VOCAB
+from newsmill.transforms.tokenizer.compare import Comparison
+from newsmill.transforms.tokenizer.vocab import vocab_file, vocab_table
+
+
+def adopt(folder: CorpusFolder, comparison: Comparison, sample: File) -> Tokenizer:
+    chosen = next(each for each in comparison.candidates if each.name == comparison.adopted)
+    model = storage.read_bytes(folder.path(chosen.model.path))
+    vocab = vocab_table(SentencePieceProcessor(model_proto=model))
+    vocab_path = chosen.model.path.removesuffix(".model") + ".vocab.parquet"
+    return Tokenizer(
+        name=chosen.name,
+        vocab_size=chosen.vocab_size,
+        model=chosen.model,
+        vocab=folder.write_parquet(vocab_path, VOCAB, [vocab]),
+        other_files=[
+            folder.write("tokenizer/tokenizer.model", model),
+            folder.write("tokenizer/tokenizer.vocab", vocab_file(vocab)),
+            folder.write(
+                "tokenizer/comparison.json", comparison.model_dump_json(indent=1).encode()
+            ),
+            sample,
+            *(each.model for each in comparison.candidates if each is not chosen),
+        ],
+    )

@@ -1,0 +1,136 @@
+"""Measuring the candidates on held-out articles, and choosing one."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import BaseModel
+
+from newsmill.transforms.corpus.folder import CorpusFolder
+from newsmill.transforms.tokenizer.candidates import Candidate
+from newsmill.transforms.tokenizer.encode import encode, load_model
+from newsmill.transforms.work.parts import fetch
+from newsmill.transforms.work.slices import Slice, read_slices
+
+_COUNTS = ("articles", "chars", "tokens", "byte_tokens", "unknown_tokens")
+
+
+class Measure(BaseModel):
+    candidate: str
+    lang: str
+    split: str
+    articles: int
+    chars: int
+    tokens: int
+    byte_tokens: int
+    unknown_tokens: int
+
+    @property
+    def chars_per_token(self) -> float:
+        return self.chars / max(1, self.tokens)
+
+
+class Comparison(BaseModel):
+    adopted: str
+    reason: str
+    candidates: list[Candidate]
+    estimated_tokens: dict[str, int]
+    measures: list[Measure]
+
+    def warnings(self) -> list[str]:
+        own = [each for each in self.measures if each.candidate == self.adopted]
+        warnings = []
+        if on_train := [each.lang for each in own if each.split != "val"]:
+            warnings.append(f"Measured on train, for want of val articles: {', '.join(on_train)}.")
+        warnings += [
+            f"The tokenizer loses text: {each.unknown_tokens / each.tokens:.2%} of the {each.lang} "
+            "tokens are its unknown piece."
+            for each in own
+            if each.unknown_tokens
+        ]
+        return warnings
+
+
+def measure(
+    folder: CorpusFolder, candidates: Sequence[Candidate], _: int, unit: Slice
+) -> list[Measure]:
+    places = read_slices([unit])["place"].to_numpy()
+    measures = []
+    # Each fetched table is of one language and split.
+    for articles in fetch(folder.scratch, places, ["lang", "split", "n_chars", "text"]):
+        for candidate in candidates:
+            path = folder.path(candidate.model.path)
+            ids = encode(load_model(path), articles["text"]).values.to_numpy()
+            measures.append(
+                Measure(
+                    candidate=candidate.name,
+                    lang=articles["lang"][0].as_py(),
+                    split=articles["split"][0].as_py(),
+                    articles=articles.num_rows,
+                    chars=pc.sum(articles["n_chars"]).as_py(),
+                    tokens=len(ids),
+                    byte_tokens=int(_is_byte(path)[ids].sum()),
+                    unknown_tokens=int((ids == load_model(path).unk_id()).sum()),
+                )
+            )
+    return measures
+
+
+@lru_cache(maxsize=8)
+def _is_byte(path: str) -> npt.NDArray[np.bool_]:
+    model = load_model(path)
+    return np.array([model.IsByte(each) for each in range(len(model))])
+
+
+def compare(
+    candidates: Sequence[Candidate],
+    partial_measures: Iterable[Measure],
+    corpus_chars: dict[str, int],
+    min_saving: float,
+) -> Comparison:
+    """Adopt the smallest, then any larger one that saves `min_saving` on the one adopted so far."""
+    measures = _summed(partial_measures)
+    estimates = {
+        candidate.name: _estimate(
+            [m for m in measures if m.candidate == candidate.name], corpus_chars
+        )
+        for candidate in candidates
+    }
+    adopted, *larger = (each.name for each in sorted(candidates, key=lambda c: c.vocab_size))
+    reasons = []
+    for name in larger:
+        saving = 1 - estimates[name] / max(1, estimates[adopted])
+        enough = saving >= min_saving
+        reasons.append(
+            f"{name} saves {saving:.2%} of the tokens of {adopted}, "
+            f"{'at least' if enough else 'less than'} the {min_saving * 100:g}% required"
+        )
+        if enough:
+            adopted = name
+    return Comparison(
+        adopted=adopted,
+        reason="; ".join(reasons) or "it is the only candidate",
+        candidates=list(candidates),
+        estimated_tokens=estimates,
+        measures=measures,
+    )
+
+
+def _summed(measures: Iterable[Measure]) -> list[Measure]:
+    rows = [each.model_dump() for each in measures]
+    if not rows:
+        return []
+    keys = ["candidate", "lang", "split"]
+    sums = pa.Table.from_pylist(rows).group_by(keys).aggregate([(name, "sum") for name in _COUNTS])
+    sums = sums.rename_columns({f"{name}_sum": name for name in _COUNTS})
+    return [Measure(**row) for row in sums.sort_by([(k, "ascending") for k in keys]).to_pylist()]
+
+
+def _estimate(measures: list[Measure], corpus_chars: dict[str, int]) -> int:
+    """Each language counts by its share of the corpus, not of the evaluation set."""
+    rates = {each.lang: each.tokens / each.chars for each in measures}
+    pooled = sum(each.tokens for each in measures) / max(1, sum(each.chars for each in measures))
+    return round(sum(chars * rates.get(lang, pooled) for lang, chars in corpus_chars.items()))

@@ -1,0 +1,39 @@
+"""The whole run's articles without their text, in a DuckDB file that may exceed memory."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import duckdb
+import pyarrow as pa
+
+from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.slices import Routed, read_table, write_slices
+
+Ledger = duckdb.DuckDBPyConnection
+
+
+@contextmanager
+def open_ledger(scratch: Scratch) -> Iterator[Ledger]:
+    """Once duplicates are settled, its view `kept` holds the run's documents."""
+    with duckdb.connect(
+        f"{scratch.root}/ledger.duckdb",
+        config={"autoinstall_known_extensions": False, "memory_limit": "1GB", "threads": 2},
+    ) as ledger:
+        ledger.execute("SET enable_progress_bar = false")
+        yield ledger
+
+
+def load(ledger: Ledger, name: str, paths: Sequence[str], schema: pa.Schema) -> None:
+    """Make a table of the columns of `schema` in these work files."""
+    batches = (
+        batch
+        for path in paths
+        for batch in read_table(path, schema.names).select(schema.names).to_batches()
+    )
+    ledger.from_arrow(pa.RecordBatchReader.from_batches(schema, batches)).create(name)
+
+
+def write_units(ledger: Ledger, query: str, path: str) -> Routed:
+    """Store the `place` column of a query as work units, by its `unit` column."""
+    chosen = ledger.sql(f"SELECT unit::BIGINT AS unit, place FROM ({query})").to_arrow_table()
+    return write_slices(path, chosen.select(["place"]), chosen["unit"].to_numpy())

@@ -1,0 +1,76 @@
+"""Tables stored in numbered slices, so that Beam can group references instead of rows."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+
+from newsmill.transforms import storage
+
+Integers = npt.NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Slice:
+    """One record batch of an Arrow file."""
+
+    path: str
+    index: int
+
+
+Routed = list[tuple[int, Slice]]
+
+
+def write_slices(path: str, table: pa.Table, groups: Integers) -> Routed:
+    """Store the rows of each group, in their order, as one slice; give (group, slice) pairs."""
+    order = np.argsort(groups, kind="stable")
+    numbers, starts = np.unique(groups[order], return_index=True)
+    bounds = [*starts.tolist(), len(order)]
+    schema = table.schema.with_metadata({"starts": json.dumps(starts.tolist())})
+    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    table = table.combine_chunks()
+    with storage.create(path) as file, pa.ipc.new_file(file, schema, options=options) as writer:
+        for start, end in pairwise(bounds):
+            writer.write_table(table.take(order[start:end]))
+    return [(number, Slice(path, index)) for index, number in enumerate(numbers.tolist())]
+
+
+def write_table(path: str, table: pa.Table) -> None:
+    write_slices(path, table, np.zeros(table.num_rows, np.int64))
+
+
+@contextmanager
+def _reader(path: str, columns: Sequence[str] | None) -> Iterator[pa.RecordBatchFileReader]:
+    with storage.open_file(path) as file:
+        names = pa.ipc.open_file(file).schema.names
+        fields = [names.index(column) for column in columns or names]
+        options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
+        yield pa.ipc.open_file(file, options=options)
+
+
+def read_table(path: str, columns: Sequence[str] | None = None) -> pa.Table:
+    with _reader(path, columns) as reader:
+        return reader.read_all().replace_schema_metadata()
+
+
+def read_slices(slices: Iterable[Slice]) -> pa.Table:
+    batches = []
+    for each in slices:
+        with _reader(each.path, None) as reader:
+            batches.append(reader.get_batch(each.index).replace_schema_metadata())
+    return pa.Table.from_batches(batches)
+
+
+def read_rows(path: str, rows: Integers, columns: Sequence[str]) -> Iterator[pa.Table]:
+    """The rows at these positions in the file, reading only the slices that hold some."""
+    with _reader(path, columns) as reader:
+        starts = np.array(json.loads(reader.schema.metadata[b"starts"]), np.int64)
+        holders = np.searchsorted(starts, rows, side="right") - 1
+        for index in np.unique(holders).tolist():
+            batch = reader.get_batch(index).take(rows[holders == index] - starts[index])
+            yield pa.Table.from_batches([batch]).replace_schema_metadata()
