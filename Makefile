@@ -20,8 +20,8 @@ lint: install
 install: build/linked-$(FILES)
 
 build/linked-$(FILES): pyproject.toml constraints.txt $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]' \
-		--config-settings editable_mode=strict
+	PYTHONWARNINGS='ignore:Editable installation' $(BIN)/pip install --quiet --constraint constraints.txt \
+		--editable '.[dev]' --config-settings editable_mode=strict
 	rm -f build/linked-*
 	touch $@
 

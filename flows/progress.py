@@ -48,4 +48,4 @@ class Progress:
         description = f"{self._stage}: {step}"
         self._bar.update(self._task, description=description, completed=done, total=total)
         if self._bar.disable and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
-            self.say(f"{description}, {done} of {total} units")
+            self.say(description + (f", {done} of {total} units" if total > 1 else ""))

@@ -1,5 +1,6 @@
 """Running a query for the command line."""
 
+import re
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -20,15 +21,18 @@ def print_query(corpus: str, query: str, output: OutputFormat) -> None:
     try:
         with connect(corpus) as connection:
             connection.execute("SET enable_progress_bar = false")
-            result = connection.sql(query)
-            if result is not None:
-                write_rows(sys.stdout, output, result.columns, _rows(result))
+            result = connection.execute(query)
+            columns = [column[0] for column in result.description or ()]
+            write_rows(sys.stdout, output, columns, _rows(result))
     except _NOT_THE_QUERYS_FAULT as error:
         raise NewsmillError(str(error)) from None
     except duckdb.Error as error:
+        # DuckDB passes on an error of ours only as text, with a traceback after it.
+        if ours := re.search(r"NewsmillError: (.*)", str(error)):
+            raise NewsmillError(ours[1]) from None
         raise InputError(str(error)) from None
 
 
-def _rows(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+def _rows(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
     while rows := result.fetchmany(_ROWS_A_FETCH):
         yield from rows

@@ -2,7 +2,7 @@
 -- not a join, so that a query that does not name input_ids never opens a shard.
 CREATE VIEW documents AS
 SELECT doc_id, id, link, lang, feed, published, split, n_chars, n_tokens, text,
-       _shard_ids(filename, file_row_number::BIGINT) AS input_ids, run
+       _shard_ids(filename, file_row_number::BIGINT, doc_id) AS input_ids, run
 FROM read_parquet({documents}, hive_partitioning = false);
 
 CREATE VIEW dropped AS

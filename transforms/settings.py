@@ -21,6 +21,9 @@ from newsmill.transforms.errors import InputError
 
 REFERENCE_BUDGETS = {"en": 120_000_000, "de": 85_000_000, "fr": 70_000_000, "ja": 65_000_000}
 
+# The 256 bytes, <unk>, <s>, </s> and the line break.
+_SPECIAL_PIECES = 260
+
 Share = Annotated[float, Field(ge=0, le=1)]
 Language = Annotated[str, Field(pattern=r"^[a-z]{2,16}$")]
 
@@ -58,7 +61,9 @@ class SampleSettings(_Section):
 
 
 class TokenizerSettings(_Section):
-    vocab_sizes: list[Annotated[int, Field(gt=0, lt=2**31)]] = Field([48_000, 64_000], min_length=1)
+    vocab_sizes: list[Annotated[int, Field(gt=_SPECIAL_PIECES, lt=2**31)]] = Field(
+        [48_000, 64_000], min_length=1
+    )
     keep_line_breaks: bool = True
     # SentencePiece refuses a lower coverage.
     character_coverage: float = Field(0.9995, ge=0.98, le=1)

@@ -38,8 +38,21 @@ def _is_temporary(name: str) -> bool:
 
 def files_below(folder: str) -> list[str]:
     """Everything below `folder` that is no folder, broken links included."""
-    found = _FILES.get_file_info(fs.FileSelector(folder, recursive=True))
-    return sorted(entry.path for entry in found if entry.type != fs.FileType.Directory)
+    # pyarrow's listing would leave out a link to a disk that is not mounted, without a word.
+    found, seen = [], set()
+    for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
+        seen.add(os.path.realpath(parent))
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if name != "lost+found" and os.path.realpath(f"{parent}/{name}") not in seen
+        ]
+        found += [f"{parent}/{name}" for name in names]
+    return sorted(found)
+
+
+def _raise(error: OSError) -> None:
+    raise error
 
 
 def open_file(path: str) -> pa.NativeFile:

@@ -9,7 +9,6 @@ from newsmill.transforms.extract import values
 from newsmill.transforms.settings import SplitSettings
 from newsmill.transforms.sources.rows import FIELDS, Row
 from newsmill.transforms.text.compose import article_text
-from newsmill.transforms.text.field import clean_field
 from newsmill.transforms.text.fold import fold
 
 
@@ -53,8 +52,7 @@ def read_article(row: Row, shares: SplitSettings) -> Article | Rejection:
         return Rejection(None, *labels, "malformed", fault)
 
     doc_id = _identity(row.fields, published)
-    title = field("title", "")
-    text = article_text(title, field("description", ""), field("content", ""))
+    title, text = article_text(field("title", ""), field("description", ""), field("content", ""))
     text_key = _key(fold(text))
     if text_key is None:
         return Rejection(doc_id, *labels, "empty", None)
@@ -69,7 +67,7 @@ def read_article(row: Row, shares: SplitSettings) -> Article | Rejection:
         len(text.encode()),
         text,
         link_key,
-        _key(fold(clean_field(title))),
+        _key(fold(title)),
         text_key,
     )
 

@@ -8,7 +8,10 @@ from ftfy.fixes import fix_c1_controls
 
 _CONTINUATION = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 # ftfy is slow, so it only sees text with the shape of a UTF-8 sequence read byte by byte.
-_MISREAD = re.compile(f"[Â-ô]{_CONTINUATION}(?:(?<=[Â-ß].)|{_CONTINUATION})")
+# One pair is enough only for Latin letters: ftfy would make a Hebrew letter of the ×“ in A×“B”.
+_MISREAD = re.compile(
+    f"[Â-ô]{_CONTINUATION}(?:(?<=[Â-Å].)|(?<=[à-ô].){_CONTINUATION}|[Æ-ß]{_CONTINUATION})"
+)
 
 _BREAK = re.compile("\r\n?|[\v\f\u2028\u2029]")
 _INVISIBLE = re.compile(

@@ -5,28 +5,30 @@ from itertools import accumulate
 
 from newsmill.transforms.text.endings import without_cut_mark, without_footer
 from newsmill.transforms.text.field import clean_field
-from newsmill.transforms.text.fold import fold, fold_words
+from newsmill.transforms.text.fold import fold, fold_letters
 
 # Raise this when any text rule changes its result.
 VERSION = 1
 
 # Fewer UTF-8 bytes than this can stand inside other words by chance.
 _DISTINCTIVE_BYTES = 24
+_TYPOGRAPHY = list(zip("‘’‚“”„«»–—", "'''" + '"""""' + "--", strict=True))
 _WORD = re.compile(r"\w+")
 # Letters and digits of the scripts that put spaces between words.
 _INSIDE_A_WORD = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\U0010ffff]{2}")
 
 
-def article_text(title: str, description: str, content: str) -> str:
-    r"""Clean the three raw fields and compose them.
+def article_text(title: str, description: str, content: str) -> tuple[str, str]:
+    r"""The clean title and the whole text, from the three raw fields.
 
     >>> article_text("朝市が復活", "五年ぶりに開か…", "<p>五年ぶりに開かれた。</p>")
-    '朝市が復活\n五年ぶりに開かれた。'
+    ('朝市が復活', '朝市が復活\n五年ぶりに開かれた。')
     """
+    title = clean_field(title)
     if description == content:
         description = ""
-    bodies = [without_footer(clean_field(raw)) if raw else "" for raw in (description, content)]
-    return compose(clean_field(title), *bodies)
+    bodies = [raw and without_footer(clean_field(raw), title) for raw in (description, content)]
+    return title, compose(title, *bodies)
 
 
 def compose(title: str, description: str, content: str) -> str:
@@ -74,16 +76,17 @@ def _opens_with(body: str, title: str) -> bool:
     end = len(opening)
     if uncut != title or not _INSIDE_A_WORD.match(folded, end - 1):
         return True
-    return end in accumulate(map(len, fold_words(head)))
+    return end in accumulate(map(len, fold_letters(head).split()))
 
 
 def _comparable(text: str) -> str:
-    """Blogs curl quotation marks in one field and not in the other."""
+    """Blogs set quotation marks and dashes in one field and not in the other."""
     folded = fold(text)
-    if folded.isascii():
-        return folded
-    return folded.replace("’", "'").replace("‘", "'").replace("“", '"').replace("”", '"')
+    if not folded.isascii():
+        for typeset, typed in _TYPOGRAPHY:
+            folded = folded.replace(typeset, typed)
+    return folded
 
 
 def _spaced_words(text: str) -> str:
-    return f" {' '.join(_WORD.findall(' '.join(fold_words(text))))} "
+    return f" {' '.join(_WORD.findall(fold_letters(text)))} "

@@ -3,15 +3,15 @@
 import unicodedata
 
 
-def fold_words(text: str) -> list[str]:
-    """The runs between spaces, with width and case folded."""
-    return unicodedata.normalize("NFKC", text).casefold().split()
+def fold_letters(text: str) -> str:
+    """Fold width and case. Every kind of space becomes the plain one."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def fold(text: str) -> str:
-    """Ignore width, case and spacing, but not digits or voicing marks.
+    """Ignore the width, case and spacing of clean text, but not digits or voicing marks.
 
     >>> fold("Ａ社は　２０２７年に ﾊﾟﾝﾀﾞ")
     'a社は2027年にパンダ'
     """
-    return "".join(fold_words(text))
+    return fold_letters(text).replace(" ", "").replace("\n", "").replace("\t", "")

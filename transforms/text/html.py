@@ -9,7 +9,6 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from newsmill.transforms.text import markup
 
 _UNSEEN = markup.SCRIPTS | markup.READINGS | markup.EMBEDS
-_READ_MORE = "a.more-link, .screen-reader-text"
 _SOURCE_BREAK = re.compile("[\r\n]")
 
 
@@ -24,9 +23,10 @@ def blocks(html: str) -> Iterator[Block]:
     >>> [block.text for block in blocks("<p><b>T</b>he end</p><script>x()</script>a<br>b")]
     ['The end', 'a', 'b']
     """
-    tree = LexborHTMLParser("<body>" + markup.well_formed(html))
-    if "more-link" in html or "screen-reader-text" in html:
-        for node in reversed(tree.css(_READ_MORE)):
+    html = markup.well_formed(html)
+    tree = LexborHTMLParser("<body>" + html)
+    if markup.READ_MORE_MARK in html:
+        for node in reversed(tree.css(f"[{markup.READ_MORE_MARK}]")):
             node.decompose()
     runs: list[str] = []
     in_block = in_code = in_pre = 0

@@ -21,21 +21,31 @@ CELLS = _names("td th")
 CODE = _names("code kbd pre samp tt")
 SCRIPTS = _names("script style")
 READINGS = _names("rp rt")
-EMBEDS = _names("audio button canvas iframe noscript object select svg template title video")
+EMBEDS = _names(
+    "audio button canvas iframe noscript object select svg template textarea title video"
+)
 _OTHERS = _names(
     "a abbr acronym area b base bdi bdo big blink body cite col colgroup data del dfn em embed "
     "font head html i img input ins label link map mark marquee meta nobr optgroup option param "
-    "picture q rb ruby s small source span strike strong sub sup tbody textarea tfoot thead time "
+    "picture q rb ruby s small source span strike strong sub sup tbody tfoot thead time "
     "track u var wbr"
 )
 _KNOWN = BLOCKS | CELLS | CODE | SCRIPTS | READINGS | EMBEDS | _OTHERS
 _OFTEN_UNCLOSED = _names("br hr p")
+_HIDE_WHEN_OPEN = SCRIPTS | EMBEDS
+READ_MORE_MARK = "data-read-more"
 
 # The repetition is bounded, so that text full of `<a ="` costs linear time.
-_ATTRIBUTES = r"""(?:[^<>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=){0,200}+"""
+# A quote counts only if it ends where a value can, so that one left open swallows no text.
+_ATTRIBUTES = r"""(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')(?=[\s/>])|=){0,200}+"""
 _TAG = rf"<(?P<closing>/?)(?P<name>[A-Za-z][\w:-]*+)(?P<rest>(?:[\s/]{_ATTRIBUTES})?)>"
 _TAGS = re.compile(_TAG, re.ASCII)
-_TOKENS = re.compile(rf"{_TAG}|(?P<aside><!--|<!doctype|<\?xml|<!\[)|<", re.ASCII | re.IGNORECASE)
+_UNENDED_TAG = r"""<(?:a|img|div|span|p)(?:\s+[\w-]+=(?:"[^"<>]*+"|[^\s<>]*+))++"""
+_TOKENS = re.compile(
+    rf"{_TAG}|(?P<unended>{_UNENDED_TAG})|(?P<aside><!--|<!doctype|<\?xml|<!\[)|<",
+    re.ASCII | re.IGNORECASE,
+)
+_READ_MORE_CLASS = re.compile(r"""class=["'](?:[^"']* )?(?:more-link|screen-reader-text)[ "']""")
 _STARTS_WITH_VALUE = re.compile(r"\s+[\w:-]+\s*=", re.ASCII)
 _QUOTED_VALUE = re.compile(r"""\w=["']""")
 _CUT_TAG = re.compile(r"<([A-Za-z][A-Za-z1-6]*+)\s+[\w:-]+=[^<>]*+\Z", re.ASCII)
@@ -111,21 +121,22 @@ def _rewritten(token: re.Match[str], closed: set[str]) -> str:
     if token["aside"]:
         return token[0]
     if not token["name"]:
-        return "&lt;"
+        return "" if token["unended"] else "&lt;"
     name, rest = token["name"].lower(), token["rest"]
     self_closed = rest.endswith("/")
     is_tag = (
         name in closed
-        or self_closed
+        or (self_closed and not rest.strip(" /"))
         or _QUOTED_VALUE.search(rest)
         or (name in _KNOWN and (not rest.strip() or _STARTS_WITH_VALUE.match(rest)))
     )
     if not is_tag:
         return "&lt;" + token[0][1:]
     # Left open, these would hide the rest of the article. An open script was cut off.
-    if name in EMBEDS or name == "textarea":
-        return "" if self_closed or name not in closed else token[0]
-    if name in SCRIPTS and self_closed:
+    if name in _HIDE_WHEN_OPEN and (self_closed or not (name in closed or name in SCRIPTS)):
         return ""
+    # Attributes are left out: the parser would read a quote left open to the next one.
+    mark = f" {READ_MORE_MARK}" if rest and _READ_MORE_CLASS.search(rest) else ""
+    tag = f"<{token['closing']}{name}{mark}>"
     # Outside a table the parser ignores cells, which would join their words.
-    return " " + token[0] if name in CELLS or name == "tr" else token[0]
+    return " " + tag if name in CELLS or name == "tr" else tag

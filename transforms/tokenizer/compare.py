@@ -102,7 +102,7 @@ def compare(
     adopted, *larger = (each.name for each in sorted(candidates, key=lambda c: c.vocab_size))
     reasons = []
     for name in larger:
-        saving = 1 - estimates[name] / max(1, estimates[adopted])
+        saving = (estimates[adopted] - estimates[name]) / max(1, estimates[adopted])
         enough = saving >= min_saving
         reasons.append(
             f"{name} saves {saving:.2%} of the tokens of {adopted}, "

@@ -1,0 +1,73 @@
+import os
+from itertools import count
+
+import pytest
+from hypothesis import settings
+
+from support import CHECKOUT, many_rows, newsmill, write_jsonl
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=200
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def away_from_the_developers_prefect(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("PREFECT_")]:
+            patch.delenv(name)
+        patch.setenv("PREFECT_HOME", str(tmp_path_factory.mktemp("prefect")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared_articles():
+    folder = CHECKOUT.parent / "shared" / "data" / "articles"
+    if not folder.is_dir():
+        pytest.skip("the real articles are not in ../shared/data/articles")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_run(tmp_path_factory):
+    # Signs that a glob, SQL, a format string or a shell would take for their own.
+    out = tmp_path_factory.mktemp("demo") / "it's a [corpus] {0} lang=xx"
+    return out, newsmill("run", "--demo", "--out", out, "--no-prefect", "--workers", 2)
+
+
+@pytest.fixture(scope="session")
+def corpus(demo_run):
+    return demo_run[0]
+
+
+@pytest.fixture(scope="session")
+def model_file(corpus):
+    return corpus / "tokenizer" / "tokenizer.model"
+
+
+@pytest.fixture(scope="session")
+def large_source(tmp_path_factory):
+    """Enough for several parts, buckets and shards."""
+    return write_jsonl(tmp_path_factory.mktemp("large") / "articles.jsonl", many_rows(100))
+
+
+@pytest.fixture
+def build(tmp_path, model_file):
+    """Run on sources with the demo's tokenizer; give the corpus folder and the process."""
+    numbers = count()
+
+    def run(*arguments, status=0):
+        out = tmp_path / f"corpus-{next(numbers)}"
+        options = ("--out", out, "--no-prefect", "--tokenizer", model_file)
+        return out, newsmill("run", *arguments, *options, status=status)
+
+    return run

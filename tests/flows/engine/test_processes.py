@@ -1,0 +1,103 @@
+import ipaddress
+import os
+import signal
+import subprocess
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from newsmill.flows.engine.cores import usable_cores
+from support import NEWSMILL, newsmill, query
+
+
+class Running:
+    """A run that is held still while both of its workers are cleaning."""
+
+    def __init__(self, source, out, model_file):
+        self.out = out
+        self.arguments = ["run", source, "--out", out, "--no-prefect", "--tokenizer", model_file]
+        self.process = subprocess.Popen(
+            [NEWSMILL, *self.arguments, "--workers", "2"],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+        while not list(out.glob("newsmill-work/run/receipts/clean/0*")):
+            assert self.process.poll() is None
+            time.sleep(0.005)
+        os.killpg(self.process.pid, signal.SIGSTOP)
+        self.family = psutil.Process(self.process.pid).children(recursive=True)
+        forked = [each for each in self.family if each.ppid() != self.process.pid]
+        (self.driver,) = [each for each in forked if listening(each)]
+        self.workers = [each for each in forked if each != self.driver]
+
+    def finish(self):
+        os.killpg(self.process.pid, signal.SIGCONT)
+        _, errors = self.process.communicate(timeout=120)
+        deadline = time.monotonic() + 60
+        while any(map(is_alive, self.family)):
+            assert time.monotonic() < deadline, "a process outlived the run"
+            time.sleep(0.05)
+        assert "Traceback" not in errors
+        return self.process.returncode, errors
+
+
+def listening(process):
+    return [each.laddr.ip for each in process.net_connections() if each.status == "LISTEN"]
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@pytest.fixture
+def running(large_source, model_file, tmp_path):
+    run = Running(large_source, tmp_path / "out", model_file)
+    yield run
+    with suppress(ProcessLookupError):
+        os.killpg(run.process.pid, signal.SIGKILL)
+
+
+def test_one_file_is_shared_among_workers_that_talk_on_loopback_only(running):
+    for address in map(ipaddress.ip_address, listening(running.driver)):
+        assert (getattr(address, "ipv4_mapped", None) or address).is_loopback
+    assert len(running.workers) == 2
+    # Each has been sent a bundle, for which it opens a data channel beside its control channel.
+    assert all(len(worker.net_connections()) > 1 for worker in running.workers)
+    assert "Another run is writing" in newsmill(*running.arguments, status=2).stderr
+    assert running.finish()[0] == 0
+
+
+def test_a_killed_worker_ends_the_run_and_the_same_command_then_works(running):
+    running.workers[0].kill()
+    status, errors = running.finish()
+    assert status == 1 and "A worker was killed" in errors
+    assert not (running.out / "manifest.json").exists()
+    newsmill(*running.arguments)
+    assert query(running.out, "SELECT count(*) FROM documents") == query(
+        running.out, "SELECT kept FROM runs"
+    )
+
+
+def test_ctrl_c_leaves_nothing(running):
+    os.killpg(running.process.pid, signal.SIGINT)
+    assert running.finish()[0] == 130
+    assert not running.out.exists()
+
+
+def test_no_process_outlives_a_killed_run(running):
+    running.process.kill()
+    assert running.finish()[0] == -signal.SIGKILL
+
+
+def test_a_containers_quota_limits_the_cores(tmp_path):
+    limit = tmp_path / "cpu.max"
+    limit.write_text("50000 100000\n")
+    assert usable_cores(str(limit)) == 1
+    limit.write_text("max 100000\n")
+    assert usable_cores(str(limit)) == len(os.sched_getaffinity(0))

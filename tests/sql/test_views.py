@@ -1,0 +1,95 @@
+import json
+import shutil
+
+import pytest
+from sentencepiece import SentencePieceProcessor
+
+from newsmill.sql import connect
+from newsmill.sql.statistics import statistics
+from newsmill.transforms.errors import InputError, NewsmillError
+from support import contents, demo_rows, newsmill, query
+
+
+@pytest.fixture
+def copy(corpus, tmp_path):
+    return shutil.copytree(corpus, tmp_path / "moved")
+
+
+def test_a_moved_corpus_reads_the_same(corpus, copy):
+    assert contents(copy) == contents(corpus)
+
+
+def test_a_query_without_ids_opens_no_shard(corpus, copy):
+    shutil.rmtree(copy / "shards")
+    sql = "SELECT * EXCLUDE (input_ids) FROM documents ORDER BY doc_id"
+    assert query(copy, sql) == query(corpus, sql)
+    assert "is missing" in newsmill("sql", copy, "SELECT input_ids FROM documents", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "WHERE n_chars % 3 = 0",
+        "ORDER BY hash(doc_id) LIMIT 40",
+        "USING SAMPLE 50 (reservoir, 1)",
+        "SEMI JOIN dropped ON duplicate_of = documents.doc_id",
+        "WHERE list_contains(input_ids, 3)",
+    ],
+)
+def test_ids_stay_with_their_text(corpus, model_file, rest):
+    model = SentencePieceProcessor(model_file=str(model_file))
+    rows = query(corpus, f"SELECT text, input_ids FROM documents {rest}")
+    assert rows and all(ids == model.encode(text) for text, ids in rows)
+
+
+def test_a_shard_of_other_documents_is_noticed(copy):
+    english, german = (next(copy.glob(f"shards/train/{lang}/*")) for lang in ("en", "de"))
+    shutil.copy(german, english)
+    done = newsmill("sql", copy, "SELECT input_ids FROM documents", status=1)
+    assert "does not match" in done.stderr
+
+
+def test_vocab_is_the_models(corpus, model_file):
+    model = SentencePieceProcessor(model_file=str(model_file))
+    pieces = query(corpus, "SELECT id, piece FROM vocab ORDER BY id")
+    assert pieces == [(each, model.id_to_piece(each)) for each in range(len(model))]
+    assert query(corpus, "SELECT count(*) FROM vocab WHERE kind = 'byte'") == [(256,)]
+    assert (corpus / "tokenizer/tokenizer.vocab").read_bytes().count(b"\n") == len(model)
+
+
+def test_runs(corpus):
+    sql = (
+        "SELECT rows_in, kept, dropped, settings.split.val::DOUBLE, seconds['train'] > 0 FROM runs"
+    )
+    documents, dropped, _ = contents(corpus)
+    assert query(corpus, sql) == [(len(demo_rows()), len(documents), len(dropped), 0.1, True)]
+
+
+def test_every_listed_statistic_answers(corpus):
+    listed = json.loads(newsmill("stats", corpus, "--format", "json").stdout)
+    assert [row["name"] for row in listed] == list(statistics())
+    assert all(query(corpus, sql) for sql in statistics().values())
+    tokens = json.loads(newsmill("stats", corpus, "tokens", "--format", "json").stdout)
+    assert [(sum(row["tokens"] for row in tokens),)] == query(
+        corpus, "SELECT sum(len(input_ids)) FROM documents"
+    )
+
+
+def test_wrong_queries_are_usage_errors(corpus):
+    done = newsmill("sql", corpus, "SELECT txt FROM documents", "--format", "json", status=2)
+    assert "txt" in done.stderr and not done.stdout
+    assert "Choose from" in newsmill("stats", corpus, "nothing", status=2).stderr
+
+
+def test_what_is_no_readable_corpus_is_refused(copy, tmp_path):
+    with pytest.raises(InputError, match="holds no corpus"):
+        connect(tmp_path)
+    next(copy.glob("documents/train/ja/*")).unlink()
+    with pytest.raises(NewsmillError, match=r"train/ja/.* is missing"):
+        connect(copy)
+    (copy / "manifest.json").write_text('{"versions": {"format": 99}}')
+    with pytest.raises(InputError, match="Upgrade newsmill"):
+        connect(copy)
+    (copy / "manifest.json").write_text("[]")
+    with pytest.raises(InputError, match="damaged"):
+        connect(copy)

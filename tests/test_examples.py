@@ -1,0 +1,50 @@
+"""The examples in docstrings and in the docs."""
+
+import doctest
+import importlib
+import json
+import re
+import tomllib
+
+import pytest
+
+from newsmill.sql.statistics import statistics
+from newsmill.transforms.settings import Settings
+from support import CHECKOUT, newsmill
+
+WITH_EXAMPLES = [
+    ".".join(("newsmill", *path.relative_to(CHECKOUT).with_suffix("").parts))
+    for folder in ("flows", "sql", "transforms")
+    for path in sorted((CHECKOUT / folder).rglob("*.py"))
+    if ">>> " in path.read_text()
+]
+
+
+def code_blocks(page, language):
+    blocks = re.findall(rf"```{language}\n(.*?)```", (CHECKOUT / page).read_text(), re.DOTALL)
+    assert blocks
+    return blocks
+
+
+@pytest.mark.parametrize("module", WITH_EXAMPLES)
+def test_docstrings(module):
+    result = doctest.testmod(importlib.import_module(module))
+    assert result.attempted and not result.failed
+
+
+def test_the_settings_page_shows_the_defaults():
+    assert tomllib.loads(code_blocks("docs/settings.md", "toml")[0]) == Settings().model_dump()
+
+
+def test_the_sql_page_runs(corpus, tmp_path, monkeypatch):
+    for sql in code_blocks("docs/sql.md", "sql"):
+        assert json.loads(newsmill("sql", corpus, sql, "--format", "json").stdout)
+    (tmp_path / "corpus").symlink_to(corpus)
+    monkeypatch.chdir(tmp_path)
+    for code in code_blocks("docs/sql.md", "python") + code_blocks("docs/format.md", "python"):
+        exec(code, {})
+
+
+def test_the_sql_page_names_every_statistic():
+    page = (CHECKOUT / "docs/sql.md").read_text()
+    assert [name for name in statistics() if f"`{name}`" not in page] == []

@@ -1,0 +1,43 @@
+import shutil
+import subprocess
+import sys
+import zipfile
+
+from support import CHECKOUT, contents
+
+CODE = ("flows", "sql", "transforms")
+
+
+def test_the_wheel_holds_every_file_and_runs_the_demo_elsewhere(tmp_path, corpus):
+    source, site = tmp_path / "source", tmp_path / "site"
+    for folder in CODE:
+        ignore = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(CHECKOUT / folder, source / folder, ignore=ignore)
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(CHECKOUT / name, source)
+    expected = {
+        f"newsmill/{path.relative_to(source)}"
+        for folder in CODE
+        for path in (source / folder).rglob("*")
+        if path.is_file()
+    }
+    build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
+    subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
+    with zipfile.ZipFile(next((source / "dist").glob("*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if name.startswith("newsmill/")} == expected
+        wheel.extractall(site)
+
+    program = f"import newsmill.flows.cli as c; assert c.__file__.startswith('{site}'); c.main()"
+    environment = {"PYTHONPATH": str(site), "PREFECT_HOME": str(tmp_path / "prefect")}
+    # With no server configured, this also takes the way through Prefect's temporary one.
+    done = subprocess.run(
+        [sys.executable, "-c", program, "run", "--demo"],
+        cwd=tmp_path,
+        env=environment | {"PATH": "/usr/bin:/bin", "HOME": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        timeout=400,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "temporary Prefect server" in done.stderr
+    assert contents(tmp_path / "newsmill-demo") == contents(corpus)

@@ -1,0 +1,20 @@
+import pytest
+
+from newsmill.transforms.dedupe.links import canonical_link
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "http://www.A.example:80/café/?b=2&a=1",
+        " https://a.example/caf%c3%a9?a=1&amp;b=2#omrss",
+        "https://a.example/café?a=1&ns_mchannel=rss&ITO=1490&b=2&wt_mc=rss.red&ref=rss",
+    ],
+)
+def test_spellings_of_one_link(link):
+    assert canonical_link(link) == "a.example/café?a=1&b=2"
+
+
+def test_what_names_an_article_is_kept():
+    ends = ["/a", "/A", "/a?ref=7", "/a?ref=8", "/a?item=1", "/#!/1", "/#!/2", "/%82%a0", "/%82%a2"]
+    assert len({canonical_link(f"https://a.example{end}") for end in ends}) == len(ends)

@@ -1,0 +1,58 @@
+import html
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsmill.transforms.text.field import clean_field
+
+WORDS = st.text("abcXYZäßé日本語かなカナ0123.,!?「」'\"", min_size=1, max_size=8)
+LINES = st.lists(WORDS, min_size=1, max_size=6).map(" ".join)
+DIRT = st.sampled_from(
+    [*"<>&;=\"'/ \n\x00", "<p>", "</p>", "<a href=", "<!--", "-->", "<pre>", "<script>", "<svg>",
+     "</svg>", "<td>", "&amp;", "&#", "&#xD800;", "&lt;", "<![CDATA[", "Ã©",
+     "<a class='more-link'>"]
+)  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("raw", "clean"),
+    [
+        ("<p>one\ntwo</p><ul><li>a<li>b</ul>", "one two\na\nb"),
+        ("First <b>line</b>\n\nSecond line", "First line\n\nSecond line"),
+        ("<td>a</td><td>b</td>", "a b"),
+        ("<p>Code:</p><pre>if a:\n    b &amp;lt; c</pre>", "Code:\nif a:\n    b &lt; c"),
+        ("<p>It&amp;#8217;s here</p>", "It’s here"),
+        ("Why <script> blocks rendering", "Why <script> blocks rendering"),
+        ("<p>Use List<String> here</p>", "Use List<String> here"),
+        ('<iframe src="v"/><p>After</p>', "After"),
+        ('<iframe src="v">Fallback</iframe><p>After</p>', "After"),
+        ('<p><a href="x>Left open</a> and <a href="y">closed</a></p>', "Left open and closed"),
+        ('<p><a href="x"<img src="y"></a>Text</p>', "Text"),
+        ('<img alt="a > b" src="x">Text', "Text"),
+        ("<p>Word<o:p></o:p></p><x-note>Custom</x-note>", "Word\nCustom"),
+        ("<p>Cut off</st", "Cut off"),
+        ("<![CDATA[Plain]]>", "Plain"),
+        ("掃除×“深海探索”ホラー", "掃除×“深海探索”ホラー"),
+        ("« Un café\xa0» à l’été", "« Un café » à l’été"),
+        ("می\u200cخواهم a\u200db", "می\u200cخواهم ab"),
+    ],
+)
+def test_examples(raw, clean):
+    assert clean_field(raw) == clean
+
+
+@given(st.lists(DIRT | st.text(max_size=4), max_size=30).map("".join))
+def test_anything_gives_storable_text(raw):
+    assert b"\x00" not in clean_field(raw).encode()
+
+
+@given(st.lists(LINES, min_size=1, max_size=4))
+def test_text_is_the_same_as_plain_text_as_html_and_as_escaped_html(lines):
+    text = "\n".join(lines)
+    markup = "".join(f"<p class='x'>{html.escape(line)}</p>" for line in lines)
+    assert clean_field(text) == clean_field(markup) == clean_field(html.escape(markup)) == text
+
+
+def test_deep_nesting_needs_no_recursion():
+    assert clean_field("<div><b>" * 2000 + "deep</b>") == "deep"
