@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when called, so that `--help` is quick."""
 
+import io
 import os
 import shlex
 import signal
@@ -71,7 +72,8 @@ def run(
         print(f'Try:\n  {_program()} sql {printable(shlex.quote(out))} "{built_in.QUERY}"')
 
 
-@app.command()
+# A query may open with a `--` comment.
+@app.command(context_settings={"ignore_unknown_options": True})
 def sql(
     corpus: Corpus,
     query: Annotated[str, typer.Argument(metavar="QUERY", help="DuckDB SQL.")],
@@ -98,6 +100,9 @@ def stats(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Results are UTF-8 whatever the locale.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except NewsmillError as error:

@@ -1,4 +1,4 @@
-"""What a run is asked to do, checked before any work starts."""
+"""What a run is asked to do, checked before any work starts. Claiming checks the folder."""
 
 import os
 from collections.abc import Sequence
@@ -26,5 +26,4 @@ def checked_request(
     folder = CorpusFolder(os.path.abspath(os.path.expanduser(out)))
     found = discover(sources, folder.root)
     model = None if tokenizer is None else read_given_model(os.path.expanduser(tokenizer))
-    folder.check_free()
     return Request(found, folder, settings, model, workers or usable_cores())

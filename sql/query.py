@@ -16,10 +16,10 @@ _NOT_THE_QUERYS_FAULT = (duckdb.IOException, duckdb.OutOfMemoryException, duckdb
 
 
 def print_query(corpus: str, query: str, output: OutputFormat) -> None:
-    if not query.strip():
-        raise InputError("The query is empty. Try: SELECT count(*) FROM documents")
     try:
         with connect(corpus) as connection:
+            if not connection.extract_statements(query):
+                raise InputError("The query is empty. Try: SELECT count(*) FROM documents")
             connection.execute("SET enable_progress_bar = false")
             result = connection.execute(query)
             columns = [column[0] for column in result.description or ()]

@@ -9,8 +9,6 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
-    NonNegativeInt,
-    PositiveInt,
     ValidationError,
     field_validator,
     model_validator,
@@ -25,6 +23,7 @@ REFERENCE_BUDGETS = {"en": 120_000_000, "de": 85_000_000, "fr": 70_000_000, "ja"
 _SPECIAL_PIECES = 260
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0, lt=2**63)]
 Language = Annotated[str, Field(pattern=r"^[a-z]{2,16}$")]
 
 
@@ -48,8 +47,8 @@ class SplitSettings(_Section):
 
 
 class SampleSettings(_Section):
-    budgets: dict[Language, NonNegativeInt] = REFERENCE_BUDGETS
-    other_budget: NonNegativeInt = 30_000_000
+    budgets: dict[Language, Count] = REFERENCE_BUDGETS
+    other_budget: Count = 30_000_000
 
     @field_validator("budgets")
     @classmethod
@@ -68,7 +67,7 @@ class TokenizerSettings(_Section):
     # SentencePiece refuses a lower coverage.
     character_coverage: float = Field(0.9995, ge=0.98, le=1)
     min_saving: Share = 0.05
-    eval_articles: PositiveInt = 3_000
+    eval_articles: Count = Field(3_000, gt=0)
 
     @field_validator("vocab_sizes")
     @classmethod

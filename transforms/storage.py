@@ -1,4 +1,4 @@
-"""All file access, on `pyarrow.fs`. Paths are strings."""
+"""Reading, writing and listing files, on `pyarrow.fs`. Paths are strings."""
 
 import os
 import posixpath
@@ -9,16 +9,29 @@ from contextlib import contextmanager, suppress
 import pyarrow as pa
 from pyarrow import fs
 
+from newsmill.transforms.errors import InputError
+
 _FILES = fs.LocalFileSystem()
 _TEMPORARY = ".tmp"
 
 
+def readable_name(path: str) -> str:
+    """A path that can be printed and stored: bytes that are not UTF-8 are spelled out."""
+    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def _kind(path: str) -> fs.FileType:
+    if (name := readable_name(path)) != path:
+        raise InputError(f"The name {name} is not UTF-8. Rename it.")
+    return _FILES.get_file_info(path).type
+
+
 def is_file(path: str) -> bool:
-    return bool(_FILES.get_file_info(path).type == fs.FileType.File)
+    return bool(_kind(path) == fs.FileType.File)
 
 
 def is_folder(path: str) -> bool:
-    return bool(_FILES.get_file_info(path).type == fs.FileType.Directory)
+    return bool(_kind(path) == fs.FileType.Directory)
 
 
 def size(path: str) -> int:

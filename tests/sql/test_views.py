@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -78,7 +79,16 @@ def test_every_listed_statistic_answers(corpus):
 def test_wrong_queries_are_usage_errors(corpus):
     done = newsmill("sql", corpus, "SELECT txt FROM documents", "--format", "json", status=2)
     assert "txt" in done.stderr and not done.stdout
+    assert "is empty" in newsmill("sql", corpus, "/* only this */;", status=2).stderr
     assert "Choose from" in newsmill("stats", corpus, "nothing", status=2).stderr
+
+
+def test_a_query_may_open_with_a_comment_and_prints_utf8_in_any_locale(corpus):
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = newsmill(
+        "sql", corpus, "-- snow\nSELECT chr(38634) AS a", "--format=csv", env=ascii_only
+    )
+    assert done.stdout == "a\n雪\n"
 
 
 def test_what_is_no_readable_corpus_is_refused(copy, tmp_path):

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +19,10 @@ from newsmill.transforms.work.scratch import Scratch
 # Its name is how a later run knows that an unfinished folder is ours to clear.
 _WORK = "newsmill-work"
 _DATA_FOLDERS = ("documents", "dropped", "shards", "tokenizer")
+_OUR_FILE = re.compile(
+    r"\d{5}(?:-\d{5,})?\.(?:arrow|parquet)|.+-[0-9a-f]{12}\.(?:model|vocab\.parquet)"
+    r"|tokenizer\.(?:model|vocab)|comparison\.json|sample\.parquet|\.newsmill-\w+\.tmp"
+)
 
 
 @dataclass(frozen=True)
@@ -62,12 +67,14 @@ class CorpusFolder:
 
     def check_free(self) -> None:
         """Refuse a folder that holds anything but what an unfinished run left."""
+        if re.search(r"[?\\]", self.root):
+            raise InputError(f"--out {self.root}: DuckDB cannot open a path with ? or \\ in it.")
         if os.path.lexists(self.root) and not storage.is_folder(self.root):
             raise InputError(f"--out {self.root} is not a folder. Name a new or empty folder.")
         # A freshly formatted disk has lost+found.
         names = set(storage.names_in(self.root)) - {"lost+found"}
         if _WORK in names:
-            names -= {_WORK, *_DATA_FOLDERS}
+            names -= {_WORK, *filter(self._holds_only_ours, _DATA_FOLDERS)}
         if names:
             what = "a corpus" if self._is_corpus() else min(names)
             raise InputError(
@@ -108,6 +115,11 @@ class CorpusFolder:
         unpublished = () if self._is_corpus() else _DATA_FOLDERS
         for name in (*unpublished, work):
             storage.remove(self.path(name))
+
+    def _holds_only_ours(self, name: str) -> bool:
+        folder = self.path(name)
+        files = storage.files_below(folder) if storage.is_folder(folder) else [folder]
+        return all(_OUR_FILE.fullmatch(os.path.basename(file)) for file in files)
 
     def _is_corpus(self) -> bool:
         return storage.is_file(self.path(MANIFEST))

@@ -9,7 +9,7 @@ from newsmill.transforms import storage
 from newsmill.transforms.batches import pack, unit_size
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.sources.discover import format_of
-from newsmill.transforms.sources.rows import CHUNK_BYTES, Chunk, Format, Row
+from newsmill.transforms.sources.rows import CHUNK_BYTES, Chunk, Format, Row, partition_fields
 from newsmill.transforms.work.scratch import Scratch
 
 _CODEC = "lz4"
@@ -24,7 +24,10 @@ class Piece:
 
     def rows(self) -> Iterator[Row]:
         data = pa.decompress(storage.read_bytes(self.path), self.n_bytes, _CODEC, asbytes=True)
-        return _format(self.source).parse(Chunk(self.first_row, data))
+        rows = _format(self.source).parse(Chunk(self.first_row, data))
+        if shared := partition_fields(self.source):
+            return (row._replace(fields=shared | row.fields) for row in rows)
+        return rows
 
     def locate(self, row: Row) -> str:
         return f"{self.source}, {_format(self.source).row_noun} {row.number}"

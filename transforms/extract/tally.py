@@ -91,7 +91,8 @@ def _check(source: str, tally: Tally, settings: SourceSettings) -> None:
         raise InputError(
             f"{tally.malformed:,} of the {tally.rows:,} rows of {source} are malformed. "
             f"The first:\n{tally.first_fault}\n"
-            "Mend the file, or raise source.max_malformed_share to drop such rows."
+            "Mend the file (JSON Lines has one object a line), "
+            "or raise source.max_malformed_share to drop such rows."
         )
     if tally.unread_fields and not tally.has_text:
         raise InputError(

@@ -57,12 +57,12 @@ def _expand(source: str, out: str) -> Sources:
         raise InputError(f"The source {source} does not exist. Name a file, a folder or a glob.")
     files, passed_over = [], []
     for match in map(os.path.abspath, matches):
-        for file in storage.files_below(match) if storage.is_folder(match) else [match]:
+        for file in storage.files_below(match) if os.path.isdir(match) else [match]:
             if file.startswith(out + "/"):
                 continue
             hidden = "/." in file.removeprefix(match)
             if format_of(file) and not hidden:
                 files.append(file)
             else:
-                passed_over.append(file)
+                passed_over.append(storage.readable_name(file))
     return Sources(files, passed_over)

@@ -71,9 +71,9 @@ def _row(number: int, line: bytes) -> Row:
     except UnicodeDecodeError:
         return _broken(number, "not UTF-8", line)
     except (ValueError, RecursionError):
-        return _broken(number, "not valid JSON", line)
+        return _broken(number, "not one valid JSON object", line)
     if not isinstance(record, dict):
-        return _broken(number, "not a JSON object", line)
+        return _broken(number, "not one valid JSON object", line)
     columns, unread = _columns(tuple(record))
     fields: dict[str, str] = {}
     fault = None

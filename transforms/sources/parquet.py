@@ -1,6 +1,7 @@
 """Parquet, streamed, so that even one huge row group is shared among the cores."""
 
 import json
+import math
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -55,11 +56,22 @@ def _as_bytes(column: pa.Array) -> pa.Array:
     """Text as bytes, so that one value that is not UTF-8 costs one row and not the file."""
     if isinstance(column.type, pa.UuidType):
         column = pa.array([value and str(value) for value in column.to_pylist()], pa.string())
+    elif pa.types.is_fixed_size_binary(column.type):
+        column = pa.array([value and value.hex() for value in column.to_pylist()], pa.string())
+    elif pa.types.is_floating(column.type):
+        column = pa.array(map(_number_text, column.to_pylist()), pa.string())
     elif pa.types.is_timestamp(column.type):
         column = column.cast(pa.timestamp("us"), safe=False)
     if not pa.types.is_binary(column.type) and not pa.types.is_large_binary(column.type):
         column = column.cast(pa.large_string())
     return column.cast(pa.large_binary())
+
+
+def _number_text(number: float | None) -> str | None:
+    """pandas makes floats of a column with gaps: NaN is a gap, and 7.0 was 7."""
+    if number is None or math.isnan(number):
+        return None
+    return str(int(number)) if number.is_integer() else repr(number)
 
 
 def _parse(chunk: Chunk) -> Iterator[Row]:

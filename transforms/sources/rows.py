@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
+from urllib.parse import unquote
 
 TEXT_FIELDS = ("title", "description", "content")
 FIELDS = ("id", "link", "lang", *TEXT_FIELDS, "published", "feed", "split")
@@ -38,3 +39,17 @@ def field_name(column: str) -> str | None:
     """The field that a source's column fills, whatever its case."""
     name = column.strip().lower()
     return name if name in FIELDS else None
+
+
+def partition_fields(path: str) -> dict[str, str]:
+    """A partitioned export keeps some columns only in its folders' names.
+
+    >>> partition_fields("/export/split=val/lang=ja/year=2026/part-0.parquet")
+    {'split': 'val', 'lang': 'ja'}
+    """
+    pairs = [folder.partition("=") for folder in path.split("/")[:-1]]
+    return {
+        field: unquote(value)
+        for column, _, value in pairs
+        if (field := field_name(column)) and value not in ("", "__HIVE_DEFAULT_PARTITION__")
+    }

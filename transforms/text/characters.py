@@ -13,16 +13,16 @@ _MISREAD = re.compile(
     f"[Â-ô]{_CONTINUATION}(?:(?<=[Â-Å].)|(?<=[à-ô].){_CONTINUATION}|[Æ-ß]{_CONTINUATION})"
 )
 
-_BREAK = re.compile("\r\n?|[\v\f\u2028\u2029]")
-_INVISIBLE = re.compile(
-    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
-)
+_OTHER_BREAKS = "\r\v\f\u2028\u2029"
+_INVISIBLES = "\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff"
+_JOINERS = "\u200c-\u200f"
 # Joiners and direction marks do work after an emoji, or a letter from Hebrew to Khmer.
 _NEEDS_JOINERS = "\u0590-\u1cff\u2190-\u2bff\ufb1d-\ufdff\ufe0f\ufe70-\ufefc\U0001f000-\U0001faff"
-_IDLE_JOINER = re.compile(f"(?<![{_NEEDS_JOINERS}])[\u200c-\u200f]+")
-_ANY_OF_THESE = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]"
-)
+
+_ANY_OF_THESE = re.compile(f"[{_OTHER_BREAKS}{_INVISIBLES}{_JOINERS}]")
+_BREAK = re.compile(f"\r\n|[{_OTHER_BREAKS}]")
+_INVISIBLE = re.compile(f"\x1b\\[[0-9;]*m|[{_INVISIBLES}]")  # with a terminal's colour codes
+_IDLE_JOINER = re.compile(f"(?<![{_NEEDS_JOINERS}])[{_JOINERS}]+")
 
 _SPACES = re.compile("  +")
 _BLANK_LINES = re.compile("\n\n\n+")

@@ -40,9 +40,7 @@ def compose(title: str, description: str, content: str) -> str:
     'Art\nA summary.\nArtists met.'
     """
     if description and content:
-        # Some feeds put the title before the excerpt.
-        excerpt = description.removeprefix(title).lstrip() or description
-        if _says(content, excerpt):
+        if _says(content, description) or _is_titled_excerpt(description, title, content):
             description = ""
         elif _says(description, content):
             content = ""
@@ -50,6 +48,13 @@ def compose(title: str, description: str, content: str) -> str:
     if title and not (parts and _opens_with(parts[0], title)):
         parts.insert(0, title)
     return "\n".join(parts)
+
+
+def _is_titled_excerpt(description: str, title: str, content: str) -> bool:
+    if not title or not description.startswith(title):
+        return False
+    excerpt = _comparable(without_cut_mark(description[len(title) :].lstrip(" \n:|-–—")))
+    return _comparable(content[: 2 * len(description) + 20]).startswith(excerpt)
 
 
 def _says(whole: str, part: str) -> bool:
@@ -60,10 +65,15 @@ def _says(whole: str, part: str) -> bool:
     if whole.startswith(part):
         return True
     folded_whole, folded_part = _comparable(whole), _comparable(part)
+    if _is_distinctive(folded_part):
+        # Some feeds end an excerpt with a full stop wherever they cut it.
+        return folded_part.removesuffix(".").removesuffix("。") in folded_whole
     position = folded_whole.find(folded_part)
-    if position <= 0 or len(folded_part.encode()) >= _DISTINCTIVE_BYTES:
-        return position >= 0
-    return _spaced_words(part) in _spaced_words(whole)
+    return position == 0 or (position > 0 and _spaced_words(part) in _spaced_words(whole))
+
+
+def _is_distinctive(folded: str) -> bool:
+    return len(folded.encode()) >= _DISTINCTIVE_BYTES
 
 
 def _opens_with(body: str, title: str) -> bool:
@@ -74,7 +84,7 @@ def _opens_with(body: str, title: str) -> bool:
     if not opening or not folded.startswith(opening):
         return False
     end = len(opening)
-    if uncut != title or not _INSIDE_A_WORD.match(folded, end - 1):
+    if (uncut != title and _is_distinctive(opening)) or not _INSIDE_A_WORD.match(folded, end - 1):
         return True
     return end in accumulate(map(len, fold_letters(head).split()))
 

@@ -7,7 +7,7 @@ from newsmill.transforms.text.fold import fold_letters
 # Only this many characters at the end are searched, so that long fields cost no more.
 _FOOTER_REACH = 500
 _LINK_REACH = 60
-_CUT_REACH = 12
+_CUT_REACH = 24
 
 _FOOTER_HINT = re.compile("appeared|erschien zuerst|apparu en premier|最初に表示")
 _FOOTER_START = re.compile("The post |Der Beitrag |L['’]article |Cet article |投稿 ")
@@ -19,7 +19,7 @@ _FOOTER_REST = re.compile(
 _NOT_A_LETTER = re.compile(r"\W+")
 _LABELS = (
     "Continue [Rr]eading|Read [Mm]ore|Weiterlesen|weiterlesen|Mehr lesen|Lire la suite"
-    "|Continuer la lecture|続きを読む|もっと読む"
+    "|Continuer la lecture|続きを読む|もっと読む|全文を読む"
 )
 _LABEL = re.compile(_LABELS)
 _READ_MORE = re.compile(
@@ -28,7 +28,10 @@ _READ_MORE = re.compile(
     rf"(?:{_LABELS})(?: (?:at|on) [A-Z][\w.]*)?[\s.…\])）】»›>→]*\Z"
 )
 _CUT_ENDS = tuple(".…‥・･．])）")
-_CUT = re.compile(r"(?:[\[(（]\s?(?:\.{2,}|…+)\s?[\])）]|\.{2,}|[…‥]+\.?|[・･]{2,}|．{2,})\Z")
+_CUT = re.compile(
+    r"(?:[\[(（]\s?(?:\.{2,}|…+)\s?[\])）]|\.{2,}|[…‥]+\.?|[・･]{2,}|．{2,})"
+    r"(?: ?\[\+\d+ chars\])?\Z"
+)
 
 
 def without_footer(text: str, title: str) -> str:
@@ -68,7 +71,7 @@ def _without_blog_footer(text: str, title: str) -> str:
         if rest := _FOOTER_REST.match(text, start.end()):
             named = _letters(rest[1] or rest[2])
             # Aggregators add to titles, and collectors cut them.
-            if own and named and (named in own or named.startswith(own)):
+            if own and (named.startswith(own) or (named in own and 3 * len(named) > len(own))):
                 return text[: start.start()].rstrip()
     return text
 

@@ -1,6 +1,6 @@
 """From one raw field of a feed item to plain text."""
 
-from newsmill.transforms.text import html, markup
+from newsmill.transforms.text import entities, html, markup
 from newsmill.transforms.text.characters import mend_characters, tidy_spacing
 
 _MOST_ESCAPES = 3
@@ -15,13 +15,13 @@ def clean_field(raw: str) -> str:
     '<独自>if a<b, see ?a=1&region=north'
     """
     for _ in range(_MOST_ESCAPES):
-        if markup.has_markup(raw):
+        if markup.has_markup(raw) and not markup.opens_with_escaped_markup(raw):
             return "\n".join(filter(None, map(_clean_block, html.blocks(raw))))
-        if "&" not in raw or (decoded := markup.decode_entities(raw)) == raw:
+        if "&" not in raw or (decoded := entities.decode_entities(raw)) == raw:
             break
         raw = decoded
     else:
-        raw = markup.decode_leftover_entities(raw)
+        raw = entities.decode_leftover_entities(raw)
     return tidy_spacing(mend_characters(raw))
 
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from newsmill.transforms.text import markup
+from newsmill.transforms.text import entities, markup
 
-_UNSEEN = markup.SCRIPTS | markup.READINGS | markup.EMBEDS
+_UNSEEN = markup.READINGS | markup.EMBEDS
+_EXPONENT = re.compile(r"[-−+]?\d")
 _SOURCE_BREAK = re.compile("[\r\n]")
 
 
@@ -30,10 +31,15 @@ def blocks(html: str) -> Iterator[Block]:
             node.decompose()
     runs: list[str] = []
     in_block = in_code = in_pre = 0
+    raised = False
     for tag, step, text in _walk(tree.body):
-        if text:
+        if not step:
             if not in_code:
-                text = markup.decode_leftover_entities(text)
+                text = entities.decode_leftover_entities(text)
+            # Without the caret, 10<sup>30</sup> would read as 1030.
+            if raised and runs and runs[-1][-1:].isdigit() and _EXPONENT.match(text):
+                text = "^" + text
+            raised = False
             # Feeds often mix bare paragraphs with inline tags, so their line breaks count.
             runs.append(_SOURCE_BREAK.sub(" ", text) if in_block and not in_pre else text)
             continue
@@ -42,6 +48,8 @@ def blocks(html: str) -> Iterator[Block]:
                 yield Block("".join(runs), in_pre > 0)
                 runs = []
             in_block += step
+        if tag == "sup":
+            raised = step > 0
         in_code += step * (tag in markup.CODE)
         in_pre += step * (tag == "pre")
     if runs:
@@ -62,6 +70,6 @@ def _walk(body: LexborNode | None) -> Iterator[tuple[str, int, str]]:
             ancestors.append((tag, node))
             node = node.first_child
         else:
-            if node.is_text_node:
-                yield "", 0, node.text_content or ""
+            if node.is_text_node and (text := node.text_content):
+                yield "", 0, text
             node = node.next

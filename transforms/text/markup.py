@@ -1,11 +1,13 @@
 """Telling markup from text that only looks like it, before a parser sees either.
 
-An HTML5 parser takes `<QAで解説>` and `a<b holds` for tags, and `&region=` for `®ion=`.
+An HTML5 parser takes `<QAで解説>` and `a<b holds` for tags, and lets an element that was left
+open hide the rest of the article.
 """
 
-import html
 import re
-from html.entities import html5
+from collections import Counter
+
+from newsmill.transforms.text.entities import escape_other_ampersands
 
 
 def _names(names: str) -> frozenset[str]:
@@ -32,51 +34,35 @@ _OTHERS = _names(
 )
 _KNOWN = BLOCKS | CELLS | CODE | SCRIPTS | READINGS | EMBEDS | _OTHERS
 _OFTEN_UNCLOSED = _names("br hr p")
-_HIDE_WHEN_OPEN = SCRIPTS | EMBEDS
 READ_MORE_MARK = "data-read-more"
 
 # The repetition is bounded, so that text full of `<a ="` costs linear time.
 # A quote counts only if it ends where a value can, so that one left open swallows no text.
 _ATTRIBUTES = r"""(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')(?=[\s/>])|=){0,200}+"""
 _TAG = rf"<(?P<closing>/?)(?P<name>[A-Za-z][\w:-]*+)(?P<rest>(?:[\s/]{_ATTRIBUTES})?)>"
-_TAGS = re.compile(_TAG, re.ASCII)
-_UNENDED_TAG = r"""<(?:a|img|div|span|p)(?:\s+[\w-]+=(?:"[^"<>]*+"|[^\s<>]*+))++"""
-_TOKENS = re.compile(
-    rf"{_TAG}|(?P<unended>{_UNENDED_TAG})|(?P<aside><!--|<!doctype|<\?xml|<!\[)|<",
-    re.ASCII | re.IGNORECASE,
-)
-_READ_MORE_CLASS = re.compile(r"""class=["'](?:[^"']* )?(?:more-link|screen-reader-text)[ "']""")
-_STARTS_WITH_VALUE = re.compile(r"\s+[\w:-]+\s*=", re.ASCII)
+_UNENDED_TAG = r"""<(?:a|img|div|span|p)(?:\s+[\w-]+=(?:"[^"<>]*+"|(?=["'])[^\s<>]*+))++"""
+_DECLARATION = r"<(?:!doctype|\?xml|!\[)[^<>]*+>"
+_FLAGS = re.ASCII | re.IGNORECASE | re.DOTALL
+_TAGS = re.compile(_TAG, _FLAGS)
+_TOKENS = re.compile(rf"{_TAG}|(?P<debris>{_UNENDED_TAG}|{_DECLARATION})|<", _FLAGS)
+
+_STARTS_WITH_VALUE = re.compile(r"\s+[\w:-]+\s*=", _FLAGS)
+_PLAUSIBLE_ATTRIBUTES = re.compile(r"[\s/]*+(?:[\w-]++[\s/]*+)?(?:\Z|(?:[\w:-]++\s*+)?=)", _FLAGS)
 _QUOTED_VALUE = re.compile(r"""\w=["']""")
-_CUT_TAG = re.compile(r"<([A-Za-z][A-Za-z1-6]*+)\s+[\w:-]+=[^<>]*+\Z", re.ASCII)
+_READ_MORE_CLASS = re.compile(r"""class=["'](?:[^"']* )?(?:more-link|screen-reader-text)[ "']""")
+
+_CUT_TAG = re.compile(r"""<([a-z][a-z1-6]*+)\s+[\w:-]+=(?:["'][^<>]*+|[^\s<>]*+)\Z""", _FLAGS)
 _CUT_NAME = re.compile(r"<(?:/[a-z1-6]*|([a-z1-6]+)(?: [a-z-]*)?)(?:\.\.\.|…)?\Z")
+_ESCAPED_START = re.compile(r"\s*(?:<!\[CDATA\[\s*)?&lt;(?:!--|(?:p|div|img|a|figure)[ &])", _FLAGS)
 
-_REFERENCE = r"(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
-_AMPERSAND = re.compile(rf"&({_REFERENCE})?")
-_ENTITY = re.compile(rf"&({_REFERENCE})")
-_REPEATED_ESCAPE = re.compile(r"&(?:amp;)+")
-
-
-def _is_entity(reference: str | None) -> bool:
-    return reference is not None and (reference[0] == "#" or reference in html5)
-
-
-def decode_entities(text: str) -> str:
-    """Undo one level of escaping, of complete entities only.
-
-    >>> decode_entities("K&auml;lte &amp;amp; ?a=1&region=north")
-    'Kälte &amp; ?a=1&region=north'
-    """
-    return _ENTITY.sub(lambda m: html.unescape(m[0]) if _is_entity(m[1]) else m[0], text)
-
-
-def decode_leftover_entities(text: str) -> str:
-    """Undo escaping however often it was applied.
-
-    >>> decode_leftover_entities("it&amp;amp;#8217;s")
-    'it’s'
-    """
-    return decode_entities(_REPEATED_ESCAPE.sub("&", text)) if "&" in text else text
+# What looks like a tag inside these is none. Each is given by its opening and its end.
+_OPAQUE = [
+    (re.compile(opening, _FLAGS), re.compile(end, _FLAGS))
+    for opening, end in [
+        ("<!--", "-->"),
+        *((rf"<{name}(?:\s[^<>]*+)?(?<!/)>", rf"</{name}\s*>") for name in sorted(SCRIPTS)),
+    ]
+]
 
 
 def has_markup(text: str) -> bool:
@@ -101,6 +87,11 @@ def has_markup(text: str) -> bool:
     return "<![CDATA[" in text or 0 <= text.find("<!--") < text.rfind("-->")
 
 
+def opens_with_escaped_markup(text: str) -> bool:
+    """If so, the article is escaped, and any real tags were added by a feed service."""
+    return _ESCAPED_START.match(text) is not None
+
+
 def well_formed(markup: str) -> str:
     """HTML in which the parser will take only real tags and entities for such.
 
@@ -109,34 +100,59 @@ def well_formed(markup: str) -> str:
     """
     if "<![CDATA[" in markup:
         markup = markup.replace("<![CDATA[", "").replace("]]>", "")
+    for opening, end in _OPAQUE:
+        markup = _without_spans(markup, opening, end)
     cut = _CUT_TAG.search(markup) or _CUT_NAME.search(markup)
     if cut and (cut[1] is None or cut[1].lower() in _KNOWN):
         markup = markup[: cut.start()]
-    closed = {name.lower() for closing, name, _ in _TAGS.findall(markup) if closing}
-    markup = _AMPERSAND.sub(lambda m: m[0] if _is_entity(m[1]) else "&amp;" + m[0][1:], markup)
-    return _TOKENS.sub(lambda token: _rewritten(token, closed), markup)
+    markup = escape_other_ampersands(markup)
+    closed = _closed_later(markup)
+    return _TOKENS.sub(lambda token: _rewritten(token, token.start() in closed), markup)
 
 
-def _rewritten(token: re.Match[str], closed: set[str]) -> str:
-    if token["aside"]:
-        return token[0]
+def _without_spans(markup: str, opening: re.Pattern[str], end: re.Pattern[str]) -> str:
+    kept, position = [], 0
+    while opened := opening.search(markup, position):
+        ended = end.search(markup, opened.end())
+        # With no end it was cut off, unless the article goes on and so only mentions it.
+        if not ended and "</" in markup[opened.end() :]:
+            break
+        kept.append(markup[position : opened.start()])
+        position = ended.end() if ended else len(markup)
+    return "".join([*kept, markup[position:]])
+
+
+def _closed_later(markup: str) -> set[int]:
+    """Where the opening tags start that have a closing one."""
+    unmatched: Counter[str] = Counter()
+    starts = set()
+    for tag in reversed(list(_TAGS.finditer(markup))):
+        name = tag["name"].lower()
+        if tag["closing"]:
+            unmatched[name] += 1
+        elif unmatched[name] and not tag["rest"].endswith("/"):
+            unmatched[name] -= 1
+            starts.add(tag.start())
+    return starts
+
+
+def _rewritten(token: re.Match[str], is_closed: bool) -> str:
     if not token["name"]:
-        return "" if token["unended"] else "&lt;"
-    name, rest = token["name"].lower(), token["rest"]
-    self_closed = rest.endswith("/")
+        return "" if token["debris"] else "&lt;"
+    closing, name, rest = token["closing"], token["name"].lower(), token["rest"]
     is_tag = (
-        name in closed
-        or (self_closed and not rest.strip(" /"))
+        closing
+        or is_closed
+        or rest.strip() == "/"
         or _QUOTED_VALUE.search(rest)
-        or (name in _KNOWN and (not rest.strip() or _STARTS_WITH_VALUE.match(rest)))
+        or (name in _KNOWN and name not in SCRIPTS and _PLAUSIBLE_ATTRIBUTES.match(rest))
     )
     if not is_tag:
         return "&lt;" + token[0][1:]
-    # Left open, these would hide the rest of the article. An open script was cut off.
-    if name in _HIDE_WHEN_OPEN and (self_closed or not (name in closed or name in SCRIPTS)):
+    if name in SCRIPTS or (name in EMBEDS and not closing and not is_closed):
         return ""
     # Attributes are left out: the parser would read a quote left open to the next one.
-    mark = f" {READ_MORE_MARK}" if rest and _READ_MORE_CLASS.search(rest) else ""
-    tag = f"<{token['closing']}{name}{mark}>"
+    mark = f" {READ_MORE_MARK}" if is_closed and _READ_MORE_CLASS.search(rest) else ""
+    tag = f"<{closing}{name}{mark}>"
     # Outside a table the parser ignores cells, which would join their words.
     return " " + tag if name in CELLS or name == "tr" else tag

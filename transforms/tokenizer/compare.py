@@ -1,11 +1,11 @@
 """Measuring the candidates on held-out articles, and choosing one."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
 import numpy.typing as npt
-import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel
 
@@ -15,7 +15,7 @@ from newsmill.transforms.tokenizer.encode import encode, load_model
 from newsmill.transforms.work.parts import fetch
 from newsmill.transforms.work.slices import Slice, read_slices
 
-_COUNTS = ("articles", "chars", "tokens", "byte_tokens", "unknown_tokens")
+_COUNTS = {"articles", "chars", "tokens", "byte_tokens", "unknown_tokens"}
 
 
 class Measure(BaseModel):
@@ -42,7 +42,7 @@ class Comparison(BaseModel):
 
     def warnings(self) -> list[str]:
         own = [each for each in self.measures if each.candidate == self.adopted]
-        warnings = []
+        warnings = [] if own else ["No tokenizer was measured: every article is in test."]
         if on_train := [each.lang for each in own if each.split != "val"]:
             warnings.append(f"Measured on train, for want of val articles: {', '.join(on_train)}.")
         warnings += [
@@ -120,13 +120,13 @@ def compare(
 
 
 def _summed(measures: Iterable[Measure]) -> list[Measure]:
-    rows = [each.model_dump() for each in measures]
-    if not rows:
-        return []
-    keys = ["candidate", "lang", "split"]
-    sums = pa.Table.from_pylist(rows).group_by(keys).aggregate([(name, "sum") for name in _COUNTS])
-    sums = sums.rename_columns({f"{name}_sum": name for name in _COUNTS})
-    return [Measure(**row) for row in sums.sort_by([(k, "ascending") for k in keys]).to_pylist()]
+    sums: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
+    for each in measures:
+        sums[each.candidate, each.lang, each.split].update(each.model_dump(include=_COUNTS))
+    return [
+        Measure(candidate=candidate, lang=lang, split=split, **counts)
+        for (candidate, lang, split), counts in sorted(sums.items())
+    ]
 
 
 def _estimate(measures: list[Measure], corpus_chars: dict[str, int]) -> int:

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from newsmill.transforms import storage
@@ -16,8 +18,8 @@ def test_a_folder_with_anything_else_is_left_alone(tmp_path, name):
     assert sorted(tmp_path.rglob("*")) == before
 
 
-@pytest.mark.parametrize("out", ["file", "file/below"])
-def test_a_file_is_no_folder(tmp_path, out):
+@pytest.mark.parametrize("out", ["file", "file/below", "what?"])
+def test_a_path_that_cannot_be_the_folder_is_refused(tmp_path, out):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="--out"), CorpusFolder(str(tmp_path / out)).claimed():
         pass
@@ -26,12 +28,24 @@ def test_a_file_is_no_folder(tmp_path, out):
 def test_what_a_failed_run_left_is_cleared(tmp_path):
     folder = CorpusFolder(str(tmp_path))
     with pytest.raises(MemoryError), folder.claimed():
-        folder.write("shards/stale.arrow", b"")
+        folder.write("shards/train/ja/00001-00000.arrow", b"")
         folder.scratch.write_receipt("clean", 0)
         raise MemoryError
     with folder.claimed():
         assert folder.scratch.units_done() == 0
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_unpublished_corpus_is_cleared_unless_the_user_has_added_to_it(corpus, tmp_path):
+    copy = shutil.copytree(corpus, tmp_path / "copy")
+    (copy / "manifest.json").unlink()
+    (copy / "newsmill-work").mkdir()
+    (copy / "documents/mine.jsonl").touch()
+    with pytest.raises(InputError, match="already holds"), CorpusFolder(str(copy)).claimed():
+        pass
+    (copy / "documents/mine.jsonl").unlink()
+    with CorpusFolder(str(copy)).claimed():
+        assert [path.name for path in copy.iterdir()] == ["newsmill-work"]
 
 
 def test_a_file_is_whole_or_absent(tmp_path):

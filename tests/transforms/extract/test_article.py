@@ -59,6 +59,9 @@ def test_any_row_is_an_article_or_has_a_reason(fields):
         "2026-03-01T09:00:00+09:00",
         "2026-03-01",
         "2026-03-01 00:00:00Z",
+        "Sun, 01 Mar 2026 09:00:00 +09:00",
+        "1 Mar 2026 09:00 GMT+0900",
+        "Sat, 28 Feb 2026 19:00:00 EST",
         "1772323200",
         "1772323200000",
     ],
@@ -67,6 +70,17 @@ def test_dates(raw):
     assert timestamp(raw) == datetime(2026, 3, 1)
 
 
-@pytest.mark.parametrize("raw", ["01/03/2026", "soon", " ", "0001-01-01T00:00+09:00"])
+@pytest.mark.parametrize(
+    "raw",
+    [
+        "01/03/2026",
+        "soon",
+        "202603011200",
+        "March 3, 2026 9:30 PM",
+        "3 Mar 2026 09:30:00 JST",
+        " ",
+        "0001-01-01T00:00+09:00",
+    ],
+)
 def test_unreadable_dates_are_not_guessed(raw):
     assert timestamp(raw) is None

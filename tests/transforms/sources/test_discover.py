@@ -26,3 +26,12 @@ def test_an_address_is_refused_without_its_password():
     with pytest.raises(InputError) as refusal:
         discover(["postgresql://me:secret@db.example/news"], "/elsewhere")
     assert "secret" not in str(refusal.value)
+
+
+def test_names_that_are_not_utf8(tmp_path):
+    (tmp_path / "a.jsonl").touch()
+    (tmp_path / "caf\udce9.txt").touch()
+    assert discover([str(tmp_path)], "/elsewhere").passed_over == [f"{tmp_path}/caf\\xe9.txt"]
+    (tmp_path / "caf\udce9.jsonl").touch()
+    with pytest.raises(InputError, match="not UTF-8"):
+        discover([str(tmp_path)], "/elsewhere")

@@ -72,9 +72,9 @@ def test_odd_values_survive(tmp_path):
 @pytest.mark.parametrize(
     ("line", "fault"),
     [
-        (b'{"title": "cut', "not valid JSON"),
-        (b"[" * 5000, "not valid JSON"),
-        (b'["a"]', "not a JSON object"),
+        (b'{"title": "cut', "not one valid JSON object"),
+        (b"[" * 5000, "not one valid JSON object"),
+        (b'["a"]', "not one valid JSON object"),
         (b'{"title": "\xe9"}', "not UTF-8"),
         (b'{"title": ["a"]}', "title is neither text nor a number"),
         (b'{"title": "a", "Title": "b"}', "title is given twice"),
@@ -144,3 +144,20 @@ def test_one_compressed_file_or_row_group_makes_many_parts(large_source, tmp_pat
     assert pq.read_metadata(tmp_path / "a.parquet").num_row_groups == 1
     for name in ("a.jsonl.zst", "a.parquet"):
         assert len(plan_parts(pieces(tmp_path / name))) >= 8
+
+
+def test_parquet_floats_and_binary_ids(tmp_path):
+    columns = {"id": [12345678901234.0], "link": [float("nan")], "title": ["a"]}
+    table = pa.table(columns | {"feed": pa.array([b"\xff\x00"], pa.binary(2))})
+    (row,) = read(tmp_path / "a.parquet", table)
+    assert row.fields == {"id": "12345678901234", "title": "a", "feed": "ff00"}
+
+
+def test_a_partitioned_export_keeps_its_splits(tmp_path):
+    rows = [
+        {"title": "a", "split": "test", "lang": "ja"},
+        {"title": "b", "split": "val", "lang": None},
+    ]
+    pq.write_to_dataset(pa.Table.from_pylist(rows), tmp_path, partition_cols=["split", "lang"])
+    found = [row.fields for path in sorted(tmp_path.rglob("*.parquet")) for row in read(path)]
+    assert found == [rows[0], {"title": "b", "split": "val"}]

@@ -35,7 +35,21 @@ def test_cases(case):
         (("Storm", "", "A big Storm came."), "Storm\nA big Storm came."),
         (("Storm", "A summary.", "Storm came."), "Storm\nA summary.\nStorm came."),
         (("STORM WARNING", "", "Storm  warning: stay in."), "Storm warning: stay in."),
-        (("Storm war…", "", "Storm warning: stay in."), "Storm warning: stay in."),
+        (
+            ("A storm warning for all the co…", "", "A storm warning for all the coast."),
+            "A storm warning for all the coast.",
+        ),
+        (("No…", "", "Nobody came."), "No…\nNobody came."),
+        (("Er kam", "Er kam nicht.", "Sie ging nicht."), "Er kam nicht.\nSie ging nicht."),
+        (("Pier", "Pier - It reop… [+12 chars]", "It reopened."), "Pier\nIt reopened."),
+        (
+            ("T", "The old pier reopened on Friday.", "The old pier reopened on Friday, late."),
+            "T\nThe old pier reopened on Friday, late.",
+        ),
+        (
+            ("He has resigned", "", "The post has first appeared on X."),
+            "He has resigned\nThe post has first appeared on X.",
+        ),
         (("T", "Art", "A party began."), "T\nArt\nA party began."),
         (("T", "He said 'no' - twice", "He said ‘no’ – twice."), "T\nHe said ‘no’ – twice."),
         (
