@@ -8,23 +8,18 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
+from newsmill.transforms.corpus.schemas import DOCUMENTS
 from newsmill.transforms.hashing import KEY_BYTES
 from newsmill.transforms.work.scratch import Scratch
 from newsmill.transforms.work.slices import Integers, read_rows, read_table, write_slices
 
 _ROW_BITS = 32
 _KEY = pa.binary(KEY_BYTES)
+_AS_PUBLISHED = ("doc_id", "id", "link", "lang", "feed", "published", "split", "n_chars")
 
 ARTICLES = pa.schema(
     {
-        "doc_id": pa.string(),
-        "id": pa.string(),
-        "link": pa.string(),
-        "lang": pa.string(),
-        "feed": pa.string(),
-        "published": pa.timestamp("us"),
-        "split": pa.string(),
-        "n_chars": pa.int64(),
+        **{name: DOCUMENTS.field(name).type for name in _AS_PUBLISHED},
         "n_bytes": pa.int64(),
         "text": pa.large_string(),
         "link_key": _KEY,
