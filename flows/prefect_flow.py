@@ -1,6 +1,7 @@
 """The run as a Prefect flow, with a task a stage."""
 
 import os
+import signal
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -53,11 +54,16 @@ def _connect(progress: Progress) -> None:
     configured = get_current_settings().api.url
     if not configured:
         progress.say("Starting a temporary Prefect server (--no-prefect runs without one).")
+    # The temporary server inherits the mask. If Ctrl-C ended it too, Prefect would spend a minute
+    # trying to tell it that the run has crashed.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         with get_client(sync_client=True) as client:
             fault = client.api_healthcheck()
     except (RuntimeError, ValueError, OSError) as error:
         fault = error
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     if fault:
         which = "The server at PREFECT_API_URL" if configured else "Prefect's temporary server"
         raise NewsmillError(f"{which} does not answer: {fault}\nMend that, or pass --no-prefect.")

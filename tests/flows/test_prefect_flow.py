@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import urllib.request
 
 import pytest
 
-from support import contents, newsmill, write_jsonl
+from support import NEWSMILL, contents, newsmill, write_jsonl
 
 
 def ask(url, body=None):
@@ -79,6 +80,17 @@ def test_bad_input_fails_the_flow_run_without_a_traceback(api, tmp_path):
     )
     assert "no article" in done.stderr
     assert flow_run(api, out)["state_type"] == "FAILED"
+
+
+def test_ctrl_c_spares_the_temporary_server_until_it_has_the_outcome(large_source, tmp_path):
+    command = [NEWSMILL, "run", large_source, "--out", tmp_path / "out"]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as run:
+        next(line for line in run.stderr if line.startswith("extract"))
+        os.killpg(run.pid, signal.SIGINT)
+        assert "Error" not in run.stderr.read()
+    assert run.returncode == 130
 
 
 def test_a_server_that_is_down_is_named(tmp_path):
