@@ -1,4 +1,5 @@
 import os
+import signal
 from itertools import count
 
 import pytest
@@ -10,6 +11,11 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # A job in the background ignores Ctrl-C, and the runs that tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
