@@ -33,7 +33,8 @@ class Progress:
         self._last_line = time.monotonic()
 
     @contextmanager
-    def stage(self, name: str) -> Iterator[None]:
+    def stage(self, name: str, seconds: dict[str, float]) -> Iterator[None]:
+        """Show a stage while it runs, and enter its duration in `seconds`."""
         self._stage, start = name, time.monotonic()
         self._bar.reset(self._task, description=name)
         if self._bar.disable:
@@ -42,7 +43,8 @@ class Progress:
         else:
             with self._bar:
                 yield
-        self.say(f"{name}: done in {time.monotonic() - start:.1f} s")
+        seconds[name] = round(time.monotonic() - start, 2)
+        self.say(f"{name}: done in {seconds[name]:.1f} s")
 
     def update(self, step: str, done: int, total: int) -> None:
         description = f"{self._stage}: {step}"

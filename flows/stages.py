@@ -1,6 +1,5 @@
 """A run, stage by stage. Prefect and `--no-prefect` both call `Run.all_stages`."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -151,11 +150,8 @@ class Run:
 
     def _stage(self, name: str, stage: Callable[[], T]) -> T:
         def timed() -> T:
-            start = time.monotonic()
-            with self._progress.stage(name):
-                result = stage()
-            self._seconds[name] = round(time.monotonic() - start, 2)
-            return result
+            with self._progress.stage(name, self._seconds):
+                return stage()
 
         return self._caller(name, timed)
 

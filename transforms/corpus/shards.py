@@ -14,9 +14,9 @@ from newsmill.transforms.corpus.manifest import Shard, Tokenizer
 from newsmill.transforms.corpus.schemas import DOCUMENTS, shard_schema
 from newsmill.transforms.tokenizer.encode import encode, load_model
 from newsmill.transforms.work.ledger import Ledger, write_units
-from newsmill.transforms.work.parts import fetch
+from newsmill.transforms.work.parts import fetch_listed
 from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import Routed, Slice, read_slices
+from newsmill.transforms.work.slices import Routed, Slice
 
 _BATCH_BYTES = 4 << 20
 _FROM_PARTS = [name for name in DOCUMENTS.names if name not in ("n_tokens", "run")]
@@ -48,8 +48,7 @@ class ShardWriter:
     run: int
 
     def write(self, number: int, unit: Slice) -> Shard:
-        places = read_slices([unit])["place"].to_numpy()
-        batches = rebatch(fetch(self.folder.scratch, places, _FROM_PARTS), _BATCH_BYTES)
+        batches = rebatch(fetch_listed(self.folder.scratch, [unit], _FROM_PARTS), _BATCH_BYTES)
         first = next(batches)
         split, lang = first["split"][0].as_py(), first["lang"][0].as_py()
         name = f"{split}/{lang}/{self.run:05}-{number:05}"

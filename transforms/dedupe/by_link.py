@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from newsmill.transforms.dedupe.buckets import BEST_FIRST, RANK_COLUMNS, VERDICTS, Buckets
 from newsmill.transforms.dedupe.by_text import KEY_COLUMNS
 from newsmill.transforms.dedupe.versions import Version, superseded
-from newsmill.transforms.work.parts import fetch, part_of, read_part
+from newsmill.transforms.work.parts import fetch_listed, part_of, read_part
 from newsmill.transforms.work.slices import Routed, Slice, read_slices, write_slices, write_table
 
 # A link with more texts than this is a home page, and comparing them all would take very long.
@@ -39,9 +39,8 @@ def find_shared_links(buckets: Buckets, bucket: int, slices: Iterable[Slice]) ->
 
 def fetch_versions(buckets: Buckets, part: int, slices: Iterable[Slice]) -> Routed:
     """From a part back to link buckets, now with the texts."""
-    places = read_slices(slices)["place"].to_numpy()
     columns = ["link_key", "title_key", "text_key", "text", *RANK_COLUMNS]
-    versions = pa.concat_tables(fetch(buckets.scratch, places, columns))
+    versions = pa.concat_tables(fetch_listed(buckets.scratch, slices, columns))
     return buckets.scatter("link-versions", part, versions, "link_key")
 
 

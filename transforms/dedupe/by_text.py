@@ -15,7 +15,7 @@ KEY_COLUMNS = ["text_key", *RANK_COLUMNS]
 
 def key_by_text(buckets: Buckets, part: int, _: None) -> Routed:
     """From a part to text buckets."""
-    keys = read_part(buckets.scratch, part, KEY_COLUMNS).select(KEY_COLUMNS)
+    keys = read_part(buckets.scratch, part, KEY_COLUMNS)
     keys = keys.append_column("withdrawn", pa.repeat(False, keys.num_rows))
     return buckets.scatter("text-keys", part, keys, "text_key")
 

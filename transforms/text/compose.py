@@ -54,12 +54,11 @@ def _is_titled_excerpt(description: str, title: str, content: str) -> bool:
     if not title or not description.startswith(title):
         return False
     excerpt = _comparable(without_cut_mark(description[len(title) :].lstrip(" \n:|-–—")))
-    return _comparable(content[: 2 * len(description) + 20]).startswith(excerpt)
+    return _comparable(content[: _longest_spelling(description)]).startswith(excerpt)
 
 
 def _says(whole: str, part: str) -> bool:
-    # Spacing and width can make a field longer, though not several times as long.
-    if len(part) > 2 * len(whole) + 20:
+    if len(part) > _longest_spelling(whole):
         return False
     part = without_cut_mark(part)
     if whole.startswith(part):
@@ -72,6 +71,11 @@ def _says(whole: str, part: str) -> bool:
     return position == 0 or (position > 0 and _spaced_words(part) in _spaced_words(whole))
 
 
+def _longest_spelling(text: str) -> int:
+    """Spacing and width can make a text longer, though not several times as long."""
+    return 2 * len(text) + 20
+
+
 def _is_distinctive(folded: str) -> bool:
     return len(folded.encode()) >= _DISTINCTIVE_BYTES
 
@@ -79,7 +83,7 @@ def _is_distinctive(folded: str) -> bool:
 def _opens_with(body: str, title: str) -> bool:
     uncut = without_cut_mark(title)
     opening = _comparable(uncut)
-    head = body[: 2 * len(title) + 20]
+    head = body[: _longest_spelling(title)]
     folded = _comparable(head)
     if not opening or not folded.startswith(opening):
         return False

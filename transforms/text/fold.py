@@ -4,7 +4,7 @@ import unicodedata
 
 
 def fold_letters(text: str) -> str:
-    """Fold width and case. Every kind of space becomes the plain one."""
+    """Fold width and case. Wide and non-breaking spaces become plain ones."""
     return unicodedata.normalize("NFKC", text).casefold()
 
 

@@ -12,8 +12,8 @@ from pydantic import BaseModel
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.tokenizer.candidates import Candidate
 from newsmill.transforms.tokenizer.encode import encode, load_model
-from newsmill.transforms.work.parts import fetch
-from newsmill.transforms.work.slices import Slice, read_slices
+from newsmill.transforms.work.parts import fetch_listed
+from newsmill.transforms.work.slices import Slice
 
 _COUNTS = {"articles", "chars", "tokens", "byte_tokens", "unknown_tokens"}
 
@@ -57,10 +57,9 @@ class Comparison(BaseModel):
 def measure(
     folder: CorpusFolder, candidates: Sequence[Candidate], _: int, unit: Slice
 ) -> list[Measure]:
-    places = read_slices([unit])["place"].to_numpy()
     measures = []
     # Each fetched table is of one language and split.
-    for articles in fetch(folder.scratch, places, ["lang", "split", "n_chars", "text"]):
+    for articles in fetch_listed(folder.scratch, [unit], ["lang", "split", "n_chars", "text"]):
         for candidate in candidates:
             path = folder.path(candidate.model.path)
             ids = encode(load_model(path), articles["text"]).values.to_numpy()

@@ -12,9 +12,9 @@ from newsmill.transforms.corpus.manifest import File
 from newsmill.transforms.corpus.schemas import SAMPLE
 from newsmill.transforms.settings import SampleSettings
 from newsmill.transforms.work.ledger import Ledger, write_units
-from newsmill.transforms.work.parts import fetch
+from newsmill.transforms.work.parts import fetch_listed
 from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import Routed, Slice, read_slices, read_table, write_table
+from newsmill.transforms.work.slices import Routed, Slice, read_table, write_table
 
 _TRAINING = """
 CREATE TABLE for_training AS
@@ -52,8 +52,7 @@ def choose_evaluation(ledger: Ledger, scratch: Scratch, articles: int) -> Routed
 
 
 def gather_sample(scratch: Scratch, number: int, unit: Slice) -> None:
-    places = read_slices([unit])["place"].to_numpy()
-    texts = pa.concat_tables(fetch(scratch, places, ["text", "text_key"]))
+    texts = pa.concat_tables(fetch_listed(scratch, [unit], ["text", "text_key"]))
     write_table(scratch.file("sample", number), texts)
 
 

@@ -25,11 +25,7 @@ def open_ledger(scratch: Scratch) -> Iterator[Ledger]:
 
 def load(ledger: Ledger, name: str, paths: Sequence[str], schema: pa.Schema) -> None:
     """Make a table of the columns of `schema` in these work files."""
-    batches = (
-        batch
-        for path in paths
-        for batch in read_table(path, schema.names).select(schema.names).to_batches()
-    )
+    batches = (batch for path in paths for batch in read_table(path, schema.names).to_batches())
     ledger.from_arrow(pa.RecordBatchReader.from_batches(schema, batches)).create(name)
 
 

@@ -3,7 +3,7 @@
 A place is the number of a part in its upper 32 bits, and a row of that part in the lower.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,14 @@ import pyarrow as pa
 from newsmill.transforms.corpus.schemas import DOCUMENTS
 from newsmill.transforms.hashing import KEY_BYTES
 from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import Integers, read_rows, read_table, write_slices
+from newsmill.transforms.work.slices import (
+    Integers,
+    Slice,
+    read_rows,
+    read_slices,
+    read_table,
+    write_slices,
+)
 
 _ROW_BITS = 32
 _KEY = pa.binary(KEY_BYTES)
@@ -45,6 +52,13 @@ def read_part(scratch: Scratch, part: int, columns: Sequence[str]) -> pa.Table:
 
 def part_of(places: Integers) -> Integers:
     return places >> _ROW_BITS
+
+
+def fetch_listed(
+    scratch: Scratch, lists: Iterable[Slice], columns: Sequence[str]
+) -> Iterator[pa.Table]:
+    """The articles whose places these slices list."""
+    return fetch(scratch, read_slices(lists)["place"].to_numpy(), columns)
 
 
 def fetch(scratch: Scratch, places: Integers, columns: Sequence[str]) -> Iterator[pa.Table]:

@@ -55,7 +55,9 @@ def _reader(path: str, columns: Sequence[str] | None) -> Iterator[pa.RecordBatch
 
 def read_table(path: str, columns: Sequence[str] | None = None) -> pa.Table:
     with _reader(path, columns) as reader:
-        return reader.read_all().replace_schema_metadata()
+        table = reader.read_all().replace_schema_metadata()
+    # Arrow gives the columns in the file's order.
+    return table.select(columns) if columns else table
 
 
 def read_slices(slices: Iterable[Slice]) -> pa.Table:
