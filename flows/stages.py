@@ -85,7 +85,7 @@ class Run:
         cut = partial(cut_source, self._scratch)
         pieces = self._for_each("read", cut, list(enumerate(largest_first)), list[Piece])
         parts = plan_parts(list(chain.from_iterable(pieces)))
-        clean = partial(clean_part, self._scratch, self._settings.split)
+        clean = partial(clean_part, self._scratch, self._settings)
         tallies = self._for_each("clean", clean, list(enumerate(parts)), dict[str, Tally])
         storage.remove(self._scratch.folder("pieces"))
         return checked_total(tallies, self._settings.source)

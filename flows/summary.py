@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from newsmill.flows.stages import Outcome
 from newsmill.sql.output import printable, text_table
 from newsmill.transforms.corpus.manifest import Manifest, RunRecord
-from newsmill.transforms.extract.values import SPLITS
+from newsmill.transforms.corpus.splits import SPLITS
 from newsmill.transforms.tokenizer.compare import Comparison
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~!$:@#]")

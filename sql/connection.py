@@ -11,12 +11,12 @@ from pydantic_core import to_json
 
 from newsmill.sql.shard_ids import register_shard_ids
 from newsmill.transforms import storage
-from newsmill.transforms.corpus.manifest import File, read_manifest
+from newsmill.transforms.corpus.manifest import File, Manifest, read_manifest
 from newsmill.transforms.errors import NewsmillError
 
 
-def open_corpus(root: str) -> duckdb.DuckDBPyConnection:
-    manifest = read_manifest(root)
+def open_corpus(root: str, manifest: Manifest | None = None) -> duckdb.DuckDBPyConnection:
+    manifest = manifest or read_manifest(root)
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
@@ -31,7 +31,7 @@ def open_corpus(root: str) -> duckdb.DuckDBPyConnection:
         .read_text("utf-8")
         .format(
             documents=_paths(root, (shard.documents for shard in manifest.shards)),
-            dropped=_paths(root, manifest.dropped),
+            **{name: _paths(root, files) for name, files in manifest.tables.items()},
             vocab=_paths(root, [manifest.tokenizer.vocab]),
             runs=literal(to_json(manifest.runs).decode()),
         )

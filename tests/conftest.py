@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 from hypothesis import settings
 
-from support import CHECKOUT, many_rows, newsmill, write_jsonl
+from support import SHARED, many_rows, newsmill, write_jsonl
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200
@@ -37,7 +37,7 @@ def away_from_the_developers_prefect(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared_articles():
-    folder = CHECKOUT.parent / "shared" / "data" / "articles"
+    folder = SHARED / "articles"
     if not folder.is_dir():
         pytest.skip("the real articles are not in ../shared/data/articles")
     return folder

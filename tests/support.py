@@ -9,6 +9,7 @@ from newsmill.flows import demo
 from newsmill.sql import connect
 
 CHECKOUT = Path(__file__).parent.parent
+SHARED = CHECKOUT.parent / "shared" / "data"
 NEWSMILL = str(Path(sys.executable).with_name("newsmill"))
 
 

@@ -42,7 +42,12 @@ def test_ids_are_sentencepieces(corpus):
 def test_the_manifest_names_every_file_with_its_checksum(corpus):
     content = manifest(corpus)
     tokenizer = content["tokenizer"]
-    files = [tokenizer["model"], tokenizer["vocab"], *tokenizer["other_files"], *content["dropped"]]
+    files = [
+        tokenizer["model"],
+        tokenizer["vocab"],
+        *tokenizer["other_files"],
+        *content["tables"]["dropped"],
+    ]
     files += [shard[kind] for shard in content["shards"] for kind in ("ids", "documents")]
     on_disk = {
         str(path.relative_to(corpus)): hashlib.sha256(path.read_bytes()).hexdigest()

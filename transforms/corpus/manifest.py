@@ -1,8 +1,10 @@
 """`manifest.json`: the one file that says what a corpus is."""
 
+import gzip
 import json
+import zlib
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -44,17 +46,22 @@ class Tokenizer(BaseModel):
     vocab_size: int
     model: File
     vocab: File
+    comparison: File
+    sample: File
     other_files: list[File]
 
 
 class RunRecord(BaseModel):
     run: int
+    kind: Literal["first", "add", "rebuild", "retrain"] = "first"
     started: datetime
     finished: datetime
     newsmill_version: str
     sources: list[str]
     settings: dict[str, Any]
     rows_in: int
+    already_seen: int = 0
+    held_back: int = 0
     kept: int
     dropped: dict[str, int]
     seconds: dict[str, float]
@@ -65,8 +72,13 @@ class Manifest(BaseModel):
     versions: Versions
     tokenizer: Tokenizer
     shards: list[Shard]
-    dropped: list[File]
+    tables: dict[str, list[File]]
     runs: list[RunRecord]
+
+    @property
+    def version(self) -> int:
+        """A version of the corpus is known by the run that published it."""
+        return self.runs[-1].run
 
 
 def write_manifest(root: str, manifest: Manifest) -> None:
@@ -74,20 +86,44 @@ def write_manifest(root: str, manifest: Manifest) -> None:
     storage.write_bytes(path, manifest.model_dump_json(indent=1).encode(), durable=True)
 
 
-def read_manifest(root: str) -> Manifest:
+def older_manifest(version: int) -> str:
+    return f"versions/{version:05}.json.gz"
+
+
+def read_manifest(root: str, version: int | None = None) -> Manifest:
+    """The current version, or an older one that has not been pruned."""
+    current = _current(root)
+    if version in (None, current.version):
+        return current
+    assert version is not None
+    path = f"{root}/{older_manifest(version)}"
+    if not storage.is_file(path):
+        raise InputError(
+            f"{root} has no version {version}: it was pruned, or never existed. "
+            f"The current one is {current.version}."
+        )
+    return _parsed(root, path)
+
+
+def _current(root: str) -> Manifest:
     path = f"{root}/{MANIFEST}"
     if not storage.is_file(path):
         raise InputError(
             f"{root} holds no corpus: it has no {MANIFEST}. "
             "Name the --out folder of a finished run."
         )
+    return _parsed(root, path)
+
+
+def _parsed(root: str, path: str) -> Manifest:
+    data = storage.read_bytes(path)
     try:
-        content = json.loads(storage.read_bytes(path))
+        content = json.loads(gzip.decompress(data) if path.endswith(".gz") else data)
         if (version := content["versions"]["format"]) > FORMAT_VERSION:
             raise InputError(
                 f"The corpus in {root} has format {version}, and this newsmill reads up to "
                 f"{FORMAT_VERSION}. Upgrade newsmill."
             )
         return Manifest.model_validate(content)
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile, zlib.error):
         raise InputError(f"{path} is damaged, or is not a newsmill manifest.") from None

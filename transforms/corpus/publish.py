@@ -12,6 +12,7 @@ from newsmill.transforms.corpus.manifest import (
     Versions,
     write_manifest,
 )
+from newsmill.transforms.corpus.schemas import TABLES
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.text import compose
 
@@ -29,7 +30,11 @@ def publish(
         versions=Versions(format=FORMAT_VERSION, cleaning=compose.VERSION, hashes=hashing.VERSION),
         tokenizer=tokenizer,
         shards=sorted(shards, key=lambda shard: shard.ids.path),
-        dropped=[dropped],
+        tables={
+            name: [folder.write_parquet(f"dropped/{name}-000000000000.vocab.parquet", schema, [])]
+            for name, schema in TABLES.items()
+        }
+        | {"dropped": [dropped]},
         runs=[run],
     )
     write_manifest(folder.root, manifest)

@@ -13,6 +13,7 @@ DOCUMENTS = pa.schema(
         "split": pa.string(),
         "n_chars": pa.int64(),
         "n_tokens": pa.int64(),
+        "title": pa.string(),
         "text": pa.string(),
         "run": pa.int32(),
     }
@@ -31,6 +32,43 @@ DROPPED = pa.schema(
         "run": pa.int32(),
     }
 )
+
+CLEANING = pa.schema(
+    {
+        "lang": pa.string(),
+        "feed": pa.string(),
+        "articles": pa.int64(),
+        "with_markup": pa.int64(),
+        "raw_chars": pa.int64(),
+        "markup_chars": pa.int64(),
+        "repeated_chars": pa.int64(),
+        "boilerplate_chars": pa.int64(),
+        "run": pa.int32(),
+    }
+)
+
+# `kind` is markup, repetition or boilerplate: the step between `before` and `after`.
+CLEANING_SAMPLES = pa.schema(
+    {name: pa.string() for name in ("doc_id", "lang", "kind", "before", "after")}
+)
+
+BOILERPLATE = pa.schema(
+    {
+        "feed": pa.string(),
+        "line": pa.string(),
+        "stories": pa.int64(),
+        "feed_stories": pa.int64(),
+        "run": pa.int32(),
+    }
+)
+
+# The manifest's `tables`: any number of Parquet files each, and at least one.
+TABLES = {
+    "dropped": DROPPED,
+    "cleaning": CLEANING,
+    "cleaning_samples": CLEANING_SAMPLES,
+    "boilerplate": BOILERPLATE,
+}
 
 VOCAB = pa.schema(
     {"id": pa.int32(), "piece": pa.string(), "score": pa.float32(), "kind": pa.string()}

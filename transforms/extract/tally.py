@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.extract.article import Article, Rejection
+from newsmill.transforms.extract.record import Record, Rejection
 from newsmill.transforms.extract.values import UNDETERMINED
-from newsmill.transforms.settings import SourceSettings
+from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources.rows import TEXT_FIELDS, Row
 
 # So few broken rows never stop a run, however small their source.
@@ -25,13 +25,13 @@ class Tally:
     has_text: bool = False
     unread_fields: set[str] = field(default_factory=set)
 
-    def count(self, row: Row, result: Article | Rejection) -> None:
+    def count(self, row: Row, result: Record | Rejection) -> None:
         self.rows += 1
         self.unread_fields |= row.unread_fields
         self.has_text = self.has_text or any(name in row.fields for name in TEXT_FIELDS)
-        if isinstance(result, Article):
+        if isinstance(result, Record):
             self.articles += 1
-            self.text_bytes += result.n_bytes
+            self.text_bytes += len(result.title + result.description + result.content)
             self.unreadable_dates += result.published is None and "published" in row.fields
             self.without_language += result.lang == UNDETERMINED
         elif result.reason == "malformed":

@@ -5,12 +5,10 @@ from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 
-from newsmill.transforms import hashing
-from newsmill.transforms.settings import SplitSettings
+from newsmill.transforms.corpus.splits import SPLITS
 from newsmill.transforms.text.fold import fold_letters
 
 UNDETERMINED = "und"
-SPLITS = ("train", "val", "test")
 
 _SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(
     ("valid", "validation", "dev"), "val"
@@ -66,11 +64,3 @@ def _parsed(raw: str) -> datetime | None:
 
 def named_split(raw: str) -> str | None:
     return _SPLIT_NAMES.get(raw.strip().lower())
-
-
-def hashed_split(key: bytes, shares: SplitSettings) -> str:
-    """`test` and `val` lie at opposite ends, so that resizing one leaves the other alone."""
-    position = hashing.fraction(key)
-    if position < shares.test:
-        return "test"
-    return "val" if position >= 1 - shares.val else "train"

@@ -2,10 +2,12 @@
 
 import re
 from itertools import accumulate
+from typing import NamedTuple
 
 from newsmill.transforms.text.endings import without_cut_mark, without_footer
 from newsmill.transforms.text.field import clean_field
 from newsmill.transforms.text.fold import fold, fold_letters
+from newsmill.transforms.text.markup import has_markup
 
 # Raise this when any text rule changes its result.
 VERSION = 1
@@ -18,17 +20,26 @@ _WORD = re.compile(r"\w+")
 _INSIDE_A_WORD = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\U0010ffff]{2}")
 
 
-def article_text(title: str, description: str, content: str) -> tuple[str, str]:
+class Cleaned(NamedTuple):
+    """`fields` are the three raw fields as plain text, before anything is left out of them."""
+
+    title: str
+    text: str
+    fields: tuple[str, str, str]
+    had_markup: bool
+
+
+def clean_article(title: str, description: str, content: str) -> Cleaned:
     r"""The clean title and the whole text, from the three raw fields.
 
-    >>> article_text("朝市が復活", "五年ぶりに開か…", "<p>五年ぶりに開かれた。</p>")
-    ('朝市が復活', '朝市が復活\n五年ぶりに開かれた。')
+    >>> clean_article("朝市が復活", "五年ぶりに開か…", "<p>五年ぶりに開かれた。</p>").text
+    '朝市が復活\n五年ぶりに開かれた。'
     """
-    title = clean_field(title)
-    if description == content:
-        description = ""
-    bodies = [raw and without_footer(clean_field(raw), title) for raw in (description, content)]
-    return title, compose(title, *bodies)
+    had_markup = any(map(has_markup, (title, description, content)))
+    plain = {raw: clean_field(raw) for raw in {title, description, content}}
+    title, description, content = plain[title], plain[description], plain[content]
+    bodies = [body and without_footer(body, title) for body in (description, content)]
+    return Cleaned(title, compose(title, *bodies), (title, description, content), had_markup)
 
 
 def compose(title: str, description: str, content: str) -> str:

@@ -20,13 +20,13 @@ def adopt(folder: CorpusFolder, comparison: Comparison, sample: File) -> Tokeniz
         vocab_size=chosen.vocab_size,
         model=chosen.model,
         vocab=folder.write_parquet(vocab_path, VOCAB, [vocab]),
+        comparison=folder.write(
+            "tokenizer/comparison.json", comparison.model_dump_json(indent=1).encode()
+        ),
+        sample=sample,
         other_files=[
             folder.write("tokenizer/tokenizer.model", model),
             folder.write("tokenizer/tokenizer.vocab", vocab_file(vocab)),
-            folder.write(
-                "tokenizer/comparison.json", comparison.model_dump_json(indent=1).encode()
-            ),
-            sample,
             *(each.model for each in comparison.candidates if each is not chosen),
         ],
     )

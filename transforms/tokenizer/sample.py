@@ -10,7 +10,7 @@ import pyarrow as pa
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.manifest import File
 from newsmill.transforms.corpus.schemas import SAMPLE
-from newsmill.transforms.settings import SampleSettings
+from newsmill.transforms.settings.tokenizer import SampleSettings
 from newsmill.transforms.work.ledger import Ledger, write_units
 from newsmill.transforms.work.parts import fetch_listed
 from newsmill.transforms.work.scratch import Scratch

@@ -10,7 +10,7 @@ from sentencepiece import SentencePieceNormalizer, SentencePieceTrainer
 
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.settings import TokenizerSettings
+from newsmill.transforms.settings.tokenizer import TokenizerSettings
 from newsmill.transforms.tokenizer.candidates import store_candidate
 from newsmill.transforms.tokenizer.lines import MAX_LINE_BYTES, training_lines
 from newsmill.transforms.tokenizer.model_file import TrainedBpe

@@ -28,6 +28,7 @@ ARTICLES = pa.schema(
     {
         **{name: DOCUMENTS.field(name).type for name in _AS_PUBLISHED},
         "n_bytes": pa.int64(),
+        "title": pa.string(),
         "text": pa.large_string(),
         "link_key": _KEY,
         "title_key": _KEY,

@@ -10,9 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.extract.article import read_article
 from newsmill.transforms.extract.pieces import cut_source, plan_parts
-from newsmill.transforms.settings import SplitSettings
+from newsmill.transforms.extract.record import identify
 from newsmill.transforms.sources import jsonl as json_lines
 from newsmill.transforms.work.scratch import Scratch
 from support import jsonl, read_jsonl
@@ -114,7 +113,7 @@ def test_typed_parquet_gives_the_article_that_json_gives(tmp_path):
     }
     (typed,) = read(tmp_path / "a.parquet", table)
     (spelled,) = read(tmp_path / "a.jsonl", json.dumps(record).encode())
-    assert read_article(typed, SplitSettings()) == read_article(spelled, SplitSettings())
+    assert identify(typed) == identify(spelled)
     assert typed.unread_fields == {"tags"}
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.transforms.text.compose import article_text, compose
+from newsmill.transforms.text.compose import clean_article, compose
 from support import cases
 
 SENTENCES = [
@@ -23,7 +23,7 @@ def narrow(text):
 
 @pytest.mark.parametrize("case", cases("text"), ids=lambda case: case["case"])
 def test_cases(case):
-    _, text = article_text(*(case[name] or "" for name in ("title", "description", "content")))
+    text = clean_article(*(case[name] or "" for name in ("title", "description", "content"))).text
     assert [narrow(text).count(narrow(part)) for part in case["once"]] == [1] * len(case["once"])
     assert [part for part in case["never"] if narrow(part) in narrow(text)] == []
 
@@ -71,7 +71,7 @@ def test_cases(case):
     ],
 )
 def test_examples(fields, text):
-    assert article_text(*fields)[1] == text
+    assert clean_article(*fields).text == text
 
 
 @given(FIELDS, FIELDS, FIELDS)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.settings import TokenizerSettings
+from newsmill.transforms.settings.tokenizer import TokenizerSettings
 from newsmill.transforms.tokenizer.encode import encode, load_model
 from newsmill.transforms.tokenizer.lines import training_lines
 from newsmill.transforms.tokenizer.train import train_candidates, trainer_options

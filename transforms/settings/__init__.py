@@ -3,83 +3,25 @@
 import difflib
 import tomllib
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, Self
+from typing import Any
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import ValidationError
 
 from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError
-
-REFERENCE_BUDGETS = {"en": 120_000_000, "de": 85_000_000, "fr": 70_000_000, "ja": 65_000_000}
-
-# The 256 bytes, <unk>, <s>, </s> and the line break.
-_SPECIAL_PIECES = 260
-
-Share = Annotated[float, Field(ge=0, le=1)]
-Count = Annotated[int, Field(ge=0, lt=2**63)]
-Language = Annotated[str, Field(pattern=r"^[a-z]{2,16}$")]
+from newsmill.transforms.settings.corpus import SplitSettings
+from newsmill.transforms.settings.report import ReportSettings
+from newsmill.transforms.settings.section import Section
+from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.settings.tokenizer import SampleSettings, TokenizerSettings
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
-
-
-class SourceSettings(_Section):
-    max_malformed_share: Share = 0.01
-
-
-class SplitSettings(_Section):
-    val: Share = 0.01
-    test: Share = 0.01
-
-    @model_validator(mode="after")
-    def _leaves_train(self) -> Self:
-        if self.val + self.test >= 1:
-            raise ValueError("val and test must add up to less than 1")
-        return self
-
-
-class SampleSettings(_Section):
-    budgets: dict[Language, Count] = REFERENCE_BUDGETS
-    other_budget: Count = 30_000_000
-
-    @field_validator("budgets")
-    @classmethod
-    def _over_the_reference(cls, budgets: dict[str, int]) -> dict[str, int]:
-        return REFERENCE_BUDGETS | budgets
-
-    def budget(self, lang: str) -> int:
-        return self.budgets.get(lang, self.other_budget)
-
-
-class TokenizerSettings(_Section):
-    vocab_sizes: list[Annotated[int, Field(gt=_SPECIAL_PIECES, lt=2**31)]] = Field(
-        [48_000, 64_000], min_length=1
-    )
-    keep_line_breaks: bool = True
-    # SentencePiece refuses a lower coverage.
-    character_coverage: float = Field(0.9995, ge=0.98, le=1)
-    min_saving: Share = 0.05
-    eval_articles: Count = Field(3_000, gt=0)
-
-    @field_validator("vocab_sizes")
-    @classmethod
-    def _ascending(cls, sizes: list[int]) -> list[int]:
-        return sorted(set(sizes))
-
-
-class Settings(_Section):
+class Settings(Section):
     source: SourceSettings = SourceSettings()
     split: SplitSettings = SplitSettings()
     sample: SampleSettings = SampleSettings()
     tokenizer: TokenizerSettings = TokenizerSettings()
+    report: ReportSettings = ReportSettings()
 
 
 def load_settings(files: Sequence[str] = (), overrides: Sequence[str] = ()) -> Settings:

@@ -1,0 +1,1 @@
+"""The commands. Each imports what it needs when called, so that `--help` is quick."""

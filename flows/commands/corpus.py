@@ -1,0 +1,5 @@
+"""`newsmill explain`, `verify` and `prune`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`newsmill export`."""
+
+import typer
+
+app = typer.Typer()

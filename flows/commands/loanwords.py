@@ -1,0 +1,5 @@
+"""`newsmill loanwords`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`newsmill report`."""
+
+import typer
+
+app = typer.Typer()

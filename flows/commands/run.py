@@ -1,0 +1,70 @@
+"""`newsmill run`."""
+
+import os
+import shlex
+import sys
+from typing import Annotated
+
+import typer
+
+from newsmill.sql.output import printable
+from newsmill.transforms.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SOURCE...", help="JSON Lines or Parquet: files, folders or globs."),
+    ] = None,
+    out: Annotated[
+        str | None, typer.Option(metavar="DIR", help="A new or empty folder for the corpus.")
+    ] = None,
+    config: Annotated[str | None, typer.Option(metavar="FILE", help="Settings, as TOML.")] = None,
+    overrides: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="One setting, such as split.val=0.02."),
+    ] = None,
+    tokenizer: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="Use this SentencePiece model instead of training."),
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Worker processes. Default: one a core.")
+    ] = None,
+    no_prefect: Annotated[
+        bool, typer.Option("--no-prefect", help="Run the same stages without Prefect.")
+    ] = False,
+    demo: Annotated[bool, typer.Option("--demo", help="Use the built-in articles.")] = False,
+) -> None:
+    """Clean, dedupe and tokenize articles into a corpus."""
+    from newsmill.flows import demo as built_in
+    from newsmill.flows.request import checked_request
+    from newsmill.flows.run import run as build
+    from newsmill.transforms.settings import load_settings
+
+    config_files = [] if config is None else [os.path.expanduser(config)]
+    if demo:
+        if sources:
+            raise InputError("--demo brings its own articles. Leave out either it or the sources.")
+        sources, out = [built_in.ARTICLES], out or built_in.unused_folder()
+        config_files.insert(0, built_in.SETTINGS)
+    if not sources or not out:
+        raise InputError("Name the articles and a folder: newsmill run SOURCE... --out DIR")
+    settings = load_settings(config_files, overrides or [])
+    request = checked_request(sources, out, settings, tokenizer, workers)
+    print(build(request, with_prefect=not no_prefect))
+    print(f"\nThe corpus is in {printable(out)}")
+    if demo:
+        print(f'Try:\n  {_program()} sql {printable(shlex.quote(out))} "{built_in.QUERY}"')
+
+
+def _program() -> str:
+    """How to call us from the user's shell: `make demo` does not put us on the PATH."""
+    import shutil
+
+    found = shutil.which("newsmill")
+    is_us = found and os.path.realpath(found) == os.path.realpath(sys.argv[0])
+    return "newsmill" if is_us else shlex.quote(sys.argv[0])

@@ -1,0 +1,5 @@
+"""`newsmill serve`."""
+
+import typer
+
+app = typer.Typer()

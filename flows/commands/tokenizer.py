@@ -1,0 +1,5 @@
+"""`newsmill tokenizer inspect`, `compare` and `count`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`newsmill tokenizer export`."""
+
+import typer
+
+app = typer.Typer()
