@@ -6,7 +6,7 @@ SELECT doc_id, id, link, lang, feed, published, split, n_chars, n_tokens, text,
 FROM read_parquet({documents}, hive_partitioning = false);
 
 CREATE VIEW dropped AS
-SELECT doc_id, id, link, lang, feed, reason, duplicate_of, detail, run
+SELECT doc_id, id, link, lang, feed, reason, duplicate_of, detail, run, n_chars
 FROM read_parquet({dropped}, hive_partitioning = false);
 
 CREATE VIEW cleaning AS

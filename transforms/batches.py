@@ -1,7 +1,7 @@
 """Cutting streams of work into portions of even size."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
@@ -30,6 +30,10 @@ def rebatch(tables: Iterable[pa.Table], target_bytes: int) -> Iterator[pa.Table]
     """The same rows, with small tables joined."""
     for portion in pack(tables, lambda table: table.nbytes, target_bytes):
         yield pa.concat_tables(portion).combine_chunks()
+
+
+def table_of(rows: Sequence[tuple[Any, ...]], schema: pa.Schema) -> pa.Table:
+    return pa.table(list(zip(*rows, strict=True)), schema=schema) if rows else schema.empty_table()
 
 
 def unit_size(total: int, *, units: int, least: int, most: int) -> int:

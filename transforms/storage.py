@@ -15,6 +15,11 @@ _FILES = fs.LocalFileSystem()
 _TEMPORARY = ".tmp"
 
 
+def absolute(path: str | os.PathLike[str]) -> str:
+    """A path as the user gave it, in the form that the other functions take."""
+    return os.path.abspath(os.path.expanduser(path))
+
+
 def readable_name(path: str) -> str:
     """A path that can be printed and stored: bytes that are not UTF-8 are spelled out."""
     return path.encode(errors="surrogateescape").decode(errors="backslashreplace")

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -13,12 +13,14 @@ from filelock import FileLock, Timeout
 
 from newsmill.transforms import storage
 from newsmill.transforms.corpus.manifest import MANIFEST, File
+from newsmill.transforms.corpus.schemas import TABLES
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.work.scratch import Scratch
 
 # Its name is how a later run knows that an unfinished folder is ours to clear.
 _WORK = "newsmill-work"
-_DATA_FOLDERS = ("documents", "dropped", "shards", "tokenizer")
+_DATA_FOLDERS = ("documents", "keys", "shards", "tokenizer", *TABLES)
+_REPEATING = ("lang", "feed", "split", "run", "reason", "kind", "purpose", "feed_key")
 _OUR_FILE = re.compile(
     r"\d{5}(?:-\d{5,})?\.(?:arrow|parquet)|.+-[0-9a-f]{12}\.(?:model|vocab\.parquet)"
     r"|tokenizer\.(?:model|vocab)|comparison\.json|sample\.parquet|\.newsmill-\w+\.tmp"
@@ -43,20 +45,29 @@ class CorpusFolder:
     def write_parquet(
         self, relative: str, schema: pa.Schema, tables: Iterable[pa.Table | pa.RecordBatch]
     ) -> File:
+        with self.parquet_writer(relative, schema) as write:
+            for table in tables:
+                write(table)
+        return self.describe(relative)
+
+    @contextmanager
+    def parquet_writer(
+        self, relative: str, schema: pa.Schema
+    ) -> Iterator[Callable[[pa.Table], None]]:
+        """Each table that is written becomes a row group."""
+        repeating = [name for name in schema.names if name in _REPEATING]
         with (
             storage.create(self.path(relative), durable=True) as file,
             pq.ParquetWriter(
                 file,
                 schema,
                 compression="zstd",
-                # Neither helps with text that never repeats.
-                use_dictionary=[name for name in schema.names if name not in ("text", "doc_id")],
-                write_statistics=[name for name in schema.names if name != "text"],
+                use_dictionary=repeating,
+                write_statistics=[*repeating, "published"],
+                write_page_checksum=True,
             ) as writer,
         ):
-            for table in tables:
-                writer.write(table.select(schema.names).cast(schema))
-        return self.describe(relative)
+            yield lambda table: writer.write(table.select(schema.names).cast(schema))
 
     def describe(self, relative: str) -> File:
         digest = hashlib.sha256()

@@ -30,7 +30,7 @@ class File(BaseModel):
 
 
 class Shard(BaseModel):
-    """Two files with the same documents in the same order."""
+    """Three files with the same documents in the same order."""
 
     split: str
     lang: str
@@ -39,6 +39,7 @@ class Shard(BaseModel):
     n_tokens: int
     ids: File
     documents: File
+    keys: File
 
 
 class Tokenizer(BaseModel):

@@ -12,13 +12,16 @@ from newsmill.transforms.corpus.manifest import (
     Versions,
     write_manifest,
 )
-from newsmill.transforms.corpus.schemas import TABLES
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.text import compose
 
 
 def publish(
-    folder: CorpusFolder, run: RunRecord, tokenizer: Tokenizer, shards: list[Shard], dropped: File
+    folder: CorpusFolder,
+    run: RunRecord,
+    tokenizer: Tokenizer,
+    shards: list[Shard],
+    tables: dict[str, File],
 ) -> Manifest:
     """Write the manifest, but only if every row that was read is accounted for."""
     if run.kept + sum(run.dropped.values()) != run.rows_in:
@@ -30,11 +33,7 @@ def publish(
         versions=Versions(format=FORMAT_VERSION, cleaning=compose.VERSION, hashes=hashing.VERSION),
         tokenizer=tokenizer,
         shards=sorted(shards, key=lambda shard: shard.ids.path),
-        tables={
-            name: [folder.write_parquet(f"dropped/{name}-000000000000.vocab.parquet", schema, [])]
-            for name, schema in TABLES.items()
-        }
-        | {"dropped": [dropped]},
+        tables={name: [file] for name, file in tables.items()},
         runs=[run],
     )
     write_manifest(folder.root, manifest)

@@ -19,6 +19,22 @@ DOCUMENTS = pa.schema(
     }
 )
 
+_HASH = pa.binary(16)
+
+# What later runs compare new articles with.
+KEYS = pa.schema(
+    {
+        "n_bytes": pa.int64(),
+        "raw_key": _HASH,
+        "link_key": _HASH,
+        "title_key": _HASH,
+        "text_key": _HASH,
+        "signature": pa.binary(128),
+        "feed_key": pa.uint64(),
+        "line_keys": pa.list_(pa.field("element", pa.uint64())),
+    }
+)
+
 DROPPED = pa.schema(
     {
         "doc_id": pa.string(),
@@ -29,6 +45,7 @@ DROPPED = pa.schema(
         "reason": pa.string(),
         "duplicate_of": pa.string(),
         "detail": pa.string(),
+        "n_chars": pa.int64(),
         "run": pa.int32(),
     }
 )

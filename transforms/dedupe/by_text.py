@@ -6,18 +6,27 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.transforms.dedupe.buckets import BEST_FIRST, RANK_COLUMNS, VERDICTS, Buckets
+from newsmill.transforms.dedupe.ranks import BEST_FIRST, RANK_COLUMNS, VERDICTS, Tier
+from newsmill.transforms.work.buckets import Buckets, leading_words
 from newsmill.transforms.work.parts import read_part
 from newsmill.transforms.work.slices import Routed, Slice, read_slices, write_table
 
-KEY_COLUMNS = ["text_key", *RANK_COLUMNS]
+# The key of the raw fields finds a copy even if other rules, or other boilerplate, cleaned it.
+_KEYS = ["text_key", "raw_key"]
 
 
 def key_by_text(buckets: Buckets, part: int, _: None) -> Routed:
     """From a part to text buckets."""
-    keys = read_part(buckets.scratch, part, KEY_COLUMNS)
-    keys = keys.append_column("withdrawn", pa.repeat(False, keys.num_rows))
-    return buckets.scatter("text-keys", part, keys, "text_key")
+    articles = read_part(buckets.scratch, part, [*_KEYS, *RANK_COLUMNS])
+    return scatter_texts(buckets, part, articles, withdrawn=False)
+
+
+def scatter_texts(buckets: Buckets, unit: int, articles: pa.Table, *, withdrawn: bool) -> Routed:
+    ranks = articles.select(RANK_COLUMNS)
+    ranks = ranks.append_column("withdrawn", pa.repeat(withdrawn, articles.num_rows))
+    keys = pa.concat_tables(ranks.append_column("key", articles[key]) for key in _KEYS)
+    kind = "withdrawn" if withdrawn else "text-keys"
+    return buckets.scatter(kind, unit, keys, leading_words(keys["key"]))
 
 
 def judge_texts(buckets: Buckets, bucket: int, slices: Iterable[Slice]) -> None:
@@ -25,12 +34,14 @@ def judge_texts(buckets: Buckets, bucket: int, slices: Iterable[Slice]) -> None:
     keys = read_slices(slices)
     withdrawn = keys.filter(keys["withdrawn"])["place"]
     keys = keys.filter(pc.invert(pc.is_in(keys["place"], withdrawn)))
-    keys = keys.sort_by([("text_key", "ascending"), *BEST_FIRST])
+    counts = keys["key"].value_counts()
+    shared = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
+    keys = keys.filter(pc.is_in(keys["key"], shared)).sort_by([("key", "ascending"), *BEST_FIRST])
     places = keys["place"].to_numpy()
-    texts = keys["text_key"].combine_chunks().dictionary_encode().indices.to_numpy()
+    texts = keys["key"].combine_chunks().dictionary_encode().indices.to_numpy()
     _, best = np.unique(texts, return_index=True)
     keepers = places[best][texts]
-    copies = places != keepers
+    copies = (places != keepers) & (keys["tier"].to_numpy() > Tier.PUBLISHED)
     count = int(copies.sum())
     columns = [places[copies], keepers[copies], ["duplicate_text"] * count, [None] * count]
     write_table(buckets.scratch.file("text-verdicts", bucket), pa.table(columns, schema=VERDICTS))

@@ -8,6 +8,8 @@ _ADDRESS = re.compile(
     r"(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?:#(?P<fragment>.*))?",
     re.IGNORECASE | re.DOTALL,
 )
+# Feeds number the revisions of one story with a bare digit or two.
+_ENTRY = re.compile(r"(?=.{3})(?=.*\d)[^=]*")
 _TRACKING = re.compile(
     r"(?:(?:utm|at|ns|wt|mc|pk|mtm)_[^=]*|wt\.[^=]*|ito|xtor|ftag|maca|srcref|srnd|ocid|cmpid|ncid"
     r"|fbclid|gclid|msclkid|igshid)(?:=|\Z)"
@@ -15,6 +17,16 @@ _TRACKING = re.compile(
     r"|(?:ref|src|source|from|mod|feed|via)=(?:rss|atom|feed)|rss(?:=1)?\Z",
     re.IGNORECASE,
 )
+
+
+def named_entry(link: str) -> str:
+    """The fragment, if it can name one entry of a page.
+
+    >>> [named_entry(f"//a.example/diary{end}") for end in ("#p12", "#ref=rss", "#0", "#comments")]
+    ['p12', '', '', '']
+    """
+    fragment = link.strip().partition("#")[2]
+    return fragment if _ENTRY.fullmatch(fragment) else ""
 
 
 def canonical_link(link: str) -> str:

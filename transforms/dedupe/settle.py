@@ -2,38 +2,60 @@
 
 import pyarrow as pa
 
-from newsmill.transforms.dedupe.buckets import VERDICTS
+from newsmill.transforms.dedupe.ranks import VERDICTS, Tier, best_first_sql
 from newsmill.transforms.extract.clean import REJECTIONS
-from newsmill.transforms.work.ledger import Ledger, load
-from newsmill.transforms.work.parts import ARTICLES
+from newsmill.transforms.work.ledger import Ledger, load, load_tables
+from newsmill.transforms.work.parts import ARTICLES, is_published, read_part
 from newsmill.transforms.work.scratch import Scratch
 
-_LABELS = ("doc_id", "id", "link", "lang", "feed", "split", "n_chars", "n_bytes", "text_key")
-_LEDGER_COLUMNS = pa.schema([*map(ARTICLES.field, _LABELS), ("place", pa.int64())])
+_OF_ALL = ["doc_id", "lang", "split", "tier", "n_chars", "n_bytes", "text_key"]
+_ARTICLES = pa.schema([*map(ARTICLES.field, _OF_ALL), ("place", pa.int64())])
+_LABELS = pa.schema([*map(ARTICLES.field, ("id", "link", "feed")), ("place", pa.int64())])
 
+# An article has two keys for its text, and so may get two verdicts.
+_ONE_VERDICT_EACH = f"""
+CREATE TABLE verdicts AS
+SELECT equal.* FROM equal JOIN articles AS other ON other.place = keeper
+QUALIFY row_number() OVER (PARTITION BY equal.place ORDER BY {best_first_sql("other")}) = 1
+"""
+# The keeper of a link or a text may itself have given way under a later rule.
+_FOLLOW_KEEPERS = """
+UPDATE verdicts SET keeper = later.keeper,
+    detail = concat_ws('; ', verdicts.detail, 'that copy was dropped too, as ' || later.reason)
+FROM verdicts AS later WHERE later.place = verdicts.keeper
+"""
 _VIEWS = """
-CREATE VIEW kept AS FROM articles ANTI JOIN verdicts USING (place);
+CREATE VIEW kept AS FROM articles ANTI JOIN verdicts USING (place) WHERE tier >= {lowest_tier};
 
 CREATE VIEW drops AS
-SELECT copy.doc_id, copy.id, copy.link, copy.lang, copy.feed,
-       verdict.reason, keeper.doc_id AS duplicate_of, verdict.detail
+SELECT copy.doc_id, labels.id, labels.link, copy.lang, labels.feed,
+       verdict.reason, keeper.doc_id AS duplicate_of, verdict.detail, copy.n_chars
 FROM verdicts AS verdict
--- The keeper of a link may itself have given way to the same text under another link.
-LEFT JOIN verdicts AS later ON later.place = verdict.keeper
 JOIN articles AS copy ON copy.place = verdict.place
-JOIN articles AS keeper ON keeper.place = coalesce(later.keeper, verdict.keeper)
+JOIN labels ON labels.place = verdict.place
+JOIN articles AS keeper ON keeper.place = verdict.keeper
 UNION ALL BY NAME
 FROM rejections;
 """
 
 
-def settle(ledger: Ledger, scratch: Scratch) -> None:
-    """Give the ledger its views `kept` and `drops`."""
-    load(ledger, "articles", scratch.files("parts"), _LEDGER_COLUMNS)
-    load(ledger, "rejections", scratch.files("rejections"), REJECTIONS)
-    verdicts = scratch.files("link-verdicts") + scratch.files("text-verdicts")
-    load(ledger, "verdicts", verdicts, VERDICTS)
-    ledger.execute(_VIEWS)
+def enter_articles(ledger: Ledger, scratch: Scratch, parts: list[int]) -> None:
+    """Give the ledger its table `articles`, and the `verdicts` by link and by text."""
+    tables = (read_part(scratch, part, _ARTICLES.names) for part in parts)
+    load_tables(ledger, "articles", tables, _ARTICLES)
+    labels = (read_part(scratch, part, _LABELS.names) for part in parts if not is_published(part))
+    load_tables(ledger, "labels", labels, _LABELS)
+    load(ledger, "rejections", scratch.files("rejections") + scratch.files("empty"), REJECTIONS)
+    load(ledger, "equal", scratch.files("link-verdicts") + scratch.files("text-verdicts"), VERDICTS)
+    ledger.execute(_ONE_VERDICT_EACH)
+
+
+def settle(ledger: Ledger, *, with_published: bool) -> None:
+    """Give the ledger its views `kept`, which is what the run will tokenize, and `drops`."""
+    ledger.execute("INSERT INTO verdicts FROM near_verdicts")
+    while ledger.execute(_FOLLOW_KEEPERS).fetchall() != [(0,)]:
+        pass
+    ledger.execute(_VIEWS.format(lowest_tier=Tier.PUBLISHED + (not with_published)))
 
 
 def kept_chars(ledger: Ledger) -> dict[str, int]:

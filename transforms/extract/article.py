@@ -1,56 +1,53 @@
-"""From one source row to a cleaned article, or to the reason why there is none."""
+"""From one record to a draft: an article whose boilerplate and split are still open."""
 
 from datetime import datetime
 from typing import NamedTuple
 
 from newsmill.transforms import hashing
-from newsmill.transforms.corpus.splits import hashed_split
-from newsmill.transforms.dedupe.links import canonical_link
-from newsmill.transforms.extract.record import Record, Rejection
-from newsmill.transforms.settings.corpus import SplitSettings
-from newsmill.transforms.text.compose import clean_article
-from newsmill.transforms.text.fold import fold
+from newsmill.transforms.dedupe.keys import story_keys
+from newsmill.transforms.extract.record import Record
+from newsmill.transforms.text.compose import Cleaned
 
 
-class Article(NamedTuple):
+class Draft(NamedTuple):
     doc_id: str
     id: str | None
     link: str | None
     lang: str
     feed: str | None
     published: datetime | None
-    split: str
-    n_chars: int
-    n_bytes: int
+    split: str | None
     title: str | None
     text: str
+    raw_key: bytes
     link_key: bytes | None
     title_key: bytes | None
-    text_key: bytes
+    feed_key: int
+    line_keys: list[int]
+    with_markup: bool
+    raw_chars: int
+    markup_chars: int
+    repeated_chars: int
 
 
-def read_article(record: Record, shares: SplitSettings) -> Article | Rejection:
-    labels = (record.doc_id, record.id, record.link, record.lang, record.feed)
-    cleaned = clean_article(record.title, record.description, record.content)
-    text = cleaned.text
-    text_key = _key(fold(text))
-    if text_key is None:
-        return Rejection(*labels, "empty", None)
-
-    link_key = _key(canonical_link(record.link or ""))
-    return Article(
-        *labels,
+def draft_of(record: Record, cleaned: Cleaned) -> Draft:
+    raw = (record.title, record.description, record.content)
+    raw_chars, plain_chars = sum(map(len, raw)), sum(map(len, cleaned.fields))
+    joints = max(0, sum(map(bool, cleaned.fields)) - 1)
+    return Draft(
+        record.doc_id,
+        record.id,
+        record.link,
+        record.lang,
+        record.feed,
         record.published,
-        record.split or hashed_split(link_key or text_key, shares),
-        len(text),
-        len(text.encode()),
+        record.split,
         cleaned.title or None,
-        text,
-        link_key,
-        _key(fold(cleaned.title)),
-        text_key,
+        cleaned.text,
+        hashing.raw_key(raw),
+        *story_keys(record.link, record.feed, cleaned.title, cleaned.text),
+        cleaned.had_markup,
+        raw_chars,
+        max(0, raw_chars - plain_chars),
+        max(0, plain_chars + joints - len(cleaned.text)),
     )
-
-
-def _key(text: str) -> bytes | None:
-    return hashing.key(text) if text else None

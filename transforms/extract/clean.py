@@ -1,49 +1,70 @@
-"""Cleaning the pieces of one part."""
+"""Cleaning the pieces of one part into drafts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import pyarrow as pa
 
+from newsmill.transforms.batches import table_of
 from newsmill.transforms.corpus.schemas import DROPPED
-from newsmill.transforms.extract.article import Article, read_article
+from newsmill.transforms.extract.article import Draft, draft_of
 from newsmill.transforms.extract.pieces import Piece
 from newsmill.transforms.extract.record import Record, Rejection, identify, read_record
+from newsmill.transforms.extract.samples import Samples
 from newsmill.transforms.extract.tally import Tally
-from newsmill.transforms.settings import Settings
-from newsmill.transforms.work.parts import ARTICLES, write_part
+from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.text.compose import clean_article
+from newsmill.transforms.work.parts import DRAFTS, write_draft
 from newsmill.transforms.work.scratch import Scratch
 from newsmill.transforms.work.slices import write_table
 
 REJECTIONS = pa.schema([DROPPED.field(name) for name in Rejection._fields])
 
 
-def clean_part(
-    scratch: Scratch, settings: Settings, part: int, pieces: list[Piece]
-) -> dict[str, Tally]:
-    """Store the part's articles and rejections, and give a tally for each source."""
-    tallies: dict[str, Tally] = defaultdict(Tally)
-    tables = []
-    rejections = []
-    for piece in pieces:
-        articles: list[Article] = []
-        tally = tallies[piece.source]
-        for row in piece.rows():
-            record = read_record(row, identify(row), settings.source)
-            result = read_article(record, settings.split) if isinstance(record, Record) else record
-            if isinstance(result, Article):
-                articles.append(result)
-            else:
-                detail = ": ".join(filter(None, (piece.locate(row), result.detail)))
-                result = result._replace(detail=detail)
-                rejections.append(result)
-            tally.count(row, result if isinstance(result, Rejection) else record)
-        tables.append(_table(articles, ARTICLES))
-    write_part(scratch, part, pa.concat_tables(tables))
-    write_table(scratch.file("rejections", part), _table(rejections, REJECTIONS))
-    return dict(tallies)
+@dataclass(frozen=True)
+class Drafted:
+    """`tallies` are by source."""
+
+    tallies: dict[str, Tally]
+    drafts: int
+    text_bytes: int
 
 
-def _table(rows: Sequence[tuple[Any, ...]], schema: pa.Schema) -> pa.Table:
-    return pa.table(list(zip(*rows, strict=True)), schema=schema) if rows else schema.empty_table()
+@dataclass(frozen=True)
+class Cleaner:
+    scratch: Scratch
+    settings: SourceSettings
+    sampled_share: float
+
+    def clean(self, part: int, pieces: list[Piece]) -> Drafted:
+        """Store the part's drafts and rejections."""
+        tallies: dict[str, Tally] = defaultdict(Tally)
+        samples = Samples(self.sampled_share)
+        tables, rejections = [], []
+        for piece in pieces:
+            drafts = []
+            for row in piece.rows():
+                record = read_record(row, identify(row), self.settings)
+                if isinstance(record, Record):
+                    drafts.append(_draft(record, samples))
+                else:
+                    detail = ": ".join(filter(None, (piece.locate(row), record.detail)))
+                    record = record._replace(detail=detail)
+                    rejections.append(record)
+                tallies[piece.source].count(row, record)
+            tables.append(table_of(drafts, DRAFTS))
+        table = pa.concat_tables(tables)
+        write_draft(self.scratch, part, table)
+        write_table(self.scratch.file("rejections", part), table_of(rejections, REJECTIONS))
+        samples.write(self.scratch, "clean", part)
+        return Drafted(dict(tallies), table.num_rows, table["text"].nbytes)
+
+
+def _draft(record: Record, samples: Samples) -> Draft:
+    raw = (record.title, record.description, record.content)
+    cleaned = clean_article(*raw)
+    if samples.wants(record.doc_id):
+        as_read, plain = ("\n".join(filter(None, fields)) for fields in (raw, cleaned.fields))
+        samples.add(record.doc_id, record.lang, "markup", as_read, plain)
+        samples.add(record.doc_id, record.lang, "repetition", plain, cleaned.text)
+    return draft_of(record, cleaned)

@@ -1,10 +1,14 @@
 """Which articles a corpus holds, and in which split."""
 
-from typing import Self
+import math
+from typing import Annotated, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from newsmill.transforms.settings.section import Section, Share
+
+# Below this, too few pairs share a band of their signatures.
+Similarity = Annotated[float, Field(ge=0.6, le=1)]
 
 
 class SplitSettings(Section):
@@ -16,3 +20,22 @@ class SplitSettings(Section):
         if self.val + self.test >= 1:
             raise ValueError("val and test must add up to less than 1")
         return self
+
+
+class BoilerplateSettings(Section):
+    remove: bool = True
+    min_count: int = Field(10, ge=2, lt=2**63)
+    min_share: Share = 0.05
+
+
+class DedupeSettings(Section):
+    link_alone: bool = False
+    near: bool = True
+    near_threshold: Similarity = 0.8
+    leaks: bool = True
+    leak_threshold: Similarity = 0.7
+
+    def thresholds(self) -> tuple[float, float]:
+        """The similarity that drops an article within a split, and across two."""
+        within = self.near_threshold if self.near else math.inf
+        return within, min(within, self.leak_threshold if self.leaks else math.inf)

@@ -1,6 +1,6 @@
 """The whole run's articles without their text, in a DuckDB file that may exceed memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import duckdb
@@ -25,11 +25,16 @@ def open_ledger(scratch: Scratch) -> Iterator[Ledger]:
 
 def load(ledger: Ledger, name: str, paths: Sequence[str], schema: pa.Schema) -> None:
     """Make a table of the columns of `schema` in these work files."""
-    batches = (batch for path in paths for batch in read_table(path, schema.names).to_batches())
+    load_tables(ledger, name, (read_table(path, schema.names) for path in paths), schema)
+
+
+def load_tables(ledger: Ledger, name: str, tables: Iterable[pa.Table], schema: pa.Schema) -> None:
+    batches = (batch for table in tables for batch in table.to_batches())
+    ledger.execute(f"DROP TABLE IF EXISTS {name}")
     ledger.from_arrow(pa.RecordBatchReader.from_batches(schema, batches)).create(name)
 
 
 def write_units(ledger: Ledger, query: str, path: str) -> Routed:
-    """Store the `place` column of a query as work units, by its `unit` column."""
-    chosen = ledger.sql(f"SELECT unit::BIGINT AS unit, place FROM ({query})").to_arrow_table()
-    return write_slices(path, chosen.select(["place"]), chosen["unit"].to_numpy())
+    """Store the rows of a query as work units, by its `unit` column."""
+    chosen = ledger.sql(f"SELECT * REPLACE (unit::BIGINT AS unit) FROM ({query})").to_arrow_table()
+    return write_slices(path, chosen.drop_columns("unit"), chosen["unit"].to_numpy())

@@ -1,15 +1,17 @@
-"""The cleaned articles of a run, which later stages fetch by their place.
+"""The articles of a run, first as drafts, which later stages fetch by their place.
 
-A place is the number of a part in its upper 32 bits, and a row of that part in the lower.
+A place is the number of a part in its upper 32 bits, and a row of that part in the lower. The
+shards that are already published count as further parts.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from newsmill.transforms.corpus.schemas import DOCUMENTS
-from newsmill.transforms.hashing import KEY_BYTES
+from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS
+from newsmill.transforms.work.published import FIRST_PUBLISHED_PART, PublishedPart
 from newsmill.transforms.work.scratch import Scratch
 from newsmill.transforms.work.slices import (
     Integers,
@@ -18,41 +20,59 @@ from newsmill.transforms.work.slices import (
     read_slices,
     read_table,
     write_slices,
+    write_table,
 )
 
-_ROW_BITS = 32
-_KEY = pa.binary(KEY_BYTES)
-_AS_PUBLISHED = ("doc_id", "id", "link", "lang", "feed", "published", "split", "n_chars")
+ROW_BITS = 32
 
-ARTICLES = pa.schema(
-    {
-        **{name: DOCUMENTS.field(name).type for name in _AS_PUBLISHED},
-        "n_bytes": pa.int64(),
-        "title": pa.string(),
-        "text": pa.large_string(),
-        "link_key": _KEY,
-        "title_key": _KEY,
-        "text_key": _KEY,
-    }
+_LABELS = ("doc_id", "id", "link", "lang", "feed", "published", "split", "title")
+_TEXT = [*map(DOCUMENTS.field, _LABELS), ("text", pa.large_string())]
+
+DRAFTS = pa.schema(
+    [
+        *_TEXT,
+        *map(KEYS.field, ("raw_key", "link_key", "title_key", "feed_key", "line_keys")),
+        ("with_markup", pa.bool_()),
+        *((name, pa.int64()) for name in ("raw_chars", "markup_chars", "repeated_chars")),
+    ]
 )
+ARTICLES = pa.schema([*_TEXT, DOCUMENTS.field("n_chars"), *KEYS, ("tier", pa.int8())])
+
+
+def part_of(places: Integers) -> Integers:
+    return places >> ROW_BITS
+
+
+def row_of(places: Integers) -> Integers:
+    return places & ((1 << ROW_BITS) - 1)
+
+
+def is_published(part: int) -> bool:
+    return part >= FIRST_PUBLISHED_PART
+
+
+def write_draft(scratch: Scratch, part: int, drafts: pa.Table) -> None:
+    write_table(scratch.file("drafts", part), _placed(part, drafts))
 
 
 def write_part(scratch: Scratch, part: int, articles: pa.Table) -> None:
     """A slice a language and split, so that a shard reads only its own text."""
-    articles = articles.sort_by([("lang", "ascending"), ("split", "ascending")])
-    sizes = articles.group_by(["lang", "split"], use_threads=False).aggregate([([], "count_all")])
-    sizes = sizes.sort_by([("lang", "ascending"), ("split", "ascending")])
-    groups = np.repeat(np.arange(sizes.num_rows), sizes["count_all"].to_numpy())
-    places = (part << _ROW_BITS) + np.arange(articles.num_rows)
-    write_slices(scratch.file("parts", part), articles.append_column("place", [places]), groups)
+    names = pc.binary_join_element_wise(articles["lang"], articles["split"], "/")
+    groups = pc.rank(names, tiebreaker="dense").to_numpy().astype(np.int64)
+    rows = np.argsort(np.argsort(groups, kind="stable"))
+    write_slices(scratch.file("parts", part), _placed(part, articles.cast(ARTICLES), rows), groups)
+
+
+def read_draft(scratch: Scratch, part: int, columns: Sequence[str] | None = None) -> pa.Table:
+    if columns and is_published(part):
+        return read_part(scratch, part, columns)
+    return read_table(scratch.file("drafts", part), columns)
 
 
 def read_part(scratch: Scratch, part: int, columns: Sequence[str]) -> pa.Table:
+    if is_published(part):
+        return _placed(part, PublishedPart.open(scratch, part).read(columns)).select(columns)
     return read_table(scratch.file("parts", part), columns)
-
-
-def part_of(places: Integers) -> Integers:
-    return places >> _ROW_BITS
 
 
 def fetch_listed(
@@ -63,8 +83,18 @@ def fetch_listed(
 
 
 def fetch(scratch: Scratch, places: Integers, columns: Sequence[str]) -> Iterator[pa.Table]:
-    """The articles at these places, in the order of their places."""
+    """The articles at these places, in that order, in tables of one language and split."""
     places = np.sort(places)
     parts, starts = np.unique(part_of(places), return_index=True)
-    for part, wanted in zip(parts.tolist(), np.split(places, starts)[1:], strict=True):
-        yield from read_rows(scratch.file("parts", part), wanted - (part << _ROW_BITS), columns)
+    for part, rows in zip(parts.tolist(), np.split(row_of(places), starts)[1:], strict=True):
+        if is_published(part):
+            for found, table in PublishedPart.open(scratch, part).read_rows(rows, columns):
+                yield _placed(part, table, found).select(columns)
+        else:
+            for table in read_rows(scratch.file("parts", part), rows, columns):
+                yield table.select(columns)
+
+
+def _placed(part: int, table: pa.Table, rows: Integers | None = None) -> pa.Table:
+    rows = np.arange(table.num_rows) if rows is None else rows
+    return table.append_column("place", [(part << ROW_BITS) + rows])

@@ -18,13 +18,16 @@ from newsmill.transforms.errors import InputError, NewsmillError
 
 T = TypeVar("T")
 
+_ARTICLES = ("parts", "published")
+
 
 @dataclass(frozen=True)
 class Scratch:
     root: str
+    prefix: str = ""
 
     def folder(self, kind: str) -> str:
-        return f"{self.root}/{kind}"
+        return f"{self.root}/{'' if kind in _ARTICLES else self.prefix}{kind}"
 
     def file(self, kind: str, number: int) -> str:
         return f"{self.folder(kind)}/{number:08}"
@@ -36,8 +39,18 @@ class Scratch:
     def log(self) -> str:
         return f"{self.root}/log.txt"
 
-    def write_receipt(self, step: str, unit: int, result: object = None) -> None:
-        storage.write_bytes(self.file(f"receipts/{step}", unit), to_json(result))
+    def within(self, name: str) -> "Scratch":
+        """For steps that are run again: the same parts, but other files and receipts."""
+        return Scratch(self.root, f"{name}-")
+
+    def write_receipt(self, step: str, unit: int, result: object = None) -> bytes:
+        receipt = to_json(result)
+        storage.write_bytes(self.file(f"receipts/{step}", unit), receipt)
+        return receipt
+
+    def receipt(self, step: str, unit: int) -> bytes | None:
+        path = self.file(f"receipts/{step}", unit)
+        return storage.read_bytes(path) if storage.is_file(path) else None
 
     def receipts(self, step: str, kind: type[T], expected: int) -> list[T]:
         """The results of a step in the order of its units, all of which must have run."""

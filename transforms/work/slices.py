@@ -28,8 +28,12 @@ Routed = list[tuple[int, Slice]]
 
 def write_slices(path: str, table: pa.Table, groups: Integers) -> Routed:
     """Store the rows of each group, in their order, as one slice; give (group, slice) pairs."""
-    order = np.argsort(groups, kind="stable")
-    numbers, starts = np.unique(groups[order], return_index=True)
+    # NumPy sorts 16-bit numbers in linear time.
+    is_small = groups.max(initial=0) < 2**16
+    order = np.argsort(groups.astype(np.uint16) if is_small else groups, kind="stable")
+    ordered = groups[order]
+    starts = np.flatnonzero(np.diff(ordered, prepend=-1))
+    numbers = ordered[starts]
     bounds = [*starts.tolist(), len(order)]
     schema = table.schema.with_metadata({"starts": json.dumps(starts.tolist())})
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)

@@ -1,0 +1,123 @@
+"""What became of an article."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from newsmill.sql.connection import open_corpus
+from newsmill.sql.output import printable
+from newsmill.transforms import storage
+from newsmill.transforms.corpus.manifest import Manifest, read_manifest
+from newsmill.transforms.dedupe.links import canonical_link
+from newsmill.transforms.errors import InputError
+
+Fate = dict[str, Any]
+
+COLUMNS = (
+    *("fate", "doc_id", "id", "link", "lang", "feed", "run", "n_chars"),
+    *("split", "shard", "row", "copies_dropped", "n_tokens", "text", "input_ids", "pieces"),
+    *("reason", "detail", "duplicate_of", "kept_id", "kept_link", "kept_split", "kept_title"),
+)
+
+_SHOWN_CHARACTERS = 400
+_SHOWN_TOKENS = 24
+_WHY = {
+    "empty": "no text was left after cleaning",
+    "malformed": "the row could not be read",
+    "too_long": "it is above the size limit",
+    "language": "its language is not among those asked for",
+    "duplicate_link": "another version of the story under its link was preferred",
+    "later_version": "an earlier version under its link was already published",
+    "duplicate_text": "another article has the same text",
+    "near_duplicate": "another article has nearly the same text",
+    "split_leak": "a similar article is in another split",
+}
+
+_LINKS = """
+SELECT link FROM documents WHERE contains(lower(link), $host)
+UNION SELECT link FROM dropped WHERE contains(lower(link), $host)
+"""
+_MATCHES = "doc_id = $key OR id = $key OR link = $key OR link IN (SELECT unnest($links::VARCHAR[]))"
+_KEPT = f"""
+SELECT 'kept' AS fate, doc_id, id, link, lang, feed, run, n_chars, split, n_tokens,
+       (SELECT count(*) FROM dropped WHERE duplicate_of = documents.doc_id) AS copies_dropped
+FROM documents WHERE {_MATCHES} ORDER BY run, doc_id
+"""
+_DROPPED = f"""
+SELECT 'dropped' AS fate, copy.*, kept.id AS kept_id, kept.link AS kept_link,
+       kept.split AS kept_split, kept.title AS kept_title
+FROM (FROM dropped WHERE {_MATCHES}) AS copy
+LEFT JOIN documents AS kept ON kept.doc_id = copy.duplicate_of
+ORDER BY copy.run, copy.doc_id
+"""
+
+
+def fates(root: str, key: str) -> list[Fate]:
+    """Of each row with this `doc_id`, source's id or link, however the link is spelled."""
+    manifest = read_manifest(root)
+    with open_corpus(root, manifest) as db:
+        asked = {"key": key, "links": _spellings(db, key)}
+        kept, dropped = (
+            db.sql(query, params=asked).to_arrow_table().to_pylist() for query in (_KEPT, _DROPPED)
+        )
+        pieces = db.sql("SELECT piece FROM vocab ORDER BY id").to_arrow_table()["piece"]
+    if not kept and not dropped:
+        raise InputError(
+            f"No row that {root} has taken in has {key} as its doc_id, id or link. "
+            "Check that it is in the sources, and that it was not held back."
+        )
+    stored = dict(_stored(root, manifest, kept))
+    for fate in kept:
+        fate |= stored[fate["doc_id"]]
+        fate["pieces"] = pieces.take(pa.array(fate["input_ids"], pa.int64())).to_pylist()
+    return [{name: fate.get(name) for name in COLUMNS} for fate in kept + dropped]
+
+
+def as_text(fate: Fate) -> str:
+    shown = {name: value for name, value in fate.items() if value is not None and name != "fate"}
+    if fate["fate"] == "kept":
+        heading = f"Kept in {fate['split']}."
+        shown["text"] = fate["text"][:_SHOWN_CHARACTERS] + "…" * (
+            fate["n_chars"] > _SHOWN_CHARACTERS
+        )
+        for name in ("input_ids", "pieces"):
+            first = " ".join(map(str, fate[name][:_SHOWN_TOKENS]))
+            shown[name] = first + " …" * (fate["n_tokens"] > _SHOWN_TOKENS)
+    else:
+        heading = f"Dropped as {fate['reason']}: {_WHY[fate['reason']]}."
+    lines = (f"  {name:<15}{printable(str(value))}" for name, value in shown.items())
+    return "\n".join([heading, *lines])
+
+
+def _spellings(db: duckdb.DuckDBPyConnection, key: str) -> list[str]:
+    if "/" not in key:
+        return []
+    wanted = canonical_link(key if "//" in key else f"//{key}")
+    links = db.execute(_LINKS, {"host": wanted.partition("/")[0].partition("?")[0]}).fetchall()
+    return [link for (link,) in links if canonical_link(link) == wanted]
+
+
+def _stored(root: str, manifest: Manifest, kept: list[Fate]) -> Iterator[tuple[str, Fate]]:
+    """Where these documents lie, with their text and ids."""
+    wanted = pa.array([fate["doc_id"] for fate in kept], pa.string())
+    homes = {(fate["split"], fate["lang"]) for fate in kept}
+    for shard in manifest.shards:
+        if (shard.split, shard.lang) not in homes:
+            continue
+        with (
+            storage.open_file(f"{root}/{shard.documents.path}") as documents_file,
+            storage.open_file(f"{root}/{shard.ids.path}") as ids_file,
+        ):
+            documents, start = pq.ParquetFile(documents_file), 0
+            for group in range(documents.num_row_groups):
+                doc_ids = documents.read_row_group(group, ["doc_id"])["doc_id"]
+                for row in pc.indices_nonzero(pc.is_in(doc_ids, wanted)).to_pylist():
+                    text = documents.read_row_group(group, ["text"])["text"][row].as_py()
+                    ids = pa.ipc.open_file(ids_file).get_batch(group)["input_ids"][row].as_py()
+                    place = {"shard": shard.ids.path, "row": start + row}
+                    yield doc_ids[row].as_py(), place | {"text": text, "input_ids": ids}
+                start += len(doc_ids)

@@ -1,0 +1,1 @@
+"""Lines that a feed stamps on many of its articles."""

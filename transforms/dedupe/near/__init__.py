@@ -1,0 +1,1 @@
+"""Near duplicates and leaks between splits: MinHash proposes pairs, and their texts decide."""

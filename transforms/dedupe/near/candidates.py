@@ -1,0 +1,95 @@
+"""Pairs of articles that share a band and whose signatures are alike, in four steps."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from newsmill.transforms.dedupe.near.minhash import BANDS, BINS, band_keys
+from newsmill.transforms.dedupe.ranks import BEST_FIRST, RANK_COLUMNS, Tier
+from newsmill.transforms.settings.corpus import DedupeSettings
+from newsmill.transforms.work.buckets import Buckets, byte_rows
+from newsmill.transforms.work.parts import part_of, read_part, row_of
+from newsmill.transforms.work.published import FIRST_PUBLISHED_PART
+from newsmill.transforms.work.slices import (
+    Integers,
+    Routed,
+    Slice,
+    read_slices,
+    write_slices,
+    write_table,
+)
+
+# `crowded`: the two met among so many others that not all pairs were tried.
+CANDIDATES = pa.schema(
+    {"worse": pa.int64(), "better": pa.int64(), "equal_bins": pa.int64(), "crowded": pa.bool_()}
+)
+
+# An article is held against this many of the best in its band, and as many of the next better.
+# So a band costs time in proportion to its members.
+_REACH = 16
+# Over three standard deviations of the estimate.
+_MARGIN = 0.13
+_ROWS_A_COMPARISON = 8_192
+
+
+def key_by_band(buckets: Buckets, part: int, standing: Slice) -> Routed:
+    """From the articles of a part that no other rule has dropped, to band buckets."""
+    places = read_slices([standing])["place"].to_numpy()
+    stored = byte_rows(read_part(buckets.scratch, part, ["signature"])["signature"])
+    keys = band_keys(stored[row_of(places)]).ravel()
+    table = pa.table({"band": keys, "place": np.repeat(places, BANDS)})
+    return buckets.scatter("band-keys", part, table, keys)
+
+
+def find_shared_bands(buckets: Buckets, bucket: int, slices: Iterable[Slice]) -> Routed:
+    """From a band bucket to the parts whose signatures it needs."""
+    keys = read_slices(slices)
+    bands = np.sort(keys["band"].to_numpy())
+    keys = keys.filter(pc.is_in(keys["band"], pa.array(bands[1:][bands[1:] == bands[:-1]])))
+    is_new = part_of(keys["place"].to_numpy()) < FIRST_PUBLISHED_PART
+    wanted = keys.filter(pc.is_in(keys["band"], keys["band"].filter(is_new)))
+    path = buckets.scratch.file("band-requests", bucket)
+    return write_slices(path, wanted, part_of(wanted["place"].to_numpy()))
+
+
+def fetch_signatures(buckets: Buckets, part: int, slices: Iterable[Slice]) -> Routed:
+    """From a part back to band buckets, now with the signatures."""
+    wanted = read_slices(slices)
+    articles = read_part(buckets.scratch, part, ["signature", "split", *RANK_COLUMNS])
+    members = articles.take(row_of(wanted["place"].to_numpy()))
+    members = members.append_column("band", wanted["band"])
+    return buckets.scatter("band-members", part, members, wanted["band"].to_numpy())
+
+
+def pair_up(
+    settings: DedupeSettings, buckets: Buckets, bucket: int, slices: Iterable[Slice]
+) -> None:
+    """Store a band bucket's candidates."""
+    members = read_slices(slices).sort_by([("band", "ascending"), *BEST_FIRST])
+    places, rows = members["place"].to_numpy(), byte_rows(members["signature"])
+    splits = members["split"].combine_chunks().dictionary_encode().indices.to_numpy()
+    _, firsts, sizes = np.unique(members["band"].to_numpy(), return_index=True, return_counts=True)
+    ranks = np.arange(len(places)) - np.repeat(firsts, sizes)
+    within, across = ((each - _MARGIN) * BINS for each in settings.thresholds())
+    found = [CANDIDATES.empty_table()]
+    for worse, better in _pairs(ranks, np.flatnonzero(members["tier"].to_numpy() > Tier.PUBLISHED)):
+        equal = (rows[worse] == rows[better]).sum(axis=1, dtype=np.uint8)
+        alike = equal >= np.where(splits[worse] == splits[better], within, across)
+        worse, better = worse[alike], better[alike]
+        columns = [places[worse], places[better], equal[alike], ranks[worse] > 2 * _REACH]
+        found.append(pa.table(columns, schema=CANDIDATES))
+    write_table(buckets.scratch.file("candidates", bucket), pa.concat_tables(found))
+
+
+def _pairs(ranks: Integers, new: Integers) -> Iterator[tuple[Integers, Integers]]:
+    """Positions of members, and of the better ones in their band that they are held against."""
+    for start in range(0, len(new), _ROWS_A_COMPARISON):
+        worse = new[start : start + _ROWS_A_COMPARISON]
+        for step in range(2 * _REACH):
+            worse = worse[ranks[worse] > step]
+            if not len(worse):
+                break
+            distance = ranks[worse] - step if step < _REACH else step - _REACH + 1
+            yield worse, worse - distance

@@ -1,0 +1,108 @@
+"""Choosing which candidates to check, and dropping articles by the result.
+
+One round is nearly always enough. In a crowd of similar articles, each is checked against only a
+few; if those are dropped themselves, a further round holds the survivors against each other.
+"""
+
+import pyarrow as pa
+
+from newsmill.transforms.batches import table_of
+from newsmill.transforms.dedupe.near.candidates import CANDIDATES
+from newsmill.transforms.dedupe.near.checks import CHECKED
+from newsmill.transforms.dedupe.ranks import VERDICTS, best_first_sql
+from newsmill.transforms.settings.corpus import DedupeSettings
+from newsmill.transforms.work.ledger import Ledger, load, write_units
+from newsmill.transforms.work.parts import ROW_BITS
+from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.slices import Routed
+
+MOST_ROUNDS = 5
+
+# Of an article's candidates, so many of the best are checked, and so many of the most alike.
+_CHECKS = 8
+
+_PROPOSED = f"""
+CREATE OR REPLACE TABLE proposed AS
+WITH pairs AS (
+    SELECT worse, better, max(equal_bins) AS equal_bins, bool_or(crowded) AS crowded
+    FROM candidates GROUP BY ALL
+), ranked AS (
+    SELECT pairs.*,
+           row_number() OVER (PARTITION BY worse ORDER BY {best_first_sql("other")}) AS by_rank
+    FROM pairs JOIN articles AS other ON other.place = better
+)
+SELECT worse, better, crowded,
+       least(by_rank, row_number() OVER (PARTITION BY worse ORDER BY equal_bins DESC, by_rank))
+           <= {_CHECKS} AS chosen
+FROM ranked
+"""
+_SIMILAR = f"""
+SELECT worse, better, similarity, copy.split = other.split AS same_split, other.split
+FROM checked
+JOIN articles AS copy ON copy.place = worse
+JOIN articles AS other ON other.place = better
+WHERE similarity >= CASE WHEN same_split THEN ? ELSE ? END
+ORDER BY {best_first_sql("copy")}, similarity DESC, {best_first_sql("other")}
+"""
+_UNSETTLED = """
+SELECT count(*) FROM proposed
+WHERE (crowded OR NOT chosen) AND worse NOT IN (SELECT place FROM near_verdicts)
+  AND worse IN (SELECT worse FROM checked WHERE similarity >= ?)
+"""
+_STANDING = (
+    f"SELECT place, place >> {ROW_BITS} AS unit FROM articles ANTI JOIN verdicts USING (place)"
+)
+_SURVIVORS = f"""
+SELECT place, unit FROM ({_STANDING}) ANTI JOIN near_verdicts USING (place)
+WHERE place IN (SELECT unnest([worse, better]) FROM ever_proposed)
+"""
+
+
+class Rounds:
+    """Leaves its result in the ledger's table `near_verdicts`."""
+
+    def __init__(self, ledger: Ledger, settings: DedupeSettings) -> None:
+        self._ledger, self._settings = ledger, settings
+        load(ledger, "checked", [], CHECKED)
+        load(ledger, "near_verdicts", [], VERDICTS)
+        ledger.execute("CREATE TABLE ever_proposed AS SELECT worse, better FROM checked")
+
+    def entrants(self, scratch: Scratch, *, first: bool) -> Routed:
+        """The articles that take part in a round, by part."""
+        query = _STANDING if first else _SURVIVORS
+        return write_units(self._ledger, query, scratch.file("entrants", 0))
+
+    def pairs_to_check(self, scratch: Scratch) -> pa.Table:
+        load(self._ledger, "candidates", scratch.files("candidates"), CANDIDATES)
+        self._ledger.execute(_PROPOSED)
+        self._ledger.execute("INSERT INTO ever_proposed SELECT worse, better FROM proposed")
+        unchecked = "FROM proposed ANTI JOIN checked USING (worse, better) WHERE chosen"
+        return self._ledger.sql(f"SELECT worse, better {unchecked} ORDER BY ALL").to_arrow_table()
+
+    def judge(self, scratch: Scratch) -> bool:
+        """Judge anew by all checks so far, and say whether that is final."""
+        load(self._ledger, "just_checked", scratch.files("checked"), CHECKED)
+        self._ledger.execute("INSERT INTO checked FROM just_checked")
+        self._ledger.register("judged", self._verdicts())
+        self._ledger.execute("CREATE OR REPLACE TABLE near_verdicts AS FROM judged")
+        self._ledger.unregister("judged")
+        unsettled = self._ledger.execute(_UNSETTLED, [self._settings.near_threshold]).fetchall()
+        return unsettled == [(0,)]
+
+    def _verdicts(self) -> pa.Table:
+        """From the best article down, so that only a kept one can drop another: no chains."""
+        settings = self._settings
+        similar = self._ledger.execute(_SIMILAR, list(settings.thresholds()))
+        dropped: set[int] = set()
+        tables = [VERDICTS.empty_table()]
+        while rows := similar.fetchmany(50_000):
+            verdicts = []
+            for worse, better, similarity, _, split in rows:
+                if worse not in dropped and better not in dropped:
+                    dropped.add(worse)
+                    is_near = settings.near and similarity >= settings.near_threshold
+                    reason = "near_duplicate" if is_near else "split_leak"
+                    detail = f"similarity {similarity:.3f}" + ("" if is_near else f", in {split}")
+                    verdicts.append((worse, better, reason, detail))
+            tables.append(table_of(verdicts, VERDICTS))
+        return pa.concat_tables(tables)
