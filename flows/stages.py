@@ -70,6 +70,7 @@ class Run:
         self._scratch = request.folder.scratch
         self._steps = Steps(self._scratch, request.workers, progress)
         self._started = datetime.now(UTC)
+        self._warnings: list[str] = []
         self._seconds: dict[str, float] = {}
 
     def all_stages(self) -> Outcome:
@@ -108,6 +109,7 @@ class Run:
         with open_ledger(scratch) as ledger:
             choose_stamps(ledger, scratch, settings.boilerplate, BOILERPLATE.empty_table())
             pins = pin_splits(ledger, scratch, parts, [])
+        self._warnings += tally.warnings() + pins.warnings()
         finish = Finisher(scratch, settings.split, share, rebuilding=False).finish
         steps.for_each(
             "finish", finish, [(part, pins.by_part.get(part)) for part in parts], NoneType
@@ -153,7 +155,7 @@ class Run:
     def _record(
         self, tally: Tally, drops: dict[str, int], comparison: Comparison, shards: list[Shard]
     ) -> RunRecord:
-        warnings = tally.warnings() + comparison.warnings()
+        warnings = self._warnings + comparison.warnings()
         if passed_over := self._request.sources.passed_over:
             warnings.insert(0, f"Files that were not read: {listed(passed_over)}.")
         return RunRecord(

@@ -1,6 +1,7 @@
 """Helpers that call newsmill as its users do."""
 
 import json
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -57,15 +58,29 @@ def demo_rows():
     return [row for path in sorted(Path(demo.ARTICLES).iterdir()) for row in read_jsonl(path)]
 
 
+def prose(seed, length=400, letters="abcdefghijklmnopqrstuvwxyz    "):
+    """Text that shares next to nothing with that of another seed."""
+    return " ".join("".join(random.Random(str(seed)).choices(letters, k=length)).split()) + "."
+
+
+def story(name, **fields):
+    return {
+        "id": str(name),
+        "link": f"https://news.example/{name}",
+        "lang": "en",
+        "title": prose(("title", name), 30),
+        "content": prose(name),
+    } | fields
+
+
 def many_rows(copies):
-    """The demo articles again and again, each round with links and titles of its own."""
-    return [
-        row
-        | {
-            "id": f"{row['id']}-{copy}",
-            "link": row["link"] and row["link"].replace(".example/", f".example/{copy}/"),
-            "title": row["title"] and f"{row['title']} ({copy})",
-        }
-        for row in demo_rows()
-        for copy in range(copies)
-    ]
+    """The demo articles again and again, each round with links and a cipher of its own."""
+    rows, letters = [], "etaoinsrhld" + "のにはをたがでてとし"
+    for copy in range(copies):
+        cipher = str.maketrans(letters, "".join(random.Random(copy).sample(letters, len(letters))))
+        for row in demo_rows():
+            texts = {name: row[name] for name in ("title", "description", "content") if row[name]}
+            link = row["link"] and row["link"].replace(".example/", f".example/{copy}/")
+            row |= {name: text.translate(cipher) for name, text in texts.items()}
+            rows.append(row | {"id": f"{row['id']}-{copy}", "link": link})
+    return rows

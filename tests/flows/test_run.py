@@ -42,13 +42,11 @@ def test_ids_are_sentencepieces(corpus):
 def test_the_manifest_names_every_file_with_its_checksum(corpus):
     content = manifest(corpus)
     tokenizer = content["tokenizer"]
-    files = [
-        tokenizer["model"],
-        tokenizer["vocab"],
-        *tokenizer["other_files"],
-        *content["tables"]["dropped"],
+    files = [tokenizer[kind] for kind in ("model", "vocab", "comparison", "sample")]
+    files += tokenizer["other_files"] + [
+        file for each in content["tables"].values() for file in each
     ]
-    files += [shard[kind] for shard in content["shards"] for kind in ("ids", "documents")]
+    files += [shard[kind] for shard in content["shards"] for kind in ("ids", "documents", "keys")]
     on_disk = {
         str(path.relative_to(corpus)): hashlib.sha256(path.read_bytes()).hexdigest()
         for path in corpus.rglob("*")

@@ -19,17 +19,18 @@ def feed_name(feed: str | None, canonical_link: str) -> str:
 
 
 def feed_key(name: str) -> int:
-    return xxh3_64_intdigest(name.encode())
+    return xxh3_64_intdigest(name.encode(), seed=1)
 
 
 def line_key(line: str, feed: int) -> int:
-    return xxh3_64_intdigest(line.encode(), feed)
+    """`key ^ feed` is the same for a line in every feed."""
+    return xxh3_64_intdigest(line.encode()) ^ feed
 
 
 def line_keys(title: str | None, text: str, feed: int) -> list[int]:
     """A key for each distinct line below the title."""
     lines = text.split("\n")[_title_lines(title) :]
-    return [xxh3_64_intdigest(line.encode(), feed) for line in dict.fromkeys(lines) if line]
+    return [line_key(line, feed) for line in dict.fromkeys(lines) if line]
 
 
 def without_stamps(

@@ -1,26 +1,38 @@
 """From the counts to the lines that this run removes, and to the list that the corpus keeps."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from newsmill.transforms.batches import table_of
 from newsmill.transforms.boilerplate.count import COUNTS
 from newsmill.transforms.boilerplate.lines import feed_key, line_key
 from newsmill.transforms.settings.corpus import BoilerplateSettings
-from newsmill.transforms.work.ledger import Ledger, load
+from newsmill.transforms.work.ledger import Ledger, load, load_tables
 from newsmill.transforms.work.scratch import Scratch
 from newsmill.transforms.work.slices import read_table, write_table
 
 REMOVED = pa.schema({"key": pa.uint64(), "feed": pa.string(), "line": pa.string()})
+_LISTED = pa.schema({"key": pa.uint64(), "feed_key": pa.uint64()})
+
+# A line that so many feeds stamp comes from their collector, and is a stamp in all others too.
+_FEEDS_OF_A_COLLECTOR = 3
 
 _FOUND = """
 CREATE OR REPLACE TABLE found_stamps AS
-SELECT line.key, line.stories, feed.stories AS feed_stories
+SELECT line.key, line.feed_key, line.stories, feed.stories AS feed_stories
 FROM line_counts AS line JOIN line_counts AS feed ON feed.key = line.feed_key
 WHERE line.key <> feed.key AND line.stories >= greatest(?, ? * feed.stories)
-  AND line.key NOT IN (SELECT key FROM listed_stamps)
+"""
+_STAMPS = f"""
+WITH own AS (SELECT key, feed_key FROM found_stamps UNION FROM listed_stamps)
+SELECT key FROM own
+UNION
+SELECT xor(key, feed_key) AS line FROM own GROUP BY line HAVING count(*) >= {_FEEDS_OF_A_COLLECTOR}
 """
 # A heading that was spared everywhere is not listed.
 NEWLY_LISTED = """
-SELECT DISTINCT feed, line, stories, feed_stories FROM removed_lines JOIN found_stamps USING (key)
+SELECT DISTINCT feed, line, stories, feed_stories
+FROM removed_lines ANTI JOIN listed_stamps USING (key) LEFT JOIN found_stamps USING (key)
 ORDER BY feed, stories DESC, line
 """
 
@@ -29,14 +41,19 @@ def choose_stamps(
     ledger: Ledger, scratch: Scratch, settings: BoilerplateSettings, listed: pa.Table
 ) -> None:
     """A line that an earlier run has `listed` stays a stamp."""
-    pairs = zip(listed["feed"].to_pylist(), listed["line"].to_pylist(), strict=True)
-    keys = pa.array([line_key(line, feed_key(feed)) for feed, line in pairs], pa.uint64())
-    ledger.register("listed_stamps", pa.table({"key": keys}))
+    feeds = list(map(feed_key, listed["feed"].to_pylist()))
+    keys = list(zip(map(line_key, listed["line"].to_pylist(), feeds), feeds, strict=True))
+    load_tables(ledger, "listed_stamps", [table_of(keys, _LISTED)], _LISTED)
     load(ledger, "line_counts", scratch.files("line-counts"), COUNTS)
     ledger.execute(_FOUND, [settings.min_count, settings.min_share])
-    stamps = ledger.sql("SELECT key FROM found_stamps UNION FROM listed_stamps")
-    write_table(scratch.file("stamps", 0), stamps.to_arrow_table())
+    write_table(scratch.file("stamps", 0), ledger.sql(_STAMPS).to_arrow_table())
 
 
-def read_stamps(scratch: Scratch) -> pa.Array:
-    return read_table(scratch.file("stamps", 0))["key"].combine_chunks()
+def stamps_in(scratch: Scratch, drafts: pa.Table) -> tuple[set[int], pa.Array]:
+    """The keys of the stamps that these drafts hold, and the rows that hold one."""
+    stamps = read_table(scratch.file("stamps", 0))["key"]
+    lines = drafts["line_keys"].combine_chunks()
+    keys, rows = lines.flatten(), lines.value_parent_indices()
+    in_any_feed = pc.bit_wise_xor(keys, drafts["feed_key"].combine_chunks().take(rows))
+    is_stamp = pc.or_(pc.is_in(keys, stamps), pc.is_in(in_any_feed, stamps))
+    return set(keys.filter(is_stamp).unique().to_pylist()), rows.filter(is_stamp).unique()

@@ -1,13 +1,22 @@
 """Which of the articles under one link are versions of one story."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from newsmill.transforms.dedupe.grams import gram_set, shared_grams
 from newsmill.transforms.dedupe.links import named_entry
 from newsmill.transforms.dedupe.ranks import Tier
 from newsmill.transforms.work.buckets import Words
+
+# The place, the place of its keeper, the reason and the evidence.
+Verdict = tuple[int, int, str, str]
+
+_OVERLAP = 0.5
+# A link with more stories is a list of notices or a live ticker. Its entries share a template or
+# a standing introduction, and so half of their grams.
+_MOST_STORIES_OF_A_PAGE = 3
+_OVERLAP_ON_A_LIST = 0.8
 
 
 @dataclass
@@ -32,33 +41,42 @@ class Version:
         return self.text_key == other.text_key or self.raw_key == other.raw_key
 
 
-def superseded(
-    best_first: Iterable[Version], *, link_alone: bool
-) -> Iterator[tuple[int, int, str, str]]:
-    """(place, the place of its keeper, reason, evidence) for each version that gives way.
+def superseded(best_first: Iterable[Version], *, link_alone: bool) -> list[Verdict]:
+    """The versions that give way. Each is compared with keepers only, so there are no chains."""
+    versions = list(best_first)
+    if link_alone:
+        return _judged(versions, lambda *_: "same link")
+    verdicts = _judged(versions, partial(_same_story, overlap=_OVERLAP))
+    if len(versions) - len(verdicts) <= _MOST_STORIES_OF_A_PAGE:
+        return verdicts
+    return _judged(versions, partial(_same_story, overlap=_OVERLAP_ON_A_LIST))
 
-    A version is compared with keepers only, so nothing is dropped along a chain.
-    """
+
+def _judged(
+    versions: list[Version], test: Callable[[Version, Version], str | None]
+) -> list[Verdict]:
     keepers: list[Version] = []
-    for version in best_first:
+    verdicts = []
+    for version in versions:
         for keeper in keepers if version.tier > Tier.PUBLISHED else ():
-            if evidence := "same link" if link_alone else _same_story(version, keeper):
+            if evidence := test(version, keeper):
                 is_later = keeper.tier == Tier.PUBLISHED and not version.equals(keeper)
                 reason = "later_version" if is_later else "duplicate_link"
-                yield version.place, keeper.place, reason, evidence
+                verdicts.append((version.place, keeper.place, reason, evidence))
                 break
         else:
             keepers.append(version)
+    return verdicts
 
 
-def _same_story(version: Version, keeper: Version) -> str | None:
+def _same_story(version: Version, keeper: Version, overlap: float) -> str | None:
     if version.equals(keeper):
         return "same text"
-    if version.title_key and version.title_key == keeper.title_key:
+    same_title = version.title_key and version.title_key == keeper.title_key
+    two_entries = version.entry and keeper.entry and version.entry != keeper.entry
+    if same_title and not two_entries:
         return "same title"
-    # Notices from one template share most of their grams.
-    if version.entry and keeper.entry and version.entry != keeper.entry:
-        return None
-    fewest = min(len(version.grams), len(keeper.grams))
-    share = shared_grams(version.grams, keeper.grams) / fewest
-    return f"{share:.0%} of the shorter text's 5-grams in the longer" if share >= 0.5 else None
+    share = shared_grams(version.grams, keeper.grams) / min(len(version.grams), len(keeper.grams))
+    if share >= (_OVERLAP_ON_A_LIST if two_entries else overlap):
+        return f"{share:.0%} of the shorter text's 5-grams in the longer"
+    return None

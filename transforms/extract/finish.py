@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from newsmill.transforms.batches import table_of
 from newsmill.transforms.boilerplate.lines import feed_name, line_key, without_stamps
-from newsmill.transforms.boilerplate.stamps import REMOVED, read_stamps
+from newsmill.transforms.boilerplate.stamps import REMOVED, stamps_in
 from newsmill.transforms.corpus.schemas import CLEANING
 from newsmill.transforms.corpus.splits import hashed_split
 from newsmill.transforms.dedupe.keys import text_keys
@@ -53,10 +53,7 @@ class Finisher:
 
     def _without_boilerplate(self, part: int, drafts: pa.Table) -> list[str]:
         texts: list[str] = drafts["text"].to_pylist()
-        stamps, lines = read_stamps(self.scratch), drafts["line_keys"].combine_chunks()
-        is_stamp = pc.is_in(lines.flatten(), stamps)
-        stamp_keys = set(lines.flatten().filter(is_stamp).unique().to_pylist())
-        rows = lines.value_parent_indices().filter(is_stamp).unique()
+        stamp_keys, rows = stamps_in(self.scratch, drafts)
         stamped = drafts.select(["doc_id", "lang", "link", "feed", "title", "feed_key"]).take(rows)
         samples, removed = Samples(self.sampled_share), {}
         for row, draft in zip(rows.to_pylist(), stamped.to_pylist(), strict=True):

@@ -41,6 +41,14 @@ class Pins:
     by_part: dict[int, Slice]
     overruled: int
 
+    def warnings(self) -> list[str]:
+        if not self.overruled:
+            return []
+        return [
+            "Articles in another split than their source gave, to be with others of their link: "
+            f"{self.overruled:,}."
+        ]
+
 
 def pin_splits(ledger: Ledger, scratch: Scratch, new: list[int], published: list[int]) -> Pins:
     for name, parts in (("drafts", new), ("former", published)):

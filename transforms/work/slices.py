@@ -51,8 +51,8 @@ def write_table(path: str, table: pa.Table) -> None:
 @contextmanager
 def _reader(path: str, columns: Sequence[str] | None) -> Iterator[pa.RecordBatchFileReader]:
     with storage.open_file(path) as file:
-        names = pa.ipc.open_file(file).schema.names
-        fields = [names.index(column) for column in columns or names]
+        names = pa.ipc.open_file(file).schema.names if columns else []
+        fields = [names.index(column) for column in columns or ()]
         options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
         yield pa.ipc.open_file(file, options=options)
 

@@ -59,5 +59,5 @@ def test_a_run_that_lost_a_row_is_not_published(corpus, tmp_path):
     whole = read_manifest(str(corpus))
     run = whole.runs[0].model_copy(update={"kept": whole.runs[0].kept - 1})
     with pytest.raises(NewsmillError, match="Nothing was published"):
-        publish(CorpusFolder(str(tmp_path)), run, whole.tokenizer, whole.shards, whole.dropped[0])
+        publish(CorpusFolder(str(tmp_path)), run, whole.tokenizer, whole.shards, {})
     assert list(tmp_path.iterdir()) == []

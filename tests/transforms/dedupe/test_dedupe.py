@@ -1,6 +1,7 @@
 import random
 
 from newsmill.transforms.dedupe.by_link import MOST_TEXTS_A_LINK
+from newsmill.transforms.dedupe.ranks import Tier
 from newsmill.transforms.dedupe.versions import Version, superseded
 from support import cases, query, write_jsonl
 
@@ -11,12 +12,10 @@ FROM dropped LEFT JOIN documents ON documents.doc_id = duplicate_of ORDER BY ALL
 
 
 def test_cases(build, tmp_path):
-    # Near duplicates under different links are not looked for.
-    exact = [case for case in cases("duplicates") if case["case"] != "a wire story at two papers"]
-    rows = [row | {"feed": case["case"]} for case in exact for row in case["rows"]]
+    rows = [row | {"feed": case["case"]} for case in cases("duplicates") for row in case["rows"]]
     out, _ = build(write_jsonl(tmp_path / "a.jsonl", rows))
     kept = dict(query(out, "SELECT feed, count(*) FROM documents GROUP BY feed"))
-    assert kept == {case["case"]: case["kept"] for case in exact}
+    assert kept == {case["case"]: case["kept"] for case in cases("duplicates")}
 
 
 def test_each_drop_names_the_longest_copy_which_is_kept(build, tmp_path):
@@ -44,7 +43,9 @@ def test_copies_far_apart_in_a_large_source_meet(build, tmp_path):
         for copy in range(chance.randint(1, 4)):
             by_link = story % 2
             link = f"https://a.example/{story}" + (f"#{copy}" if by_link else f"/{copy}")
-            content = f"Story {story}. " + "more " * copy * by_link
+            content = (
+                f"Story {random.Random(story).randbytes(12).hex()}. " + "more " * copy * by_link
+            )
             content += "y" * 9 if by_link else "y " * copy + "y" * (9 - copy)
             rows.append(
                 {"id": f"{story}-{copy}", "link": link, "content": content, "pad": "." * 1000}
@@ -66,15 +67,44 @@ def test_copies_far_apart_in_a_large_source_meet(build, tmp_path):
 def test_a_home_page_as_every_link_drops_no_story(build, tmp_path):
     count = MOST_TEXTS_A_LINK + 1
     rows = [
-        {"link": "https://a.example/", "title": "Notes", "content": f"Day {n}"}
+        {"link": "https://a.example/", "title": "Notes", "content": f"Day {n:04}"[::-1]}
         for n in range(count)
     ]
     out, _ = build(write_jsonl(tmp_path / "a.jsonl", rows))
     assert query(out, "SELECT count(*) FROM documents") == [(count,)]
 
 
+def test_a_setting_drops_on_the_link_alone(build, tmp_path):
+    (live,) = [case for case in cases("duplicates") if "live page" in case["case"]]
+    out, _ = build(
+        write_jsonl(tmp_path / "a.jsonl", live["rows"]), "--set", "dedupe.link_alone=true"
+    )
+    assert query(out, "SELECT reason, detail FROM dropped") == [("duplicate_link", "same link")]
+
+
+def giving_way(texts, links=None, title=None):
+    links = links or ["//a.example/"] * len(texts)
+    versions = [
+        Version(place, Tier.NEW, link, title, text.encode(), text.encode(), text)
+        for place, (text, link) in enumerate(zip(texts, links, strict=True))
+    ]
+    return [verdict[:2] for verdict in superseded(versions, link_alone=False)]
+
+
 def test_nothing_is_dropped_along_a_chain():
     texts = ["0123456789abcdefghijklmnop", "abcdefghijklmnopqrstuvw", "jklmnopqrstuvwxy"]
-    versions = [Version(place, None, text.encode(), text) for place, text in enumerate(texts)]
-    assert [found[:2] for found in superseded(versions[1:])] == [(2, 1)]
-    assert [found[:2] for found in superseded(versions)] == [(1, 0)]
+    assert giving_way(texts[1:]) == [(1, 0)]
+    assert giving_way(texts) == [(1, 0)]
+
+
+def test_notices_from_one_template_stay_on_a_page_of_many_stories():
+    notices = [f"Version {name} can now be downloaded." for name in ("Albatross", "Kingfisher")]
+    others = ["We moved the wiki.", "A meeting in May.", "Two new maintainers."]
+    assert giving_way(notices) == [(1, 0)]
+    assert giving_way([*notices, *others, others[0]]) == [(5, 2)]
+
+
+def test_two_entries_of_a_page_may_have_one_title():
+    comments = ["Thanks, that worked.", "Which port is it?"]
+    assert giving_way(comments, ["/post#comment-201", "/post#comment-205"], b"By Kim") == []
+    assert giving_way(comments, ["/post#0", "/post#1"], b"By Kim") == [(1, 0)]

@@ -5,11 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.work.parts import fetch, read_part, write_part
+from newsmill.transforms.work.parts import ARTICLES, fetch, read_part, write_part
 from newsmill.transforms.work.scratch import Scratch
 
 LABELS = st.tuples(st.sampled_from(["en", "ja", "de"]), st.sampled_from(["train", "val"]))
-SCHEMA = pa.schema({"lang": pa.string(), "split": pa.string(), "text": pa.string()})
 
 
 @settings(max_examples=60)
@@ -19,7 +18,7 @@ def test_fetching_by_place_gives_those_articles(tmp_path_factory, parts, chance)
     stored = []
     for part, labels in enumerate(parts):
         rows = [{"lang": a, "split": b, "text": f"{part}-{at}"} for at, (a, b) in enumerate(labels)]
-        write_part(scratch, part, pa.Table.from_pylist(rows, SCHEMA))
+        write_part(scratch, part, pa.Table.from_pylist(rows, ARTICLES))
         stored += read_part(scratch, part, ["lang", "split", "text", "place"]).to_pylist()
     assert len(stored) == sum(map(len, parts))
     wanted = chance.sample(stored, len(stored) // 2)

@@ -44,9 +44,10 @@ JOIN articles AS other ON other.place = better
 WHERE similarity >= CASE WHEN same_split THEN ? ELSE ? END
 ORDER BY {best_first_sql("copy")}, similarity DESC, {best_first_sql("other")}
 """
-_UNSETTLED = """
+_IN_A_CROWD = "(crowded OR NOT chosen)"
+_UNSETTLED = f"""
 SELECT count(*) FROM proposed
-WHERE (crowded OR NOT chosen) AND worse NOT IN (SELECT place FROM near_verdicts)
+WHERE {_IN_A_CROWD} AND worse NOT IN (SELECT place FROM near_verdicts)
   AND worse IN (SELECT worse FROM checked WHERE similarity >= ?)
 """
 _STANDING = (
@@ -54,7 +55,7 @@ _STANDING = (
 )
 _SURVIVORS = f"""
 SELECT place, unit FROM ({_STANDING}) ANTI JOIN near_verdicts USING (place)
-WHERE place IN (SELECT unnest([worse, better]) FROM ever_proposed)
+WHERE place IN (SELECT unnest([worse, better]) FROM in_crowds)
 """
 
 
@@ -65,7 +66,7 @@ class Rounds:
         self._ledger, self._settings = ledger, settings
         load(ledger, "checked", [], CHECKED)
         load(ledger, "near_verdicts", [], VERDICTS)
-        ledger.execute("CREATE TABLE ever_proposed AS SELECT worse, better FROM checked")
+        ledger.execute("CREATE TABLE in_crowds AS SELECT worse, better FROM checked")
 
     def entrants(self, scratch: Scratch, *, first: bool) -> Routed:
         """The articles that take part in a round, by part."""
@@ -75,7 +76,9 @@ class Rounds:
     def pairs_to_check(self, scratch: Scratch) -> pa.Table:
         load(self._ledger, "candidates", scratch.files("candidates"), CANDIDATES)
         self._ledger.execute(_PROPOSED)
-        self._ledger.execute("INSERT INTO ever_proposed SELECT worse, better FROM proposed")
+        self._ledger.execute(
+            f"INSERT INTO in_crowds SELECT worse, better FROM proposed WHERE {_IN_A_CROWD}"
+        )
         unchecked = "FROM proposed ANTI JOIN checked USING (worse, better) WHERE chosen"
         return self._ledger.sql(f"SELECT worse, better {unchecked} ORDER BY ALL").to_arrow_table()
 
