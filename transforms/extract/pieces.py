@@ -1,14 +1,17 @@
 """Cutting sources into pieces, so that all cores can work on one compressed file."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from hashlib import blake2b
 
 import pyarrow as pa
 
-from newsmill.transforms import storage
+from newsmill.transforms import hashing, storage
 from newsmill.transforms.batches import pack, unit_size
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.sources.discover import format_of
+from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.sources.discover import Sources, format_of
 from newsmill.transforms.sources.rows import CHUNK_BYTES, Chunk, Format, Row, partition_fields
 from newsmill.transforms.work.scratch import Scratch
 
@@ -21,6 +24,7 @@ class Piece:
     source: str
     first_row: int
     n_bytes: int
+    digest: str
 
     def rows(self) -> Iterator[Row]:
         data = pa.decompress(storage.read_bytes(self.path), self.n_bytes, _CODEC, asbytes=True)
@@ -33,12 +37,26 @@ class Piece:
         return f"{self.source}, {_format(self.source).row_noun} {row.number}"
 
 
-def cut_source(scratch: Scratch, number: int, source: str) -> list[Piece]:
+@dataclass(frozen=True)
+class ReadPlan:
+    units: list[str]
+    watermarks: dict[str, str]
+
+
+@contextmanager
+def read_plan(
+    sources: Sources, settings: SourceSettings, watermarks: dict[str, str]
+) -> Iterator[ReadPlan]:
+    yield ReadPlan(sorted(sources.files, key=storage.size, reverse=True), watermarks)
+
+
+def cut_source(scratch: Scratch, settings: SourceSettings, number: int, source: str) -> list[Piece]:
     pieces = []
     for index, chunk in enumerate(_chunks(source)):
         path = scratch.file(f"pieces/{number}", index)
         storage.write_bytes(path, pa.compress(chunk.data, _CODEC, asbytes=True))
-        pieces.append(Piece(path, source, chunk.first_row, len(chunk.data)))
+        digest = hashing.identity([source, str(chunk.first_row), blake2b(chunk.data).hexdigest()])
+        pieces.append(Piece(path, source, chunk.first_row, len(chunk.data), digest))
     return pieces
 
 

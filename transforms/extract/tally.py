@@ -16,8 +16,6 @@ _HANDFUL = 5
 @dataclass
 class Tally:
     rows: int = 0
-    articles: int = 0
-    text_bytes: int = 0
     malformed: int = 0
     first_fault: str | None = None
     unreadable_dates: int = 0
@@ -25,13 +23,15 @@ class Tally:
     has_text: bool = False
     unread_fields: set[str] = field(default_factory=set)
 
-    def count(self, row: Row, result: Record | Rejection) -> None:
+    def count_passed(self, row: Row) -> None:
+        """A row that an earlier run saw, or that is held back."""
         self.rows += 1
         self.unread_fields |= row.unread_fields
         self.has_text = self.has_text or any(name in row.fields for name in TEXT_FIELDS)
+
+    def count(self, row: Row, result: Record | Rejection) -> None:
+        self.count_passed(row)
         if isinstance(result, Record):
-            self.articles += 1
-            self.text_bytes += len(result.title + result.description + result.content)
             self.unreadable_dates += result.published is None and "published" in row.fields
             self.without_language += result.lang == UNDETERMINED
         elif result.reason == "malformed":
@@ -40,8 +40,6 @@ class Tally:
 
     def add(self, other: "Tally") -> None:
         self.rows += other.rows
-        self.articles += other.articles
-        self.text_bytes += other.text_bytes
         self.malformed += other.malformed
         self.first_fault = self.first_fault or other.first_fault
         self.unreadable_dates += other.unreadable_dates
@@ -80,8 +78,6 @@ def checked_total(parts: Iterable[dict[str, Tally]], settings: SourceSettings) -
     for source, tally in sources.items():
         _check(source, tally, settings)
         total.add(tally)
-    if not total.articles:
-        raise InputError(f"The sources hold no article with any text, in {total.rows:,} rows.")
     return total
 
 

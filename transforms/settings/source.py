@@ -1,7 +1,75 @@
 """How sources are read."""
 
-from newsmill.transforms.settings.section import Section, Share
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import Field, field_serializer, field_validator, model_validator
+
+from newsmill.transforms.settings.section import Count, Language, Section, Share
+from newsmill.transforms.sources.passwords import without_password
+
+FieldName = Literal[
+    "id", "link", "lang", "title", "description", "content", "published", "feed", "split"
+]
+DateOrder = Literal["", "day-first", "month-first"]
+
+
+class _Discreet(str):
+    """Text that a validation error can quote."""
+
+    def __repr__(self) -> str:
+        return repr(without_password(str(self)))
+
+
+def _discreet(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _discreet(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_discreet(each) for each in value]
+    return _Discreet(value) if isinstance(value, str) and "://" in value else value
 
 
 class SourceSettings(Section):
+    # The other keys only say how to find tonight's rows, and may change from run to run.
+    DECIDE_THE_RESULT: ClassVar[tuple[str, ...]] = ("languages", "max_article_bytes")
+
+    paths: list[str] = []
+    table: str = ""
+    query: str = ""
+    columns: dict[FieldName, str] = {}
+    encoding: str = ""
+    delimiter: Annotated[str, Field(pattern=r'^[^"\r\n]?$')] = ""
+    date_order: DateOrder = ""
+    languages: list[Language] = []
+    max_article_bytes: Annotated[int, Field(ge=1, le=100_000_000)] = 10_000_000
     max_malformed_share: Share = 0.01
+    watermark: str = ""
+    watermark_overlap: Count = 86_400
+    timeout_seconds: Annotated[int, Field(ge=1, le=1_000_000)] = 600
+
+    @model_validator(mode="before")
+    @classmethod
+    def _hide_passwords_from_errors(cls, values: Any) -> Any:
+        return _discreet(values)
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str) -> str:
+        try:
+            "".encode(encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError('expected an encoding such as "cp932" or "cp1252"') from None
+        return encoding
+
+    @model_validator(mode="after")
+    def _table_or_query(self) -> Self:
+        if self.table and self.query:
+            raise ValueError("set source.table or source.query, not both")
+        return self
+
+    @field_serializer("paths")
+    def _shown_paths(self, paths: list[str]) -> list[str]:
+        return [without_password(path) for path in paths]
+
+    def __repr_args__(self) -> Iterator[tuple[str, Any]]:
+        yield from self.model_dump().items()

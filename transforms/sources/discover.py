@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources.jsonl import JSON_LINES
 from newsmill.transforms.sources.parquet import PARQUET
+from newsmill.transforms.sources.passwords import without_password as without_password
 from newsmill.transforms.sources.rows import Format
 
 _JSON_LINES_ENDINGS = tuple(
@@ -21,6 +23,7 @@ _READABLE = "newsmill reads JSON Lines (.jsonl, .ndjson, .json; also .gz and .zs
 
 @dataclass(frozen=True)
 class Sources:
+    names: list[str]
     files: list[str]
     passed_over: list[str]
 
@@ -31,8 +34,9 @@ def format_of(path: str) -> Format | None:
     return PARQUET if path.lower().endswith((".parquet", ".pq")) else None
 
 
-def discover(sources: Sequence[str], out: str) -> Sources:
+def discover(arguments: Sequence[str], out: str, settings: SourceSettings) -> Sources:
     """Each file once, in an order that does not depend on the arguments'."""
+    sources = arguments or settings.paths
     files: dict[str, str] = {}
     passed_over: set[str] = set()
     for source in sources:
@@ -44,7 +48,8 @@ def discover(sources: Sequence[str], out: str) -> Sources:
                 raise InputError(f"The source {path} cannot be opened. Check its permissions.")
             files.setdefault(os.path.realpath(path), path)
         passed_over.update(found.passed_over)
-    return Sources(sorted(files.values()), sorted(passed_over - set(files.values())))
+    names = sorted({os.path.abspath(os.path.expanduser(source)) for source in sources})
+    return Sources(names, sorted(files.values()), sorted(passed_over - set(files.values())))
 
 
 def _expand(source: str, out: str) -> Sources:
@@ -65,4 +70,4 @@ def _expand(source: str, out: str) -> Sources:
                 files.append(file)
             else:
                 passed_over.append(storage.readable_name(file))
-    return Sources(files, passed_over)
+    return Sources([], files, passed_over)

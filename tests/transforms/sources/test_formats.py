@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.extract.pieces import cut_source, plan_parts
 from newsmill.transforms.extract.record import identify
+from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources import jsonl as json_lines
 from newsmill.transforms.work.scratch import Scratch
 from support import jsonl, read_jsonl
@@ -26,7 +27,7 @@ def zstd(data):
 
 
 def pieces(path):
-    return cut_source(Scratch(str(path.parent / "scratch")), 0, str(path))
+    return cut_source(Scratch(str(path.parent / "scratch")), SourceSettings(), 0, str(path))
 
 
 def read(path, data=None):
