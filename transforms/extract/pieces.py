@@ -1,18 +1,20 @@
 """Cutting sources into pieces, so that all cores can work on one compressed file."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from hashlib import blake2b
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
+from xxhash import xxh3_128_hexdigest
 
 from newsmill.transforms import hashing, storage
 from newsmill.transforms.batches import pack, unit_size
-from newsmill.transforms.errors import InputError
+from newsmill.transforms.extract.dates import in_order
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.sources.discover import Sources, format_of
-from newsmill.transforms.sources.rows import CHUNK_BYTES, Chunk, Format, Row, partition_fields
+from newsmill.transforms.sources.columns import Chosen, partition_fields
+from newsmill.transforms.sources.rows import CHUNK_BYTES, Chunk, Form, Row
+from newsmill.transforms.sources.units import ReadPlan as ReadPlan
+from newsmill.transforms.sources.units import Unit, chunks, parse
+from newsmill.transforms.sources.units import read_plan as read_plan
 from newsmill.transforms.work.scratch import Scratch
 
 _CODEC = "lz4"
@@ -20,44 +22,69 @@ _CODEC = "lz4"
 
 @dataclass(frozen=True)
 class Piece:
+    """A chunk on disk, with all that is needed to parse it. It holds no secret."""
+
     path: str
     source: str
+    form: Form
+    row_noun: str
     first_row: int
     n_bytes: int
-    digest: str
+    bytes_hash: str
+    notes: tuple[str, ...]
+    columns: dict[str, str]
+    date_order: str = ""
+
+    @property
+    def digest(self) -> str:
+        """Equal for pieces that give the same rows from the same place."""
+        place = (self.source, self.form, self.row_noun, self.first_row)
+        reading = (self.notes, sorted(self.columns.items()), self.date_order)
+        return hashing.identity([self.bytes_hash, *map(ascii, (*place, *reading))])
 
     def rows(self) -> Iterator[Row]:
         data = pa.decompress(storage.read_bytes(self.path), self.n_bytes, _CODEC, asbytes=True)
-        rows = _format(self.source).parse(Chunk(self.first_row, data))
-        if shared := partition_fields(self.source):
-            return (row._replace(fields=shared | row.fields) for row in rows)
-        return rows
+        chunk = Chunk(self.form, self.row_noun, self.first_row, data, self.notes)
+        return rows_of(chunk, self.source, self.columns, self.date_order)
 
     def locate(self, row: Row) -> str:
-        return f"{self.source}, {_format(self.source).row_noun} {row.number}"
+        return f"{self.source}, {self.row_noun} {row.number}"
 
 
-@dataclass(frozen=True)
-class ReadPlan:
-    units: list[str]
-    watermarks: dict[str, str]
+def rows_of(chunk: Chunk, source: str, columns: Chosen, date_order: str) -> Iterator[Row]:
+    shared = {} if "://" in source else partition_fields(source)
+    shared = {field: value for field, value in shared.items() if columns.get(field) != ""}
+    for row in parse(chunk, columns):
+        if date_order and "published" in row.fields:
+            row.fields["published"] = in_order(row.fields["published"], date_order)
+        yield row._replace(fields=shared | row.fields) if shared else row
 
 
-@contextmanager
-def read_plan(
-    sources: Sources, settings: SourceSettings, watermarks: dict[str, str]
-) -> Iterator[ReadPlan]:
-    yield ReadPlan(sorted(sources.files, key=storage.size, reverse=True), watermarks)
+def date_order(settings: SourceSettings, evident: Set[str]) -> str:
+    """One 13/02/2026 in a file tells how to read its 01/02/2026."""
+    return settings.date_order or (next(iter(evident)) if len(evident) == 1 else "")
 
 
-def cut_source(scratch: Scratch, settings: SourceSettings, number: int, source: str) -> list[Piece]:
-    pieces = []
-    for index, chunk in enumerate(_chunks(source)):
+def cut_source(scratch: Scratch, settings: SourceSettings, number: int, unit: Unit) -> list[Piece]:
+    pieces, evident = [], set[str]()
+    for index, chunk in enumerate(chunks(unit, settings)):
         path = scratch.file(f"pieces/{number}", index)
         storage.write_bytes(path, pa.compress(chunk.data, _CODEC, asbytes=True))
-        digest = hashing.identity([source, str(chunk.first_row), blake2b(chunk.data).hexdigest()])
-        pieces.append(Piece(path, source, chunk.first_row, len(chunk.data), digest))
-    return pieces
+        evident |= chunk.date_orders
+        pieces.append(
+            Piece(
+                path=path,
+                source=unit.source.name,
+                form=chunk.form,
+                row_noun=chunk.row_noun,
+                first_row=chunk.first_row,
+                n_bytes=len(chunk.data),
+                bytes_hash=xxh3_128_hexdigest(chunk.data),
+                notes=chunk.notes,
+                columns={str(field): name for field, name in settings.columns.items()},
+            )
+        )
+    return [replace(piece, date_order=date_order(settings, evident)) for piece in pieces]
 
 
 def plan_parts(pieces: list[Piece]) -> list[list[Piece]]:
@@ -65,19 +92,3 @@ def plan_parts(pieces: list[Piece]) -> list[list[Piece]]:
     total = sum(piece.n_bytes for piece in pieces)
     size = unit_size(total, units=96, least=CHUNK_BYTES // 2, most=32 << 20)
     return list(pack(pieces, lambda piece: piece.n_bytes, size))
-
-
-def _chunks(source: str) -> Iterator[Chunk]:
-    try:
-        yield from _format(source).cut(source)
-    except (OSError, UnicodeError, pa.ArrowException) as error:
-        raise InputError(
-            f"{source} cannot be read to its end: {error}\n"
-            "It may be cut short or damaged. Copy or export it again."
-        ) from error
-
-
-def _format(source: str) -> Format:
-    found = format_of(source)
-    assert found, "discovery lets only known formats through"
-    return found

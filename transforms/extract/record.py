@@ -4,9 +4,13 @@ from datetime import datetime
 from typing import NamedTuple
 
 from newsmill.transforms import hashing
-from newsmill.transforms.extract import values
+from newsmill.transforms.extract.dates import timestamp
+from newsmill.transforms.extract.languages import UNDETERMINED, clean_sample, detect, language
+from newsmill.transforms.extract.values import key_text, named_split
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.sources.rows import FIELDS, Row
+from newsmill.transforms.sources.rows import Row
+
+_LABEL_LENGTH = 2_000
 
 
 class Record(NamedTuple):
@@ -37,28 +41,61 @@ class Rejection(NamedTuple):
 def identify(row: Row) -> str:
     """The row's `doc_id`. Cheap, since most rows of a later run need nothing else.
 
-    The date counts by its value, because typed sources have no spelling for it.
+    Labels count by their value, because each kind of source spells them in its own way.
+    Stored corpora know their rows by this, so it must stay as it is.
     """
-    fields = row.fields
-    if published := _published(row):
-        fields = fields | {"published": published.isoformat()}
-    texts = [fields.get(name, "") for name in FIELDS]
-    return hashing.identity([*texts, row.fault] if row.fault else texts)
+    field = row.fields.get
+    published, split = _published(row), field("split", "")
+    texts = [
+        key_text(field("id", "")),
+        field("link", ""),
+        language(field("lang", "")),
+        field("title", ""),
+        field("description", ""),
+        field("content", ""),
+        published.isoformat() if published else "",
+        key_text(field("feed", "")),
+        split and (named_split(split) or split),
+    ]
+    return hashing.identity([*texts, row.raw_hash] if row.fault else texts)
 
 
 def read_record(row: Row, doc_id: str, settings: SourceSettings) -> Record | Rejection:
     field = row.fields.get
-    labels = (doc_id, field("id"), field("link"), values.language(field("lang", "")), field("feed"))
-    fault, split = row.fault, None
-    if given := field("split", "").strip():
-        split = values.named_split(given)
-        if not split:
-            fault = f"split is {given!r}, not train, val or test"
-    if fault:
-        return Rejection(*labels, "malformed", fault)
+    lang = language(field("lang", ""))
+    given_split = field("split", "")
+    split = named_split(given_split)
+    reason, detail = _fault(row, settings)
+    if not reason and given_split and not split:
+        reason, detail = "malformed", f"split is {given_split[:40]!r}, not train, val or test"
+    is_blank = False
+    if not reason and lang == UNDETERMINED:
+        sample = clean_sample(row.fields)
+        lang, is_blank = detect(sample), not sample
+    # A row without any text is dropped as empty, whichever languages are wanted.
+    if not reason and settings.languages and lang not in settings.languages and not is_blank:
+        reason, detail = "language", f"{lang} is not in source.languages"
+    row_id, link, feed = key_text(field("id", "")), field("link", ""), key_text(field("feed", ""))
+    if reason == "too_long":
+        row_id, link, feed = row_id[:_LABEL_LENGTH], link[:_LABEL_LENGTH], feed[:_LABEL_LENGTH]
+    labels = (doc_id, row_id or None, link or None, lang, feed or None)
+    if reason:
+        return Rejection(*labels, reason, detail)
     texts = (field("title", ""), field("description", ""), field("content", ""))
     return Record(*labels, _published(row), split, *texts)
 
 
+def _fault(row: Row, settings: SourceSettings) -> tuple[str | None, str | None]:
+    if row.fault:
+        return "too_long" if row.too_long else "malformed", row.fault
+    values, most = row.fields.values(), settings.max_article_bytes
+    # A character has at most four bytes, so nearly no row needs encoding.
+    if 4 * sum(map(len, values)) > most and (size := sum(len(v.encode()) for v in values)) > most:
+        return "too_long", f"{size:,} bytes, and source.max_article_bytes is {most:,}"
+    return None, None
+
+
 def _published(row: Row) -> datetime | None:
-    return values.timestamp(row.fields["published"]) if "published" in row.fields else None
+    """To the second, which is all that most formats keep."""
+    moment = timestamp(row.fields["published"]) if "published" in row.fields else None
+    return moment.replace(microsecond=0) if moment and moment.microsecond else moment

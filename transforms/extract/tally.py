@@ -4,62 +4,101 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.extract.dates import is_ambiguous
+from newsmill.transforms.extract.languages import UNDETERMINED, language
 from newsmill.transforms.extract.record import Record, Rejection
-from newsmill.transforms.extract.values import UNDETERMINED
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.sources.rows import TEXT_FIELDS, Row
+from newsmill.transforms.sources.columns import Layout, no_text_column, spelling
+from newsmill.transforms.sources.rows import Row
 
-# So few broken rows never stop a run, however small their source.
+# So few broken rows never stop a run, unless they are all that their source has.
 _HANDFUL = 5
+_MOST_NOTES = 10
 
 
 @dataclass
 class Tally:
     rows: int = 0
     malformed: int = 0
-    first_fault: str | None = None
+    too_long: int = 0
     unreadable_dates: int = 0
+    ambiguous_dates: int = 0
+    detected_languages: int = 0
     without_language: int = 0
+    first_fault: str | None = None
+    first_unreadable_date: str | None = None
+    first_ambiguous_date: str | None = None
     has_text: bool = False
+    read_columns: set[str] = field(default_factory=set)
     unread_fields: set[str] = field(default_factory=set)
+    notes: set[str] = field(default_factory=set)
+
+    # Rows share their layout, so it is looked at only when it changes.
+    _last_layout = None
 
     def count_passed(self, row: Row) -> None:
         """A row that an earlier run saw, or that is held back."""
         self.rows += 1
-        self.unread_fields |= row.unread_fields
-        self.has_text = self.has_text or any(name in row.fields for name in TEXT_FIELDS)
+        if row.layout is not self._last_layout:
+            self._note(row.layout)
+
+    def _note(self, layout: Layout) -> None:
+        self._last_layout = layout
+        self.has_text |= layout.has_text
+        self.read_columns.update(*layout.columns.values())
+        self.unread_fields |= layout.unread
+        self.notes |= layout.notes
 
     def count(self, row: Row, result: Record | Rejection) -> None:
         self.count_passed(row)
         if isinstance(result, Record):
-            self.unreadable_dates += result.published is None and "published" in row.fields
-            self.without_language += result.lang == UNDETERMINED
+            if result.published is None and "published" in row.fields:
+                self._count_date(row.fields["published"])
+            if result.lang == UNDETERMINED:
+                self.without_language += 1
+            elif language(row.fields.get("lang", "")) == UNDETERMINED:
+                self.detected_languages += 1
         elif result.reason == "malformed":
             self.malformed += 1
             self.first_fault = self.first_fault or result.detail
+        elif result.reason == "too_long":
+            self.too_long += 1
+
+    def _count_date(self, raw: str) -> None:
+        if is_ambiguous(raw):
+            self.ambiguous_dates += 1
+            self.first_ambiguous_date = self.first_ambiguous_date or raw
+        else:
+            self.unreadable_dates += 1
+            self.first_unreadable_date = self.first_unreadable_date or raw[:40]
 
     def add(self, other: "Tally") -> None:
-        self.rows += other.rows
-        self.malformed += other.malformed
-        self.first_fault = self.first_fault or other.first_fault
-        self.unreadable_dates += other.unreadable_dates
-        self.without_language += other.without_language
-        self.has_text |= other.has_text
-        self.unread_fields |= other.unread_fields
+        for name in self.__dataclass_fields__:
+            mine, theirs = getattr(self, name), getattr(other, name)
+            if isinstance(mine, set):
+                mine |= theirs
+            else:
+                setattr(self, name, mine + theirs if type(mine) is int else mine or theirs)
 
     def warnings(self) -> list[str]:
-        warnings = []
-        if self.unread_fields:
-            warnings.append(f"Fields that were not read: {listed(self.unread_fields)}.")
-        if self.malformed:
-            warnings.append(f"Malformed rows: {self.malformed:,}. The first: {self.first_fault}")
-        if self.unreadable_dates:
-            warnings.append(f"Dates left empty as unreadable: {self.unreadable_dates:,}.")
-        if self.without_language:
-            warnings.append(
-                f"Articles without a language, filed as {UNDETERMINED}: {self.without_language:,}."
-            )
-        return warnings
+        told = {
+            f"Fields that were not read: {listed(self.unread_fields)}.": self.unread_fields,
+            f"Malformed rows: {self.malformed:,}. The first: {self.first_fault}": self.malformed,
+            f"Rows longer than source.max_article_bytes: {self.too_long:,}.": self.too_long,
+            f"Dates left empty as unreadable: {self.unreadable_dates:,}, "
+            f"such as {self.first_unreadable_date!r}.": self.unreadable_dates,
+            f"Dates left empty as ambiguous: {self.ambiguous_dates:,}, "
+            f"such as {self.first_ambiguous_date!r}. "
+            'Set source.date_order to "day-first" or "month-first".': self.ambiguous_dates,
+            "Articles without a language, filed by their text: "
+            f"{self.detected_languages:,}.": self.detected_languages,
+            f"Articles whose language is not clear, filed as {UNDETERMINED}: "
+            f"{self.without_language:,}.": self.without_language,
+        }
+        notes = sorted(self.notes)
+        if len(notes) > _MOST_NOTES:
+            notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more such notes."]
+        return [warning for warning, applies in told.items() if applies] + notes
 
 
 def listed(names: Iterable[str], most: int = 20) -> str:
@@ -78,6 +117,13 @@ def checked_total(parts: Iterable[dict[str, Tally]], settings: SourceSettings) -
     for source, tally in sources.items():
         _check(source, tally, settings)
         total.add(tally)
+    read = set(map(spelling, total.read_columns))
+    for name, column in settings.columns.items():
+        if column and read and spelling(column) not in read:
+            raise InputError(
+                f"source.columns.{name} is {column!r}, but no source has that column. "
+                f"They have: {listed(total.read_columns | total.unread_fields, 40)}."
+            )
     return total
 
 
@@ -87,11 +133,7 @@ def _check(source: str, tally: Tally, settings: SourceSettings) -> None:
         raise InputError(
             f"{tally.malformed:,} of the {tally.rows:,} rows of {source} are malformed. "
             f"The first:\n{tally.first_fault}\n"
-            "Mend the file (JSON Lines has one object a line), "
-            "or raise source.max_malformed_share to drop such rows."
+            "Mend the source, or raise source.max_malformed_share to drop such rows."
         )
     if tally.unread_fields and not tally.has_text:
-        raise InputError(
-            f"No row of {source} has a title, description or content. Its other fields are: "
-            f"{listed(tally.unread_fields)}. Rename the one that holds the text."
-        )
+        raise InputError(no_text_column(source, sorted(tally.read_columns | tally.unread_fields)))

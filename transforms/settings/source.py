@@ -1,11 +1,12 @@
 """How sources are read."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, field_serializer, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
-from newsmill.transforms.settings.section import Count, Language, Section, Share
+from newsmill.transforms.extract.languages import UNDETERMINED, language
+from newsmill.transforms.settings.section import Count, Section, Share
 from newsmill.transforms.sources.passwords import without_password
 
 FieldName = Literal[
@@ -33,14 +34,14 @@ class SourceSettings(Section):
     # The other keys only say how to find tonight's rows, and may change from run to run.
     DECIDE_THE_RESULT: ClassVar[tuple[str, ...]] = ("languages", "max_article_bytes")
 
-    paths: list[str] = []
+    paths: list[str] = Field(default=[])
     table: str = ""
     query: str = ""
-    columns: dict[FieldName, str] = {}
+    columns: dict[FieldName, str] = Field(default={})
     encoding: str = ""
-    delimiter: Annotated[str, Field(pattern=r'^[^"\r\n]?$')] = ""
+    delimiter: Annotated[str, Field(pattern=r"^[\t -!#-~]?$")] = ""
     date_order: DateOrder = ""
-    languages: list[Language] = []
+    languages: list[str] = Field(default=[])
     max_article_bytes: Annotated[int, Field(ge=1, le=100_000_000)] = 10_000_000
     max_malformed_share: Share = 0.01
     watermark: str = ""
@@ -61,11 +62,20 @@ class SourceSettings(Section):
             raise ValueError('expected an encoding such as "cp932" or "cp1252"') from None
         return encoding
 
-    @model_validator(mode="after")
-    def _table_or_query(self) -> Self:
-        if self.table and self.query:
+    @field_validator("languages")
+    @classmethod
+    def _as_codes(cls, labels: list[str]) -> list[str]:
+        for label in labels:
+            if label != UNDETERMINED and language(label) == UNDETERMINED:
+                raise ValueError(f'{label!r} is no language; expected codes such as "ja"')
+        return sorted(set(map(language, labels)))
+
+    @field_validator("query")
+    @classmethod
+    def _table_or_query(cls, query: str, info: ValidationInfo) -> str:
+        if query and info.data.get("table"):
             raise ValueError("set source.table or source.query, not both")
-        return self
+        return query
 
     @field_serializer("paths")
     def _shown_paths(self, paths: list[str]) -> list[str]:

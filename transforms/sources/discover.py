@@ -1,73 +1,109 @@
-"""From the SOURCE arguments to the files that a run reads."""
+"""From the SOURCE arguments to the files and databases that a run reads."""
 
 import glob
 import os
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.sources.jsonl import JSON_LINES
-from newsmill.transforms.sources.parquet import PARQUET
+from newsmill.transforms.sources.kinds import READABLE, Kind, kind_of
 from newsmill.transforms.sources.passwords import without_password as without_password
-from newsmill.transforms.sources.rows import Format
 
-_JSON_LINES_ENDINGS = tuple(
-    name + compression
-    for name in (".jsonl", ".ndjson", ".json")
-    for compression in ("", ".gz", ".zst", ".zstd")
-)
-_READABLE = "newsmill reads JSON Lines (.jsonl, .ndjson, .json; also .gz and .zst) and .parquet"
+_POSTGRESQL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
+_FILE_ADDRESS = re.compile(r"(?:sqlite3?|duckdb|file)://", re.IGNORECASE)
+_DATABASE_LOG = re.compile(r"(?:-wal|-shm|-journal|\.wal)$")
+
+
+@dataclass(frozen=True)
+class Source:
+    """`name` is a file's path, or a server's `address` without the password."""
+
+    name: str
+    kind: Kind
+    address: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
 class Sources:
+    """`names` are the arguments, as they may be shown and stored."""
+
     names: list[str]
-    files: list[str]
+    found: list[Source]
     passed_over: list[str]
 
 
-def format_of(path: str) -> Format | None:
-    if path.lower().endswith(_JSON_LINES_ENDINGS):
-        return JSON_LINES
-    return PARQUET if path.lower().endswith((".parquet", ".pq")) else None
-
-
 def discover(arguments: Sequence[str], out: str, settings: SourceSettings) -> Sources:
-    """Each file once, in an order that does not depend on the arguments'."""
-    sources = arguments or settings.paths
-    files: dict[str, str] = {}
-    passed_over: set[str] = set()
-    for source in sources:
-        found = _expand(source, out)
-        if not found.files:
-            raise InputError(f"The source {source} holds no file that can be read: {_READABLE}.")
-        for path in found.files:
-            if not storage.is_file(path) or not os.access(path, os.R_OK):
-                raise InputError(f"The source {path} cannot be opened. Check its permissions.")
-            files.setdefault(os.path.realpath(path), path)
-        passed_over.update(found.passed_over)
-    names = sorted({os.path.abspath(os.path.expanduser(source)) for source in sources})
-    return Sources(names, sorted(files.values()), sorted(passed_over - set(files.values())))
+    """Each source once, in an order that does not depend on the arguments'. Connects nowhere."""
+    names, passed_over = set(), set()
+    sources: dict[str, Source] = {}
+    for argument in arguments or settings.paths:
+        if scheme := _POSTGRESQL.match(argument):
+            address = "postgresql://" + argument[scheme.end() :]
+            name = without_password(address)
+            sources[name] = Source(name, "PostgreSQL", address)
+        else:
+            name = _path(argument)
+            found, others = _expand(name, without_password(argument), out, settings)
+            for source in found:
+                real = os.path.realpath(source.name)
+                sources[real] = min(source, sources.get(real, source), key=lambda each: each.name)
+            passed_over.update(others)
+        names.add(storage.readable_name(name))
+    read = {source.name for source in sources.values()}
+    unread = [path for path in passed_over if _DATABASE_LOG.sub("", path) not in read]
+    return Sources(
+        sorted(names),
+        sorted(sources.values(), key=lambda source: source.name),
+        sorted(map(storage.readable_name, unread)),
+    )
 
 
-def _expand(source: str, out: str) -> Sources:
-    if "://" in source:
+def _path(argument: str) -> str:
+    if scheme := _FILE_ADDRESS.match(argument):
+        # For SQLAlchemy sqlite:///a.db is relative; for most people it is not.
+        argument = argument[scheme.end() :]
+        if argument.startswith("/") and (argument[1:2] == "/" or not os.path.exists(argument)):
+            argument = argument[1:]
+    elif "://" in argument:
         # The rest of an address may hold a password.
-        raise InputError(f"{source.partition('://')[0]}:// sources are not supported: {_READABLE}.")
-    path = os.path.expanduser(source)
-    matches = [path] if os.path.exists(path) else glob.glob(path, recursive=True)
+        scheme_name = without_password(argument.partition("://")[0])
+        raise InputError(f"{scheme_name}:// sources are not supported: {READABLE}.")
+    return os.path.abspath(os.path.expanduser(argument)) if argument else ""
+
+
+def _expand(
+    path: str, shown: str, out: str, settings: SourceSettings
+) -> tuple[list[Source], list[str]]:
+    matches = [path] if os.path.exists(path) else _matches(path)
     if not matches:
-        raise InputError(f"The source {source} does not exist. Name a file, a folder or a glob.")
-    files, passed_over = [], []
-    for match in map(os.path.abspath, matches):
+        raise InputError(
+            f"The source {shown} does not exist. "
+            "Name a file, a folder, a glob or a postgresql:// address."
+        )
+    found, passed_over = [], []
+    for match in matches:
         for file in storage.files_below(match) if os.path.isdir(match) else [match]:
             if file.startswith(out + "/"):
                 continue
             hidden = "/." in file.removeprefix(match)
-            if format_of(file) and not hidden:
-                files.append(file)
+            kind = None if hidden else kind_of(file, settings, named=file == path)
+            if not kind:
+                passed_over.append(file)
+            elif storage.is_file(file) and os.access(file, os.R_OK):
+                found.append(Source(file, kind))
             else:
-                passed_over.append(storage.readable_name(file))
-    return Sources([], files, passed_over)
+                raise InputError(f"The source {file} cannot be opened. Check its permissions.")
+    if not found:
+        raise InputError(f"The source {shown} holds no file that can be read: {READABLE}.")
+    return found, passed_over
+
+
+def _matches(pattern: str) -> list[str]:
+    """The working folder's own name is no pattern, whatever signs it has."""
+    here = os.getcwd() + "/"
+    if pattern.startswith(here):
+        pattern = glob.escape(here) + pattern.removeprefix(here)
+    return glob.glob(pattern, recursive=True)

@@ -1,102 +1,93 @@
-"""JSON Lines: plain, gzip or zstd."""
+"""JSON Lines, into which other JSON is cut as well."""
 
 import codecs
 import json
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-import pyarrow as pa
+from newsmill.transforms.sources.columns import OFTEN_NOT_TEXT, Layout, Mapper
+from newsmill.transforms.sources.lines import Overlong, raw_hash, whole_lines
+from newsmill.transforms.sources.rows import Chunk, Row, tidy
+from newsmill.transforms.sources.streams import cut_short
 
-from newsmill.transforms import storage
-from newsmill.transforms.sources.rows import CHUNK_BYTES, Chunk, Format, Row, field_name
-
-_COMPRESSIONS = {
-    b"\x1f\x8b": "gzip",
-    b"\x28\xb5\x2f\xfd": "zstd",
-    b"\x50\x2a\x4d\x18": "zstd",  # the skippable frame with which pzstd opens
-}
 # Numbers stay as written, so that a long id is not rounded. NaN is how pandas spells null.
-_DECODER = json.JSONDecoder(
+DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 )
 # JavaScript leaves half an emoji behind where it cuts a string.
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _EXCERPT_BYTES = 200
 
 
-def _open(path: str) -> pa.NativeFile:
-    file = storage.open_file(path)
-    start = file.read(4)
-    file.seek(0)
-    for magic, compression in _COMPRESSIONS.items():
-        if start.startswith(magic):
-            return pa.CompressedInputStream(file, compression)
-    return file
-
-
-def _open_as_utf8(path: str) -> pa.NativeFile:
-    with _open(path) as stream:
-        is_utf16 = stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return pa.transcoding_input_stream(_open(path), "utf-16", "utf-8") if is_utf16 else _open(path)
-
-
-def _cut(path: str) -> Iterator[Chunk]:
+def cut(path: str, blocks: Iterable[bytes], most: int) -> Iterator[Chunk]:
     line = 1
-    pending: list[bytes] = []
-    with _open_as_utf8(path) as stream:
-        while block := stream.read(CHUNK_BYTES):
-            whole_lines, line_break, rest = block.rpartition(b"\n")
-            if line_break:
-                yield Chunk(line, b"".join([*pending, whole_lines]))
-                line += block.count(b"\n")
-                pending = []
-            pending.append(rest)
-    if last_line := b"".join(pending):
-        yield Chunk(line, last_line)
+    for run in whole_lines(blocks, most):
+        if isinstance(run, Overlong):
+            yield run.chunk("line", line)
+            line += 1
+            continue
+        if not run.endswith(b"\n") and _is_unfinished(run):
+            raise cut_short(path, f"it ends in the middle of line {line:,}.")
+        yield Chunk("json lines", "line", line, run)
+        line += run.count(b"\n")
 
 
-def _parse(chunk: Chunk) -> Iterator[Row]:
-    for number, line in enumerate(chunk.data.split(b"\n"), chunk.first_row):
+def _is_unfinished(line: bytes) -> bool:
+    try:
+        DECODER.raw_decode(line.decode(errors="replace").strip())
+    except (ValueError, RecursionError):
+        return line.lstrip().startswith(b"{")
+    return False
+
+
+def parse(data: bytes, first_line: int, mapper: Mapper) -> Iterator[Row]:
+    for number, line in enumerate(data.split(b"\n"), first_line):
         # Files that were concatenated carry byte-order marks in the middle too.
-        if line := line.removeprefix(codecs.BOM_UTF8).strip():
-            yield _row(number, line)
+        if line := line.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\x1a\x1e"):
+            yield _row(number, line, mapper)
 
 
-def _row(number: int, line: bytes) -> Row:
+def _row(number: int, line: bytes, mapper: Mapper) -> Row:
     try:
         text = line.decode()
-        record = _DECODER.decode(text)
+        record = DECODER.decode(text)
     except UnicodeDecodeError:
-        return _broken(number, "not UTF-8", line)
+        return _broken(number, "not UTF-8 (source.encoding names another encoding)", line)
     except (ValueError, RecursionError):
         return _broken(number, "not one valid JSON object", line)
     if not isinstance(record, dict):
         return _broken(number, "not one valid JSON object", line)
-    columns, unread = _columns(tuple(record))
-    fields: dict[str, str] = {}
-    fault = None
-    for column, name in columns:
-        value = record[column]
-        if isinstance(value, str):
-            if value and fields.setdefault(name, value) != value:
-                fault = f"{name} is given twice"
-        elif value is not None:
-            fault = f"{name} is neither text nor a number"
     if _SURROGATE_ESCAPE.search(text):
-        fields = {name: _HALF_CHARACTER.sub("", value) for name, value in fields.items()}
-    return Row(number, fields, unread, fault)
+        record = {_whole(key): _whole(value) for key, value in record.items()}
+    layout = mapper(tuple(record))
+    fields, fault = _fields(record, layout)
+    return Row(number, fields, layout, fault, raw_hash(line) if fault else "")
 
 
-@lru_cache(maxsize=256)
-def _columns(keys: tuple[str, ...]) -> tuple[list[tuple[str, str]], frozenset[str]]:
-    read = [(key, name) for key in keys if (name := field_name(key))]
-    return read, frozenset(_HALF_CHARACTER.sub("", key) for key in keys if not field_name(key))
+def _fields(record: dict[str, Any], layout: Layout) -> tuple[dict[str, str], str | None]:
+    fields, fault = {}, None
+    for field, columns in layout.columns.items():
+        for column in columns:
+            value = record[column]
+            if isinstance(value, str):
+                if value := tidy(value):
+                    fields[field] = value
+                    break
+            elif value not in (None, [], {}) and field not in OFTEN_NOT_TEXT:
+                fault = f"{column} is neither text nor a number"
+    for first, second in layout.twins:
+        if record[first] and record[second] and record[first] != record[second]:
+            fault = f"{first} is given twice"
+    return fields, fault
+
+
+def _whole(value: Any) -> Any:
+    return HALF_CHARACTER.sub("", value) if isinstance(value, str) else value
 
 
 def _broken(number: int, fault: str, line: bytes) -> Row:
-    return Row(number, {}, fault=f"{fault}: {line[:_EXCERPT_BYTES].decode(errors='replace')}")
-
-
-JSON_LINES = Format("line", _cut, _parse)
+    excerpt = line[:_EXCERPT_BYTES].decode(errors="replace")
+    return Row(number, {}, fault=f"{fault}: {excerpt}", raw_hash=raw_hash(line))

@@ -1,21 +1,45 @@
 """Keeping a database's password out of all that is shown or stored."""
 
 import re
+from urllib.parse import quote, unquote
 
-# Up to the last @, since people leave an @ or a / in a password unescaped.
-_IN_ADDRESS = re.compile(r"(://[^:/]*):.*@", re.DOTALL)
-_AS_PARAMETER = re.compile(r"(?<=[?&])\w*password=[^&]*(?:&(?!\w+=)[^&]*)*&?", re.IGNORECASE)
-_AS_KEYWORD = re.compile(r"(?<![^\s;])\w*password\s*=\s*(?:'(?:\\.|[^'])*'|\S*)", re.IGNORECASE)
+_HOST = r"(?:[\w.%-]*|\[[^\]@]*\])(?::\d+)?"
+# People leave an @ or a / in a password unescaped. So unless the rest is a proper address,
+# whose parameters may have an @ of their own, the password goes up to the last one.
+_WITH_PARAMETERS = re.compile(rf"((?:[^?]*@)?{_HOST}(?:,{_HOST})*(?:/[^?@]*)?)(\?\w+=.*)", re.S)
+_IN_FRONT = re.compile(r"([^:/]*):(.*)(@.*)", re.S)
+_AS_PARAMETER = re.compile(r"(?<=[?&])(\w*password)=([^&]*(?:&(?!\w+=)[^&]*)*)&?", re.I)
+_MISTYPED = re.compile(r"\b(postgres(?:ql)?)(?::/?|//)(?=[^/:]+:.*@)")
+_AS_KEYWORD = re.compile(r"(?<![^\s;])\w*password\s*=\s*(?:'(?:\\.|[^'])*'|\S*)", re.I)
+
+
+def split_passwords(address: str) -> tuple[str, dict[str, str]]:
+    """The address without them, and each by its parameter's name, escaped for an address."""
+    scheme, separator, rest = address.partition("://")
+    passwords = {name.lower(): value for name, value in _AS_PARAMETER.findall(rest)}
+    if passwords:
+        rest = _AS_PARAMETER.sub("", rest).rstrip("?&")
+    proper = _WITH_PARAMETERS.fullmatch(rest)
+    place, parameters = proper.groups() if proper else (rest, "")
+    if found := _IN_FRONT.fullmatch(place):
+        place = found[1] + found[3]
+        passwords.setdefault("password", found[2])
+    escaped = {
+        name: quote(unquote(value, errors="surrogateescape"), safe="", errors="surrogateescape")
+        for name, value in passwords.items()
+    }
+    return scheme + separator + place + parameters, escaped
 
 
 def without_password(argument: str) -> str:
-    """The same text, less the password of an address in it.
+    """The same text, less the password of any address in it.
 
     >>> without_password("postgresql://me:p@ss@db.example/news?password=x&sslmode=require")
     'postgresql://me@db.example/news?sslmode=require'
     """
-    shown = argument
-    if "://" in shown:
-        shown = _IN_ADDRESS.sub(r"\1@", _AS_PARAMETER.sub("", shown))
-    shown = _AS_KEYWORD.sub("", shown)
-    return shown if shown == argument else shown.rstrip("?& ")
+    if "://" not in argument:
+        argument = _MISTYPED.sub(r"\1://", argument)
+    first, *addresses = argument.split("://")
+    shown = "".join([first, *(split_passwords(f"://{rest}")[0] for rest in addresses)])
+    # A password may itself hold a ://.
+    return _AS_KEYWORD.sub("", split_passwords(shown)[0] if shown == argument else shown)

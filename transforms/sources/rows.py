@@ -1,55 +1,54 @@
-"""What every source format hands over."""
+"""What every kind of source hands over."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
-from urllib.parse import unquote
+import re
+from typing import Literal, NamedTuple
 
-TEXT_FIELDS = ("title", "description", "content")
-FIELDS = ("id", "link", "lang", *TEXT_FIELDS, "published", "feed", "split")
+from newsmill.transforms.sources.columns import Layout
 
 # Sources are cut into chunks of about this size, which cores then share.
 CHUNK_BYTES = 2 << 20
 
+Form = Literal["json lines", "table", "xml feed", "json feed", "overlong"]
+
+_LINE_ENDING = re.compile(r"(?<!\r)\r++\n|\r")
+
 
 class Row(NamedTuple):
-    """The fields of `FIELDS` that have a value, as text."""
+    """`fields` are those that have a value, as `tidy` text.
+
+    A row with a `fault` is malformed, or else too long to be parsed. Its `raw_hash` stands for
+    whatever could not be put into fields.
+    """
 
     number: int
     fields: dict[str, str]
-    unread_fields: frozenset[str] = frozenset()
+    layout: Layout = Layout({})
     fault: str | None = None
+    raw_hash: str = ""
+    too_long: bool = False
 
 
 class Chunk(NamedTuple):
+    """Cutting a source is sequential and cheap; parsing is dear, and happens a chunk at a time."""
+
+    form: Form
+    row_noun: str
     first_row: int
     data: bytes
+    notes: tuple[str, ...] = ()
+    date_orders: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
-class Format:
-    """Cutting is sequential and cheap; parsing is dear, and happens a chunk at a time."""
+def tidy(value: str) -> str:
+    r"""A value without what a trip through a database, XML or Windows would change anyway.
 
-    row_noun: str
-    cut: Callable[[str], Iterator[Chunk]]
-    parse: Callable[[Chunk], Iterator[Row]]
+    It decides every `doc_id`, so it must stay as it is.
 
-
-def field_name(column: str) -> str | None:
-    """The field that a source's column fills, whatever its case."""
-    name = column.strip().lower()
-    return name if name in FIELDS else None
-
-
-def partition_fields(path: str) -> dict[str, str]:
-    """A partitioned export keeps some columns only in its folders' names.
-
-    >>> partition_fields("/export/split=val/lang=ja/year=2026/part-0.parquet")
-    {'split': 'val', 'lang': 'ja'}
+    >>> tidy(" a\r\nb\rc\0\n")
+    'a\nb\nc'
     """
-    pairs = [folder.partition("=") for folder in path.split("/")[:-1]]
-    return {
-        field: unquote(value)
-        for column, _, value in pairs
-        if (field := field_name(column)) and value not in ("", "__HIVE_DEFAULT_PARTITION__")
-    }
+    if "\0" in value:
+        value = value.replace("\0", "")
+    if "\r" in value:
+        value = _LINE_ENDING.sub("\n", value)
+    return value.strip()

@@ -1,0 +1,68 @@
+"""Reading sources in process, as far as a run does before it cleans."""
+
+import tempfile
+from collections import defaultdict
+from typing import NamedTuple
+
+from newsmill.transforms.extract.pieces import cut_source, read_plan
+from newsmill.transforms.extract.record import Record, identify, read_record
+from newsmill.transforms.extract.tally import Tally, checked_total
+from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.sources.discover import discover
+from newsmill.transforms.work.scratch import Scratch
+
+
+class Read(NamedTuple):
+    pieces: list
+    rows: list
+    results: list
+    tallies: dict
+    settings: SourceSettings
+    watermarks: dict
+
+    @property
+    def fields(self):
+        return [row.fields for row in self.rows]
+
+    @property
+    def records(self):
+        return [result for result in self.results if isinstance(result, Record)]
+
+    @property
+    def titles(self):
+        return [record.title for record in self.records]
+
+    @property
+    def rejections(self):
+        return [result for result in self.results if not isinstance(result, Record)]
+
+    @property
+    def digests(self):
+        return [piece.digest for piece in self.pieces]
+
+    def warnings(self):
+        """Raises where a run would stop."""
+        return "\n".join(checked_total([self.tallies], self.settings).warnings())
+
+
+def read(source, data=None, watermarks=None, before_unit=lambda number: None, **options):
+    """Write `data`, if given, to `source`, and read that with `options` as [source] settings."""
+    if data is not None:
+        source.write_bytes(data.encode() if isinstance(data, str) else data)
+    settings = SourceSettings(**options)
+    found = discover([str(source)], "/elsewhere", settings)
+    pieces, rows, results, tallies = [], [], [], defaultdict(Tally)
+    with tempfile.TemporaryDirectory() as folder:
+        with read_plan(found, settings, watermarks or {}) as plan:
+            for number, unit in enumerate(plan.units):
+                before_unit(number)
+                pieces += cut_source(Scratch(folder), settings, number, unit)
+        for piece in pieces:
+            for row in piece.rows():
+                result = read_record(row, identify(row), settings)
+                if not isinstance(result, Record):
+                    result = result._replace(detail=f"{piece.locate(row)}: {result.detail}")
+                tallies[piece.source].count(row, result)
+                rows.append(row)
+                results.append(result)
+    return Read(pieces, rows, results, tallies, settings, plan.watermarks)

@@ -1,0 +1,107 @@
+import csv
+import json
+from collections import Counter
+from datetime import datetime
+
+import pytest
+
+from newsmill.transforms.errors import InputError
+from reading import read
+from support import SHARED
+
+RSS = """<?xml version="1.0" encoding="{encoding}"?>{doctype}
+<rss version="2.0" xmlns:content="http://purl.org/rss/1.0/modules/content/"><channel>
+<title>Harbour</title><link>https://a.example/</link><language>en-US</language>
+{items}</channel></rss>"""
+
+
+def rss(*items, encoding="utf-8", doctype=""):
+    items = "".join(f"<item>{item}</item>" for item in items)
+    return RSS.format(items=items, encoding=encoding, doctype=doctype)
+
+
+SPELLED = {
+    "a.rss": rss(
+        "<guid isPermaLink='false'>7</guid><link>https://a.example/7</link><title>Ferry</title>"
+        "<content:encoded><![CDATA[<p>Wind &amp; rain</p>]]></content:encoded>"
+        "<pubDate>Sun, 01 Mar 2026 09:00:00 +0900</pubDate>"
+    ),
+    "a.xml": """<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en">
+        <link href="https://a.example/"/><entry><id>7</id><link href="https://a.example/7"/>
+        <title>Ferry</title><updated>2026-03-01T00:00:00Z</updated>
+        <content type="html">&lt;p>Wind &amp;amp; rain&lt;/p></content></entry></feed>""",
+    "a.json": """{"version": "https://jsonfeed.org/version/1.1", "language": "en",
+        "home_page_url": "https://a.example/", "items": [{"id": 7, "url": "https://a.example/7",
+        "title": "Ferry", "content_html": "<p>Wind &amp; rain</p>",
+        "date_published": "2026-03-01T00:00:00Z"}]}""",
+}
+
+
+@pytest.mark.parametrize("name", SPELLED)
+def test_each_kind_of_feed_gives_the_row_that_an_export_gives(tmp_path, name):
+    row = {"id": 7, "link": "https://a.example/7", "lang": "en", "title": "Ferry"}
+    row |= {"content": "<p>Wind &amp; rain</p>", "published": "2026-03-01"}
+    exported = read(tmp_path / "b.jsonl", json.dumps(row | {"feed": "https://a.example/"})).records
+    assert read(tmp_path / name, SPELLED[name]).records == exported
+    assert exported[0].published == datetime(2026, 3, 1)
+
+
+@pytest.mark.parametrize(
+    ("declared", "used", "title"),
+    [
+        ("Shift_JIS", "cp932", "①番の船です"),
+        ("EUC-JP", "euc_jp", "船が出る"),
+        ("ISO-8859-1", "cp1252", "L’été à 5 €"),
+        ("utf-8", "cp1252", "L’été"),
+        ("ISO-8859-1", "utf-8", "L’été"),
+        ("no-such", "utf-16", "船が出る"),
+    ],
+)
+def test_encodings(tmp_path, declared, used, title):
+    data = rss(f"<title>{title}</title>", encoding=declared).encode(used)
+    assert read(tmp_path / "a.rss", data).titles == [title]
+
+
+def test_a_default_language_yields_to_clear_text(tmp_path):
+    found = read(tmp_path / "a.rss", rss("<title>船が出る</title>", "<title>Déjà vu</title>"))
+    assert [record.lang for record in found.records] == ["ja", "en"]
+
+
+def test_a_feed_that_is_not_well_formed_is_read(tmp_path):
+    data = "\n" + rss("<title>Q & A\x0c</title>", "<title>b</title><description>cut")
+    found = read(tmp_path / "a.rss", data[: data.index("cut")])
+    assert found.titles == ["Q & A", "b"]
+    assert "cut short" in found.warnings()
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_only_plain_entities_are_resolved(tmp_path, gap):
+    (tmp_path / "note.txt").write_text("private")
+    entities = [
+        f'<!ENTITY file SYSTEM "{(tmp_path / "note.txt").as_uri()}">',
+        '<!ENTITY a "plain">',
+        '<!ENTITY b "&a;&a;">',
+    ]
+    doctype = gap.join(["", "<!DOCTYPE rss [", *entities, "]>"])
+    (title,) = read(
+        tmp_path / "a.rss", rss("<title>&file; &a; &b;</title>", doctype=doctype)
+    ).titles
+    assert "private" not in title and title.count("plain") == 1
+
+
+def test_a_broken_json_feed_is_refused(tmp_path):
+    with pytest.raises(InputError, match="cannot be read to its end"):
+        read(tmp_path / "a.json", SPELLED["a.json"][:-9])
+
+
+def test_all_real_feeds_are_read():
+    if not (SHARED / "feeds").is_dir():
+        pytest.skip("the real feeds are not in ../shared/data/feeds")
+    with open(SHARED / "feeds-index.tsv") as index:
+        items = {row["file"]: int(row["items"]) for row in csv.DictReader(index, delimiter="\t")}
+    found = read(SHARED / "feeds")
+    counts = {name.partition("/feeds/")[2]: tally.rows for name, tally in found.tallies.items()}
+    assert Counter(counts) == Counter(items)
+    assert not found.rejections
+    for record in found.records:
+        assert "\ufffd" not in record.title or "speakerdeck" in record.link

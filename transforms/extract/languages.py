@@ -1,0 +1,98 @@
+"""An article's language: as its source labels it, or else as its text shows it."""
+
+import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+
+from newsmill.transforms.sources.columns import TEXT_FIELDS
+from newsmill.transforms.text.fold import fold_letters
+
+UNDETERMINED = "und"
+
+_FIRST_WORD = re.compile(r"([^\W\d_]+)(?:[-_ ,;.(].*)?")
+_MISTAKEN = {"jp": "ja", "cn": "zh", "iw": "he", "in": "id", "ji": "yi", "jw": "jv"}
+# Codes for "none in particular", and how scripts write a missing value.
+_NONE = ("un", "xx", "und", "mul", "mis", "zxx", "nan", "nil", "unk")
+_NAMED_IN = ("en", "de", "fr", "ja")
+_JAPANESE = re.compile("[ぁ-ヶー一-鿿]")
+_KANA = re.compile("[ぁ-ゖァ-ヶ]")
+_ADDRESS = re.compile(r"https?://[!-~]+")
+_RAW_CHARACTERS, _CLEAN_CHARACTERS = 50_000, 2_000
+# In fewer, a few borrowed words can outweigh the rest.
+_CONVINCING_CHARACTERS = 200
+
+
+@lru_cache(maxsize=1024)
+def language(raw: str) -> str:
+    """The shortest code of the language, which is also safe as a folder name.
+
+    >>> [language(raw) for raw in ("ja-JP", "JA", "jpn", "Japanese", "Deutsch", "", "../x")]
+    ['ja', 'ja', 'ja', 'ja', 'de', 'und', 'und']
+    """
+    label = fold_letters(raw).strip()
+    found = _FIRST_WORD.fullmatch(label)
+    if not found or found[1] in _NONE:
+        return UNDETERMINED
+    word = found[1]
+    if word.isascii() and len(word) == 2:
+        return _MISTAKEN.get(word, word)
+    codes = _codes()
+    code = (
+        codes.get(label) or codes.get(word) or (word if word.isascii() and len(word) == 3 else "")
+    )
+    return code if code and code not in _NONE else UNDETERMINED
+
+
+@cache
+def _codes() -> dict[str, str]:
+    """By name and by three-letter code, from Unicode's CLDR."""
+    from babel import Locale
+    from babel.core import get_global
+
+    names = {
+        fold_letters(name): code
+        for locale in _NAMED_IN
+        for code, name in Locale(locale).languages.items()
+        if len(name) > 3 or not name.isascii()
+    }
+    codes = names | dict(get_global("language_aliases"))
+    return {name: code.partition("_")[0] for name, code in codes.items()}
+
+
+def clean_sample(fields: Mapping[str, str]) -> str:
+    """Enough of a row's text to tell its language by, without markup and addresses."""
+    from newsmill.transforms.text.field import clean_field
+
+    texts = (clean_field(fields.get(name, "")[:_RAW_CHARACTERS]) for name in TEXT_FIELDS)
+    return _ADDRESS.sub("", " ".join(text[:_CLEAN_CHARACTERS] for text in texts)).strip()
+
+
+def detect(text: str) -> str:
+    """The language of clean text.
+
+    >>> detect("Die Fähre fährt wieder"), detect("Cloud Run の使い方"), detect("2026")
+    ('de', 'ja', 'und')
+    """
+    import pycld2
+
+    if _is_japanese(text):
+        return "ja"
+    if not text.isprintable():
+        # CLD2 refuses control characters and those that Unicode leaves unassigned.
+        text = "".join([char if char.isprintable() else " " for char in text])
+    _, _, guesses = pycld2.detect(text, isPlainText=True, bestEffort=True)
+    return language(guesses[0][1])
+
+
+def belies(fields: Mapping[str, str], label: str) -> bool:
+    """Whether a row's text is clearly in another language than `label` says."""
+    text = clean_sample(fields)
+    is_clear = len(text) >= _CONVINCING_CHARACTERS or _is_japanese(text)
+    return is_clear and detect(text) not in (language(label), UNDETERMINED)
+
+
+def _is_japanese(text: str) -> bool:
+    """Counting bytes, CLD2 calls Japanese English when it is full of product names."""
+    kana = len(_KANA.findall(text))
+    japanese = len(_JAPANESE.findall(text)) if kana else 0
+    return kana > 0 and 10 * kana >= japanese and 10 * japanese >= len(text)

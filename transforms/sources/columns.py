@@ -1,0 +1,147 @@
+"""Which of a source's columns fill which of an article's fields."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.text.fold import fold_letters
+
+TEXT_FIELDS = ("title", "description", "content")
+FIELDS = ("id", "link", "lang", *TEXT_FIELDS, "published", "feed", "split")
+# Exports also use these names for flags and objects, which are then not read.
+OFTEN_NOT_TEXT = ("published", "feed")
+
+# In order of preference. A new name would change the ids of rows that have such a column.
+USUAL_NAMES = {
+    "id": "id guid uuid article_id entry_id item_id post_id",
+    "link": "link url permalink article_url canonical_url web_url href uri lien リンク",
+    "lang": "lang language language_code lang_code locale sprache langue 言語",
+    "title": "title headline heading post_title titel überschrift titre タイトル 見出し",
+    "description": "description summary abstract excerpt teaser lead snippet content_snippet desc "
+    "post_excerpt beschreibung zusammenfassung résumé 概要 要約",
+    "content": "content content_encoded content_html content_text body text full_text full_content "
+    "body_html body_text article_body article_text main_text post_content html article "
+    "inhalt contenu texte 本文",
+    "published": "published_at published pub_date date_published published_date publish_date "
+    "publication_date date_publish published_time post_date date datetime timestamp created_at "
+    "datum 公開日時 公開日 日時 日付",
+    "feed": "feed feed_url feed_name feed_title feed_id source source_name site publisher",
+    "split": "split",
+}
+# Where the preferred column is empty, the next may hold what must not be lost.
+_WITH_FALLBACK = (*TEXT_FIELDS, "link")
+_SEPARATORS = re.compile(r"(?<=.)[\W_]|^\W")
+
+
+class Layout(NamedTuple):
+    """A field is filled by the first of its `columns` that has a value.
+
+    `twins` are columns that differ only in spelling, and `notes` are for the user.
+    """
+
+    columns: dict[str, tuple[str, ...]]
+    unread: frozenset[str] = frozenset()
+    twins: tuple[tuple[str, str], ...] = ()
+    notes: frozenset[str] = frozenset()
+
+    @property
+    def has_text(self) -> bool:
+        return not self.columns.keys().isdisjoint(TEXT_FIELDS)
+
+
+Chosen = Mapping[Any, str]
+Mapper = Callable[[tuple[str, ...]], Layout]
+
+
+@lru_cache(maxsize=4096)
+def spelling(name: str) -> str:
+    """A column's name without case, width and separators.
+
+    >>> {spelling(name) for name in ("pubDate", " Pub Date", "pub_date")}
+    {'pubdate'}
+    """
+    return _SEPARATORS.sub("", fold_letters(name))
+
+
+def map_columns(names: Sequence[str], chosen: Chosen, notes: Sequence[str] = ()) -> Layout:
+    """`chosen` is `source.columns`, which goes before the usual names.
+
+    >>> map_columns(["URL", "Body", "Lede"], {"description": "lede"}).columns
+    {'link': ('URL',), 'description': ('Lede',), 'content': ('Body',)}
+    """
+    spelled: dict[str, list[str]] = {}
+    for name in names:
+        spelled.setdefault(spelling(name), []).append(name)
+    taken = {spelling(name) for name in chosen.values()}
+    columns, twins, told = {}, [], set(notes)
+    for field in FIELDS:
+        wanted = chosen.get(field)
+        if wanted == "":
+            continue
+        if wanted and spelling(wanted) in spelled:
+            alike = spelled[spelling(wanted)]
+            groups = [[name for name in alike if name == wanted] or alike]
+        else:
+            usual = map(spelling, USUAL_NAMES[field].split())
+            groups = [spelled[name] for name in usual if name in spelled and name not in taken]
+        groups = groups if field in _WITH_FALLBACK else groups[:1]
+        if groups:
+            columns[field] = tuple(name for group in groups for name in group)
+            twins += [(group[0], other) for group in groups for other in group[1:]]
+        if len(groups) > 1:
+            told.add(
+                f"Of the columns {', '.join(columns[field])}, the first with a value is read as "
+                f"{field}. source.columns.{field} chooses one."
+            )
+    unread = set(names).difference(*columns.values(), [""])
+    return Layout(columns, frozenset(unread), tuple(twins), frozenset(told))
+
+
+def readable_columns(
+    source: str, names: Sequence[str], chosen: Chosen, nested: Mapping[str, str]
+) -> list[str]:
+    """The columns to fetch from a table. `nested` has the types of its lists and objects."""
+    layout = map_columns(names, chosen)
+    if not layout.has_text:
+        raise InputError(no_text_column(source, names))
+    for first, second in layout.twins:
+        raise InputError(
+            f"{source} has the columns {first!r} and {second!r}. "
+            "Keep one, or choose one in source.columns."
+        )
+    for field, (name, *_) in layout.columns.items():
+        if name in nested and field not in OFTEN_NOT_TEXT:
+            raise InputError(
+                f"{source}: the column {name} is {nested[name]}, not text. "
+                f'Set source.columns.{field} to another column, or to "" for none.'
+            )
+    read = (name for columns in layout.columns.values() for name in columns)
+    return [name for name in dict.fromkeys(read) if name not in nested]
+
+
+def no_text_column(source: str, names: Sequence[str]) -> str:
+    shown = ", ".join(name[:40] for name in names[:30]) or "none"
+    return (
+        f"{source} has no column for title, description or content. Its columns are: {shown}.\n"
+        "Name the one that holds the text: --set 'source.columns.content=\"NAME\"'"
+    )
+
+
+def partition_fields(path: str) -> dict[str, str]:
+    """A partitioned export keeps some columns only in its folders' names.
+
+    `date=` is not among them: it is as often the day of the export.
+
+    >>> partition_fields("/export/split=val/Language=ja/date=2026-03-01/part-0.parquet")
+    {'split': 'val', 'lang': 'ja'}
+    """
+    known = {field: field for field in FIELDS} | {"language": "lang"}
+    pairs = [folder.partition("=") for folder in path.split("/")[:-1]]
+    return {
+        known[spelling(column)]: unquote(value)
+        for column, _, value in pairs
+        if spelling(column) in known and value not in ("", "__HIVE_DEFAULT_PARTITION__")
+    }

@@ -1,0 +1,1 @@
+"""Reading a table or a query from PostgreSQL, SQLite and DuckDB."""

@@ -1,0 +1,85 @@
+"""Units of reading, each for one worker, and the readers that they go to."""
+
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+from newsmill.transforms import storage
+from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.sources import columnar, csv_files, feeds, json_files, jsonl, tables
+from newsmill.transforms.sources.columns import Chosen, Mapper, map_columns
+from newsmill.transforms.sources.databases import selection
+from newsmill.transforms.sources.databases.selection import Selection
+from newsmill.transforms.sources.discover import Source, Sources
+from newsmill.transforms.sources.kinds import Kind
+from newsmill.transforms.sources.lines import parse_overlong
+from newsmill.transforms.sources.rows import Chunk, Form, Row
+from newsmill.transforms.sources.streams import DAMAGE, cut_short
+
+_CUTTERS: dict[Kind, Callable[[str, SourceSettings], Iterator[Chunk]]] = {
+    "JSON": json_files.cut,
+    "CSV": csv_files.cut,
+    "Parquet": columnar.cut_parquet,
+    "Arrow": columnar.cut_arrow,
+    "feed": feeds.cut_xml,
+}
+_PARSERS: dict[Form, Callable[[bytes, int, Mapper], Iterator[Row]]] = {
+    "json lines": jsonl.parse,
+    "table": tables.parse,
+    "xml feed": feeds.parse_xml,
+    "json feed": feeds.parse_json,
+    "overlong": parse_overlong,
+}
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A file, or a `selection` from a database. It may hold a password: never store it."""
+
+    source: Source
+    n_bytes: int
+    selection: Selection | None = None
+
+
+@dataclass(frozen=True)
+class ReadPlan:
+    """`units` come largest first. `watermarks` are to be stored once the run has published."""
+
+    units: list[Unit]
+    watermarks: dict[str, str]
+
+
+@contextmanager
+def read_plan(
+    sources: Sources, settings: SourceSettings, watermarks: dict[str, str]
+) -> Iterator[ReadPlan]:
+    """Units can be read for as long as this is open: it holds the databases' snapshots."""
+    units, marks = [], dict(watermarks)
+    with ExitStack() as snapshots:
+        for source in sources.found:
+            if source.kind in _CUTTERS:
+                units.append(Unit(source, storage.size(source.name)))
+                continue
+            plan = snapshots.enter_context(
+                selection.planned(source, settings, marks.pop(source.name, None))
+            )
+            units += [Unit(source, plan.n_bytes // len(plan.parts), part) for part in plan.parts]
+            if plan.watermark:
+                marks[source.name] = plan.watermark
+        yield ReadPlan(sorted(units, key=lambda unit: -unit.n_bytes), marks)
+
+
+def chunks(unit: Unit, settings: SourceSettings) -> Generator[Chunk, None, None]:
+    if unit.selection:
+        yield from selection.cut(unit.source, unit.selection, settings)
+        return
+    try:
+        yield from _CUTTERS[unit.source.kind](unit.source.name, settings)
+    except DAMAGE as error:
+        raise cut_short(unit.source.name, error) from error
+
+
+def parse(chunk: Chunk, chosen: Chosen) -> Iterator[Row]:
+    mapper = lru_cache(maxsize=256)(partial(map_columns, chosen=chosen, notes=chunk.notes))
+    return _PARSERS[chunk.form](chunk.data, chunk.first_row, mapper)
