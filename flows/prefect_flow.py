@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
-from newsmill.flows.stages import Outcome, Run
-from newsmill.flows.summary import as_markdown, summary
+from newsmill.flows.stages import all_stages
+from newsmill.flows.summary import Section, as_markdown, summary
+from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.errors import NewsmillError
 
 T = TypeVar("T")
@@ -24,7 +25,7 @@ _DEFAULTS = {
 }
 
 
-def run_as_flow(request: Request, progress: Progress) -> Outcome:
+def run_as_flow(request: Request, change: Change, progress: Progress) -> list[Section]:
     """Uses the configured Prefect server, or else a temporary one on loopback."""
     os.environ.update(_DEFAULTS | dict(os.environ) | _NO_ANALYTICS)
     # Prefect reads its settings on import.
@@ -36,11 +37,11 @@ def run_as_flow(request: Request, progress: Progress) -> Outcome:
         return task(name=name, cache_policy=NO_CACHE, persist_result=False)(stage)()
 
     @flow(name="newsmill", persist_result=False)
-    def newsmill(out: str) -> Outcome:
-        outcome = Run(request, progress, as_task).all_stages()
-        markdown = as_markdown(summary(outcome))
+    def newsmill(out: str) -> list[Section]:
+        sections = summary(request.folder, all_stages(request, change, progress, as_task))
+        markdown = as_markdown(sections)
         create_markdown_artifact(markdown, key="newsmill-summary", description="Run summary")
-        return outcome
+        return sections
 
     _connect(progress)
     # The parameter tells runs apart in the UI.

@@ -1,14 +1,30 @@
 """What a run is asked to do, checked before any work starts. Claiming checks the folder."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsmill.flows.engine.cores import usable_cores
+from newsmill.transforms import storage
 from newsmill.transforms.corpus.folder import CorpusFolder
+from newsmill.transforms.corpus.manifest import MANIFEST
+from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.sources.discover import Sources, discover
 from newsmill.transforms.tokenizer.candidates import read_given_model
+
+
+@dataclass(frozen=True)
+class Options:
+    """As the command line gives them."""
+
+    sources: Sequence[str]
+    out: str
+    settings: Settings
+    tokenizer: str | None = None
+    workers: int | None = None
+    rebuild: bool = False
+    retrain: bool = False
+    allow_missing: bool = False
 
 
 @dataclass(frozen=True)
@@ -18,12 +34,27 @@ class Request:
     settings: Settings
     given_model: bytes | None
     workers: int
+    rebuild: bool
+    retrain: bool
+    allow_missing: bool
 
 
-def checked_request(
-    sources: Sequence[str], out: str, settings: Settings, tokenizer: str | None, workers: int | None
-) -> Request:
-    folder = CorpusFolder(os.path.abspath(os.path.expanduser(out)))
-    found = discover(sources, folder.root)
-    model = None if tokenizer is None else read_given_model(os.path.expanduser(tokenizer))
-    return Request(found, folder, settings, model, workers or usable_cores())
+def checked_request(options: Options) -> Request:
+    folder = CorpusFolder(storage.absolute(options.out))
+    sources = discover(options.sources, folder.root, options.settings.source)
+    only_retrains = options.retrain and not options.rebuild
+    if not sources.names and not (only_retrains and storage.is_file(folder.published(MANIFEST))):
+        raise InputError("Name the articles and a folder: newsmill run SOURCE... --out DIR")
+    if options.allow_missing and not options.rebuild:
+        raise InputError("--allow-missing goes with --rebuild.")
+    model = options.tokenizer and read_given_model(storage.absolute(options.tokenizer))
+    return Request(
+        sources,
+        folder,
+        options.settings,
+        model or None,
+        options.workers or usable_cores(),
+        options.rebuild,
+        options.retrain,
+        options.allow_missing,
+    )

@@ -1,25 +1,58 @@
 """`newsmill run`, once its arguments are parsed."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from newsmill.flows.engine.processes import warm_up
+from newsmill.flows.epilogue import write_companions
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
+from newsmill.transforms.corpus.change import Change, check_complete, plan_change
+from newsmill.transforms.corpus.claim import claimed
+from newsmill.transforms.corpus.folder import CorpusFolder
+from newsmill.transforms.corpus.publish import finish_publishing
 
 
 def run(request: Request, *, with_prefect: bool) -> str:
-    """Build the corpus, and give the summary."""
-    with request.folder.claimed():
+    """Build or extend the corpus, and give the summary."""
+    progress = Progress()
+    with prepared(request, progress) as change:
         warm_up()
         # Without a handler, Beam would log to the terminal as it is imported.
         logging.getLogger().addHandler(logging.NullHandler())
         # Imported only now, while the workers' parent imports Beam on another core.
         from newsmill.flows.prefect_flow import run_as_flow
-        from newsmill.flows.stages import Run
+        from newsmill.flows.stages import all_stages
         from newsmill.flows.summary import as_text, summary
 
-        progress = Progress()
-        outcome = (
-            run_as_flow(request, progress) if with_prefect else Run(request, progress).all_stages()
+        if with_prefect:
+            return as_text(run_as_flow(request, change, progress))
+        return as_text(summary(request.folder, all_stages(request, change, progress)))
+
+
+@contextmanager
+def prepared(request: Request, progress: Progress) -> Iterator[Change]:
+    """Hold the folder, and give what the run will do to it."""
+    folder = request.folder
+    with held(folder, progress):
+        change = plan_change(
+            folder,
+            request.settings,
+            request.given_model,
+            rebuild=request.rebuild,
+            retrain=request.retrain,
         )
-    return as_text(summary(outcome))
+        if change.base:
+            check_complete(folder, change.base)
+        yield change
+
+
+@contextmanager
+def held(folder: CorpusFolder, progress: Progress) -> Iterator[None]:
+    """Claim the folder, and leave no version in it half published."""
+    with claimed(folder):
+        if manifest := finish_publishing(folder, partial(write_companions, folder, progress)):
+            progress.say(f"Finished publishing run {manifest.version}, which was interrupted.")
+        yield

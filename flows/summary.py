@@ -3,13 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from importlib.resources import files
 
-from newsmill.flows.stages import Outcome
+from newsmill.flows.stages import NothingNew
+from newsmill.sql.connection import open_corpus
 from newsmill.sql.output import printable, text_table
+from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.manifest import Manifest, RunRecord
 from newsmill.transforms.corpus.splits import SPLITS
+from newsmill.transforms.tokenizer.adopt import read_comparison
 from newsmill.transforms.tokenizer.compare import Comparison
 
+_SUPERSEDED = (
+    "This run replaced shards. The old ones stay in the folder until you run newsmill prune, "
+    "so take the list of shards from the manifest, and not from a glob."
+)
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~!$:@#]")
 
 
@@ -22,23 +30,61 @@ class Section:
     label_columns: int = 1
 
 
-def summary(outcome: Outcome) -> list[Section]:
-    run = outcome.manifest.runs[-1]
-    seconds = [[stage, f"{taken:.1f}"] for stage, taken in run.seconds.items()]
-    sections = [
-        _rows(run),
-        _tokenizer(outcome.comparison),
-        _corpus(outcome.manifest),
-        Section("Time", ["stage", "seconds"], seconds),
+def summary(folder: CorpusFolder, outcome: Manifest | NothingNew) -> list[Section]:
+    if isinstance(outcome, NothingNew):
+        note = f"All {outcome.already_seen:,} rows were seen before. The corpus is unchanged."
+        if outcome.held_back:
+            note = (
+                f"{outcome.already_seen:,} rows were seen before, and {outcome.held_back:,} are "
+                "held back as too young. The corpus is unchanged."
+            )
+        sections, warnings = [Section("Nothing new", notes=[note])], outcome.warnings
+    else:
+        run = outcome.runs[-1]
+        is_new = outcome.tokenizer.run == run.run
+        seconds = [[stage, f"{taken:.1f}"] for stage, taken in run.seconds.items()]
+        sections = [
+            _rows(run, _rebuild_gain(folder, outcome) if "later_version" in run.dropped else []),
+            _tokenizer(read_comparison(folder, outcome.tokenizer)) if is_new else _fit(run),
+            _corpus(outcome),
+            Section("Time", ["stage", "seconds"], seconds),
+        ]
+        warnings = run.warnings
+    return [*sections, Section("Warnings", notes=warnings)] if warnings else sections
+
+
+def _rows(run: RunRecord, notes: list[str]) -> Section:
+    passed = {"already seen": run.already_seen, "held back": run.held_back}
+    counts = {"read": run.rows_in} | {name: count for name, count in passed.items() if count}
+    counts |= {"kept": run.kept} | {f"dropped: {why}": count for why, count in run.dropped.items()}
+    rows = [[name, f"{n:,}", f"{n / max(1, run.rows_in):.1%}"] for name, n in counts.items()]
+    return Section("Rows", ["rows", "count", "share"], rows, notes)
+
+
+def _rebuild_gain(folder: CorpusFolder, manifest: Manifest) -> list[str]:
+    with open_corpus(folder.root, manifest) as db:
+        query = files("newsmill.sql").joinpath("later_versions.sql").read_text("utf-8")
+        [(documents, chars)] = db.sql(query).fetchall()
+    share = chars / sum(shard.n_chars for shard in manifest.shards)
+    return [
+        f"A rebuild would gain {chars:,} characters ({share:.2%} of the corpus) "
+        f"from longer versions of {documents:,} documents."
     ]
-    return [*sections, Section("Warnings", notes=run.warnings)] if run.warnings else sections
 
 
-def _rows(run: RunRecord) -> Section:
-    counts = {"read": run.rows_in, "kept": run.kept}
-    counts |= {f"dropped: {reason}": count for reason, count in run.dropped.items()}
-    rows = [[name, f"{count:,}", f"{count / run.rows_in:.1%}"] for name, count in counts.items()]
-    return Section("Rows", ["rows", "count", "share"], rows)
+def _fit(run: RunRecord) -> Section:
+    rows = [
+        [
+            lang,
+            f"{fit.documents:,}",
+            f"{fit.tokens:,}",
+            f"{fit.chars / max(1, fit.tokens):.3f}",
+            f"{fit.byte_tokens / max(1, fit.tokens):.2%}",
+        ]
+        for lang, fit in run.fit.items()
+    ]
+    header = ["lang", "documents", "tokens", "characters a token", "byte fallback"]
+    return Section("Encoded in this run", header, rows)
 
 
 def _tokenizer(comparison: Comparison) -> Section:
@@ -80,7 +126,10 @@ def _corpus(manifest: Manifest) -> Section:
         for group, n in sums.items()
     ]
     header = ["lang", "split", "documents", "tokens", "characters a token"]
-    return Section("Corpus", header, rows, label_columns=2)
+    run = manifest.runs[-1]
+    merged = sum(s.n_documents for s in manifest.shards if s.run == run.run) > run.kept
+    notes = [_SUPERSEDED] if merged or run.kind == "rebuild" else []
+    return Section("Corpus", header, rows, notes, label_columns=2)
 
 
 def as_text(sections: list[Section]) -> str:

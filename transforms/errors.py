@@ -7,3 +7,7 @@ class NewsmillError(Exception):
 
 class InputError(NewsmillError):
     """Wrong usage, settings or input: trying again unchanged cannot help."""
+
+
+class Busy(InputError):
+    """Another run holds the corpus."""

@@ -113,7 +113,7 @@ def create(path: str, *, durable: bool = False) -> Iterator[pa.NativeFile]:
         raise
 
 
-def write_bytes(path: str, data: bytes, *, durable: bool = False) -> None:
+def write_bytes(path: str, data: bytes | pa.Buffer, *, durable: bool = False) -> None:
     with create(path, durable=durable) as file:
         file.write(data)
 
@@ -124,6 +124,28 @@ def _flush(path: str) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def move_durably(moves: list[tuple[str, str]]) -> None:
+    """Rename durable files, so that their new names survive a power cut too."""
+    folders = set()
+    for source, target in moves:
+        make_folder(folder := posixpath.dirname(target))
+        _FILES.move(source, target)
+        # The folders on the way may be new as well.
+        top = posixpath.commonpath([source, target])
+        while folder != top:
+            folders.add(folder)
+            folder = posixpath.dirname(folder)
+        folders.add(top)
+    for folder in folders:
+        _flush(folder)
+
+
+def remove_unfinished(folder: str) -> None:
+    """Delete what writers that were killed have left directly in `folder`."""
+    for name in filter(_is_temporary, os.listdir(folder) if is_folder(folder) else []):
+        remove(f"{folder}/{name}")
 
 
 def remove(path: str) -> None:

@@ -7,6 +7,7 @@ import typer
 
 from newsmill.flows.commands.options import Corpus, Format
 from newsmill.sql.output import OutputFormat, write_rows
+from newsmill.transforms.errors import NewsmillError
 
 app = typer.Typer()
 
@@ -29,3 +30,49 @@ def explain(
         print("\n\n".join(map(as_text, found)))
     else:
         write_rows(sys.stdout, output, COLUMNS, [list(fate.values()) for fate in found])
+
+
+@app.command()
+def verify(corpus: Corpus) -> None:
+    """Check the files, counts and ids of a corpus."""
+    from functools import partial
+
+    from newsmill.flows.progress import Progress
+    from newsmill.transforms.corpus.folder import CorpusFolder
+    from newsmill.transforms.corpus.manifest import read_manifest
+    from newsmill.transforms.corpus.verify import verify as check
+    from newsmill.transforms.storage import absolute
+
+    folder, progress = CorpusFolder(absolute(corpus)), Progress()
+    manifest = read_manifest(folder.root)
+    with progress.stage("verify", {}):
+        found = check(folder, manifest, partial(progress.update, "files"))
+    if found.faults:
+        faults = (f"{path} {fault}." for path, fault in found.faults.items())
+        raise NewsmillError("\n".join([f"The corpus in {corpus} is damaged.", *faults]))
+    print(
+        f"Version {manifest.version} is whole: {len(manifest.files()):,} files, "
+        f"{sum(shard.n_documents for shard in manifest.shards):,} documents, "
+        f"{sum(shard.n_tokens for shard in manifest.shards):,} tokens. "
+        f"{found.encoded:,} documents were encoded again, and gave their stored ids."
+    )
+
+
+@app.command()
+def prune(corpus: Corpus) -> None:
+    """Delete the older versions of a corpus. A training run that reads one will fail."""
+    from newsmill.flows.progress import Progress
+    from newsmill.flows.run import held
+    from newsmill.transforms.corpus.folder import CorpusFolder
+    from newsmill.transforms.corpus.manifest import read_manifest
+    from newsmill.transforms.corpus.prune import prune as delete_older
+    from newsmill.transforms.storage import absolute
+
+    folder = CorpusFolder(absolute(corpus))
+    read_manifest(folder.root)
+    with held(folder, Progress()):
+        pruned = delete_older(folder)
+    print(
+        f"Older versions deleted: {pruned.versions:,}, with {pruned.files:,} files of "
+        f"{pruned.bytes / 1e6:,.1f} MB. Version {pruned.current} stays."
+    )

@@ -17,10 +17,12 @@ app = typer.Typer()
 def run(
     sources: Annotated[
         list[str] | None,
-        typer.Argument(metavar="SOURCE...", help="JSON Lines or Parquet: files, folders or globs."),
+        typer.Argument(
+            metavar="SOURCE...", help="Files, folders, globs or a postgresql:// address."
+        ),
     ] = None,
     out: Annotated[
-        str | None, typer.Option(metavar="DIR", help="A new or empty folder for the corpus.")
+        str | None, typer.Option(metavar="DIR", help="A corpus to add to, or a new folder.")
     ] = None,
     config: Annotated[str | None, typer.Option(metavar="FILE", help="Settings, as TOML.")] = None,
     overrides: Annotated[
@@ -37,11 +39,21 @@ def run(
     no_prefect: Annotated[
         bool, typer.Option("--no-prefect", help="Run the same stages without Prefect.")
     ] = False,
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="Clean and dedupe anew, keeping tokenizer and splits.")
+    ] = False,
+    allow_missing: Annotated[
+        bool,
+        typer.Option("--allow-missing", help="Rebuild without articles that left the sources."),
+    ] = False,
+    retrain: Annotated[
+        bool, typer.Option("--retrain", help="Make a new tokenizer, and encode all text with it.")
+    ] = False,
     demo: Annotated[bool, typer.Option("--demo", help="Use the built-in articles.")] = False,
 ) -> None:
     """Clean, dedupe and tokenize articles into a corpus."""
     from newsmill.flows import demo as built_in
-    from newsmill.flows.request import checked_request
+    from newsmill.flows.request import Options, checked_request
     from newsmill.flows.run import run as build
     from newsmill.transforms.settings import load_settings
 
@@ -51,10 +63,12 @@ def run(
             raise InputError("--demo brings its own articles. Leave out either it or the sources.")
         sources, out = [built_in.ARTICLES], out or built_in.unused_folder()
         config_files.insert(0, built_in.SETTINGS)
-    if not sources or not out:
+    if not out:
         raise InputError("Name the articles and a folder: newsmill run SOURCE... --out DIR")
     settings = load_settings(config_files, overrides or [])
-    request = checked_request(sources, out, settings, tokenizer, workers)
+    request = checked_request(
+        Options(sources or [], out, settings, tokenizer, workers, rebuild, retrain, allow_missing)
+    )
     print(build(request, with_prefect=not no_prefect))
     print(f"\nThe corpus is in {printable(out)}")
     if demo:

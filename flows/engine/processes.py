@@ -1,9 +1,9 @@
 """Child processes that cannot hang a run or outlive it."""
 
+import fcntl
 import multiprocessing
 import os
 import signal
-import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from multiprocessing import forkserver
@@ -65,7 +65,7 @@ def supervise(
 def _death_notice(code: int, scratch: Scratch) -> str:
     if code == -signal.SIGKILL:
         return (
-            "A worker was killed, perhaps for want of memory. Run the command again, "
+            "A worker was killed, perhaps for want of memory. Run the command again to carry on, "
             "with fewer --workers or smaller sample.budgets if memory is short."
         )
     return f"A worker ended with status {code}. Is the disk full? Details are in {scratch.log}"
@@ -73,7 +73,7 @@ def _death_notice(code: int, scratch: Scratch) -> str:
 
 def _child(scratch: Scratch, job: Job) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _end_with_parent()
     # Beam, gRPC and SentencePiece write hundreds of lines, partly from C++.
     log = os.open(scratch.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
     os.dup2(log, 1)
@@ -83,6 +83,10 @@ def _child(scratch: Scratch, job: Job) -> None:
 
 
 def _end_with_parent() -> None:
+    """The kernel sends SIGIO when the parent's pipe closes, which ends even a busy C++ library."""
     if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+        signal.signal(signal.SIGIO, signal.SIG_DFL)
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)
+        if not parent.is_alive():
+            os._exit(1)

@@ -12,6 +12,9 @@ from newsmill.transforms.work.scratch import Scratch
 from newsmill.transforms.work.slices import read_table, write_table
 
 REMOVED = pa.schema({"key": pa.uint64(), "feed": pa.string(), "line": pa.string()})
+STAMP_COUNTS = pa.schema(
+    {"key": pa.uint64(), "stories": pa.int64(), "feed_stories": pa.int64(), "is_listed": pa.bool_()}
+)
 _LISTED = pa.schema({"key": pa.uint64(), "feed_key": pa.uint64()})
 
 # A line that so many feeds stamp comes from their collector, and is a stamp in all others too.
@@ -29,10 +32,14 @@ SELECT key FROM own
 UNION
 SELECT xor(key, feed_key) AS line FROM own GROUP BY line HAVING count(*) >= {_FEEDS_OF_A_COLLECTOR}
 """
+_COUNTS = """
+SELECT key, stories, feed_stories, key IN (SELECT key FROM listed_stamps) AS is_listed
+FROM found_stamps FULL JOIN listed_stamps USING (key)
+"""
 # A heading that was spared everywhere is not listed.
 NEWLY_LISTED = """
 SELECT DISTINCT feed, line, stories, feed_stories
-FROM removed_lines ANTI JOIN listed_stamps USING (key) LEFT JOIN found_stamps USING (key)
+FROM removed_lines LEFT JOIN stamp_counts USING (key) WHERE is_listed IS NOT true
 ORDER BY feed, stories DESC, line
 """
 
@@ -47,6 +54,7 @@ def choose_stamps(
     load(ledger, "line_counts", scratch.files("line-counts"), COUNTS)
     ledger.execute(_FOUND, [settings.min_count, settings.min_share])
     write_table(scratch.file("stamps", 0), ledger.sql(_STAMPS).to_arrow_table())
+    write_table(scratch.file("stamp-counts", 0), ledger.sql(_COUNTS).to_arrow_table())
 
 
 def stamps_in(scratch: Scratch, drafts: pa.Table) -> tuple[set[int], pa.Array]:

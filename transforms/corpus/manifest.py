@@ -6,13 +6,15 @@ import zlib
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+
+RunKind = Literal["first", "add", "rebuild", "retrain"]
 
 
 class Versions(BaseModel):
@@ -28,21 +30,34 @@ class File(BaseModel):
     bytes: int
     sha256: str
 
+    @field_validator("path")
+    @classmethod
+    def _inside_the_folder(cls, path: str) -> str:
+        if {"", ".."} & set(path.split("/")):
+            raise ValueError("the path leaves the corpus folder")
+        return path
+
 
 class Shard(BaseModel):
-    """Three files with the same documents in the same order."""
+    """Three files with the same documents in the same order and batches, written by `run`."""
 
+    run: int
     split: str
     lang: str
     n_documents: int
     n_chars: int
     n_tokens: int
+    n_byte_tokens: int
     ids: File
     documents: File
     keys: File
 
+    def files(self) -> list[File]:
+        return [self.ids, self.documents, self.keys]
+
 
 class Tokenizer(BaseModel):
+    run: int
     name: str
     vocab_size: int
     model: File
@@ -52,19 +67,30 @@ class Tokenizer(BaseModel):
     other_files: list[File]
 
 
+class Fit(BaseModel):
+    """How the tokenizer fitted the text of one language that a run encoded."""
+
+    documents: int
+    chars: int
+    tokens: int
+    byte_tokens: int
+
+
 class RunRecord(BaseModel):
     run: int
-    kind: Literal["first", "add", "rebuild", "retrain"] = "first"
+    kind: RunKind = "first"
     started: datetime
     finished: datetime
     newsmill_version: str
     sources: list[str]
+    watermarks: dict[str, str] = {}
     settings: dict[str, Any]
     rows_in: int
     already_seen: int = 0
     held_back: int = 0
     kept: int
     dropped: dict[str, int]
+    fit: dict[str, Fit] = {}
     seconds: dict[str, float]
     warnings: list[str]
 
@@ -81,29 +107,43 @@ class Manifest(BaseModel):
         """A version of the corpus is known by the run that published it."""
         return self.runs[-1].run
 
+    def runs_since_built(self) -> list[RunRecord]:
+        """The runs whose documents and drops this version holds."""
+        built = max(run.run for run in self.runs if run.kind in ("first", "rebuild"))
+        return [run for run in self.runs if run.run >= built]
 
-def write_manifest(root: str, manifest: Manifest) -> None:
-    path = f"{root}/{MANIFEST}"
-    storage.write_bytes(path, manifest.model_dump_json(indent=1).encode(), durable=True)
+    def files(self) -> list[File]:
+        own = self.tokenizer
+        return [
+            *(own.model, own.vocab, own.comparison, own.sample, *own.other_files),
+            *(file for shard in self.shards for file in shard.files()),
+            *(file for files in self.tables.values() for file in files),
+        ]
 
 
-def older_manifest(version: int) -> str:
+def stored_manifest(version: int) -> str:
     return f"versions/{version:05}.json.gz"
+
+
+def packed(manifest: Manifest) -> bytes:
+    return gzip.compress(manifest.model_dump_json().encode(), mtime=0)
+
+
+def read_stored(root: str, version: int) -> Manifest:
+    return _parsed(root, f"{root}/{stored_manifest(version)}")
 
 
 def read_manifest(root: str, version: int | None = None) -> Manifest:
     """The current version, or an older one that has not been pruned."""
     current = _current(root)
-    if version in (None, current.version):
+    if version is None or version == current.version:
         return current
-    assert version is not None
-    path = f"{root}/{older_manifest(version)}"
-    if not storage.is_file(path):
+    if version > current.version or not storage.is_file(f"{root}/{stored_manifest(version)}"):
         raise InputError(
             f"{root} has no version {version}: it was pruned, or never existed. "
             f"The current one is {current.version}."
         )
-    return _parsed(root, path)
+    return read_stored(root, version)
 
 
 def _current(root: str) -> Manifest:

@@ -1,40 +1,111 @@
-"""The last stage: making a run's files a corpus."""
+"""Making a run's files the next version of the corpus, in steps that a crash cannot tear.
 
-from newsmill.transforms import hashing
+1. A note in the work folder says that publishing has begun.
+2. The version's manifest is created under `versions/`. From here on, the next run finishes the job.
+3. The staged files, which are already on disk, move to their places.
+4. `manifest.json` is replaced, and readers see the new version.
+5. The files that only repeat it are renewed, and the note goes.
+"""
+
+from collections.abc import Callable
+
+import pyarrow as pa
+
+from newsmill.transforms import storage
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.manifest import (
-    FORMAT_VERSION,
-    File,
+    MANIFEST,
     Manifest,
-    RunRecord,
-    Shard,
-    Tokenizer,
-    Versions,
-    write_manifest,
+    packed,
+    read_stored,
+    stored_manifest,
 )
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.text import compose
+from newsmill.transforms.tokenizer.vocab import vocab_file
+from newsmill.transforms.work.resume import discard
+
+MODEL_COPY = "tokenizer/tokenizer.model"
+VOCAB_COPY = "tokenizer/tokenizer.vocab"
+
+# Renews whatever else is made from a published corpus.
+Epilogue = Callable[[Manifest], None]
 
 
-def publish(
-    folder: CorpusFolder,
-    run: RunRecord,
-    tokenizer: Tokenizer,
-    shards: list[Shard],
-    tables: dict[str, File],
-) -> Manifest:
-    """Write the manifest, but only if every row that was read is accounted for."""
-    if run.kept + sum(run.dropped.values()) != run.rows_in:
+def publish(folder: CorpusFolder, manifest: Manifest, epilogue: Epilogue) -> None:
+    """Only if every row that was read is accounted for."""
+    run = manifest.runs[-1]
+    accounted = run.kept + sum(run.dropped.values()) + run.already_seen + run.held_back
+    if accounted != run.rows_in:
         raise NewsmillError(
-            f"{run.rows_in:,} rows were read, but {run.kept:,} were kept and "
-            f"{sum(run.dropped.values()):,} dropped. This is a bug. Nothing was published."
+            f"{run.rows_in:,} rows were read, but {accounted:,} are accounted for. "
+            "This is a bug. Nothing was published."
         )
-    manifest = Manifest(
-        versions=Versions(format=FORMAT_VERSION, cleaning=compose.VERSION, hashes=hashing.VERSION),
-        tokenizer=tokenizer,
-        shards=sorted(shards, key=lambda shard: shard.ids.path),
-        tables={name: [file] for name, file in tables.items()},
-        runs=[run],
-    )
-    write_manifest(folder.root, manifest)
+    if missing := _missing(folder, manifest):
+        raise NewsmillError(f"{missing[0]} is missing or cut short. Nothing was published.")
+    storage.write_bytes(_note(folder), str(manifest.version).encode(), durable=True)
+    path = folder.published(stored_manifest(manifest.version))
+    storage.write_bytes(path, packed(manifest), durable=True)
+    _complete(folder, manifest, epilogue)
+
+
+def is_publishing(folder: CorpusFolder) -> bool:
+    return storage.is_file(_note(folder))
+
+
+def finish_publishing(folder: CorpusFolder, epilogue: Epilogue) -> Manifest | None:
+    """Complete the version that an interrupted run had begun to publish, if there is one."""
+    for name in ("", "tokenizer", "versions"):
+        storage.remove_unfinished(folder.published(name))
+    if not is_publishing(folder):
+        return None
+    version = int(storage.read_bytes(_note(folder)))
+    if not storage.is_file(folder.published(stored_manifest(version))):
+        if not storage.names_in(folder.published("versions")):
+            storage.remove(folder.published("versions"))
+        storage.remove(_note(folder))
+        return None
+    manifest = read_stored(folder.root, version)
+    if missing := _missing(folder, manifest):
+        raise NewsmillError(
+            f"An interrupted run cannot be completed: {missing[0]} is missing or cut short. "
+            f"Remove {folder.work} to give that run up."
+        )
+    _complete(folder, manifest, epilogue)
     return manifest
+
+
+def _complete(folder: CorpusFolder, manifest: Manifest, epilogue: Epilogue) -> None:
+    staged = [file.path for file in manifest.files() if storage.is_file(folder.staged(file.path))]
+    storage.move_durably([(folder.staged(path), folder.published(path)) for path in staged])
+    # A corpus is never without its tokenizer, and never shows one before its shards.
+    if not storage.is_file(folder.published(MANIFEST)):
+        _copy_tokenizer(folder, manifest)
+    content = manifest.model_dump_json(indent=1).encode()
+    storage.write_bytes(folder.published(MANIFEST), content, durable=True)
+    _copy_tokenizer(folder, manifest)
+    epilogue(manifest)
+    discard(folder.scratch)
+    storage.remove(_note(folder))
+
+
+def tokenizer_copies(folder: CorpusFolder, manifest: Manifest) -> dict[str, bytes]:
+    """The adopted tokenizer, under the names that users look for."""
+    vocab = pa.concat_tables(folder.read_parquet(manifest.tokenizer.vocab))
+    model = storage.read_bytes(folder.published(manifest.tokenizer.model.path))
+    return {MODEL_COPY: model, VOCAB_COPY: vocab_file(vocab)}
+
+
+def _copy_tokenizer(folder: CorpusFolder, manifest: Manifest) -> None:
+    for name, data in tokenizer_copies(folder, manifest).items():
+        path = folder.published(name)
+        if not storage.is_file(path) or storage.read_bytes(path) != data:
+            storage.write_bytes(path, data, durable=True)
+
+
+def _missing(folder: CorpusFolder, manifest: Manifest) -> list[str]:
+    paths = ((folder.path(file.path), file.bytes) for file in manifest.files())
+    return [path for path, size in paths if not storage.is_file(path) or storage.size(path) != size]
+
+
+def _note(folder: CorpusFolder) -> str:
+    return f"{folder.work}/publishing"

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,14 +14,14 @@ from newsmill.transforms.batches import rebatch, unit_size
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.manifest import Shard, Tokenizer
 from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, shard_schema
-from newsmill.transforms.tokenizer.encode import encode, load_model
+from newsmill.transforms.tokenizer.encode import byte_pieces, encode, load_model
 from newsmill.transforms.work.ledger import Ledger, write_units
 from newsmill.transforms.work.parts import fetch_listed
 from newsmill.transforms.work.scratch import Scratch
 from newsmill.transforms.work.slices import Routed, Slice
 
 _BATCH_BYTES = 4 << 20
-_FROM_PARTS = [name for name in DOCUMENTS.names + KEYS.names if name not in ("n_tokens", "run")]
+_FROM_PARTS = [name for name in DOCUMENTS.names + KEYS.names if name != "n_tokens"]
 # What a document weighs beside its text, so that a shard of headlines is not of millions.
 _LABEL_BYTES = 256
 
@@ -61,7 +62,6 @@ class ShardWriter:
         def tokenized(batch: pa.Table) -> pa.Table:
             ids = encode(model, batch["text"])
             batch = batch.append_column("n_tokens", pc.list_value_length(ids).cast(pa.int64()))
-            batch = batch.append_column("run", pa.repeat(self.run, batch.num_rows))
             return batch.append_column("input_ids", ids)
 
         return self.store(
@@ -80,9 +80,10 @@ class ShardWriter:
             f"keys/{name}.parquet",
         )
         schema = shard_schema(self.tokenizer.vocab_size, self.tokenizer.model.sha256)
+        is_byte = byte_pieces(self.folder.path(self.tokenizer.model.path))
         counts: Counter[str] = Counter()
         with (
-            storage.create(self.folder.path(ids), durable=True) as file,
+            storage.create(self.folder.staged(ids), durable=True) as file,
             pa.ipc.new_file(file, schema) as shard,
             self.folder.parquet_writer(documents, DOCUMENTS) as write_documents,
             self.folder.parquet_writer(keys, KEYS) as write_keys,
@@ -92,11 +93,14 @@ class ShardWriter:
                 write_documents(batch)
                 write_keys(batch)
                 counts["n_documents"] += batch.num_rows
+                tokens = pc.list_flatten(batch["input_ids"]).to_numpy()
+                counts["n_byte_tokens"] += int(np.count_nonzero(is_byte[tokens]))
                 counts.update(
                     {name: pc.sum(batch[name]).as_py() for name in ("n_chars", "n_tokens")}
                 )
         describe = self.folder.describe
         return Shard(
+            run=self.run,
             split=split,
             lang=lang,
             ids=describe(ids),

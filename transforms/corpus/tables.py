@@ -1,6 +1,6 @@
 """What a run adds to the corpus's tables: its drops, and what cleaning removed."""
 
-from newsmill.transforms.boilerplate.stamps import NEWLY_LISTED, REMOVED
+from newsmill.transforms.boilerplate.stamps import NEWLY_LISTED, REMOVED, STAMP_COUNTS
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.manifest import File
 from newsmill.transforms.corpus.schemas import CLEANING_SAMPLES, TABLES
@@ -17,10 +17,13 @@ _QUERIES = {
 }
 
 
-def write_tables(folder: CorpusFolder, ledger: Ledger, run: int) -> dict[str, File]:
+def write_tables(
+    folder: CorpusFolder, ledger: Ledger, run: int, *, skip_empty: bool
+) -> dict[str, File]:
     files = folder.scratch.files
     load(ledger, "cleaning", files("cleaning"), COUNTED)
     load(ledger, "removed_lines", files("removed-lines"), REMOVED)
+    load(ledger, "stamp_counts", files("stamp-counts"), STAMP_COUNTS)
     sampled = files("samples-clean") + files("samples-finish")
     load(ledger, "cleaning_samples", sampled, CLEANING_SAMPLES)
     return {
@@ -30,6 +33,7 @@ def write_tables(folder: CorpusFolder, ledger: Ledger, run: int) -> dict[str, Fi
             ledger.sql(f"SELECT *, {run} AS run FROM ({query})").to_arrow_reader(100_000),
         )
         for name, query in _QUERIES.items()
+        if not skip_empty or ledger.sql(f"SELECT 1 FROM ({query}) LIMIT 1").fetchall()
     }
 
 

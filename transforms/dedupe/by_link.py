@@ -39,7 +39,7 @@ def find_shared_links(
     if not settings.link_alone:
         shared = shared.filter(pc.field("text_key_count_distinct") <= MOST_TEXTS_A_LINK)
     wanted = keys.filter(pc.is_in(keys["link_key"], shared["link_key"])).select(["place"])
-    path = buckets.scratch.file("link-requests", bucket)
+    path = buckets.file("link-requests", bucket)
     return write_slices(path, wanted, part_of(wanted["place"].to_numpy()))
 
 

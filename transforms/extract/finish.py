@@ -29,6 +29,7 @@ class Finisher:
     scratch: Scratch
     shares: SplitSettings
     sampled_share: float
+    run: int
     rebuilding: bool
 
     def finish(self, part: int, pinned_splits: Slice | None) -> None:
@@ -38,6 +39,7 @@ class Finisher:
         columns = dict(zip(drafts.column_names, drafts.columns, strict=True)) | text_keys(texts)
         columns |= {
             "text": text,
+            "run": pa.repeat(self.run, len(text)),
             "n_chars": pc.utf8_length(text),
             "n_bytes": pc.binary_length(text),
             "boilerplate_chars": pc.subtract(pc.utf8_length(drafts["text"]), pc.utf8_length(text)),

@@ -9,7 +9,12 @@ from pydantic import ValidationError
 
 from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.settings.corpus import BoilerplateSettings, DedupeSettings, SplitSettings
+from newsmill.transforms.settings.corpus import (
+    BoilerplateSettings,
+    DedupeSettings,
+    IntakeSettings,
+    SplitSettings,
+)
 from newsmill.transforms.settings.report import ReportSettings
 from newsmill.transforms.settings.section import Section
 from newsmill.transforms.settings.source import SourceSettings
@@ -18,6 +23,7 @@ from newsmill.transforms.settings.tokenizer import SampleSettings, TokenizerSett
 
 class Settings(Section):
     source: SourceSettings = SourceSettings()
+    intake: IntakeSettings = IntakeSettings()
     boilerplate: BoilerplateSettings = BoilerplateSettings()
     dedupe: DedupeSettings = DedupeSettings()
     split: SplitSettings = SplitSettings()

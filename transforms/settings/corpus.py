@@ -11,6 +11,10 @@ from newsmill.transforms.settings.section import Section, Share
 Similarity = Annotated[float, Field(ge=0.6, le=1)]
 
 
+class IntakeSettings(Section):
+    min_age_hours: float = Field(0, ge=0, le=1_000_000)
+
+
 class SplitSettings(Section):
     val: Share = 0.01
     test: Share = 0.01

@@ -1,4 +1,4 @@
-"""Putting the chosen candidate where users look for the tokenizer."""
+"""Making the chosen candidate the corpus's tokenizer."""
 
 from sentencepiece import SentencePieceProcessor
 
@@ -7,26 +7,28 @@ from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.manifest import File, Tokenizer
 from newsmill.transforms.corpus.schemas import VOCAB
 from newsmill.transforms.tokenizer.compare import Comparison
-from newsmill.transforms.tokenizer.vocab import vocab_file, vocab_table
+from newsmill.transforms.tokenizer.vocab import vocab_table
 
 
-def adopt(folder: CorpusFolder, comparison: Comparison, sample: File) -> Tokenizer:
+def adopt(folder: CorpusFolder, comparison: Comparison, sample: File, run: int) -> Tokenizer:
     chosen = next(each for each in comparison.candidates if each.name == comparison.adopted)
     model = storage.read_bytes(folder.path(chosen.model.path))
     vocab = vocab_table(SentencePieceProcessor(model_proto=model))
     vocab_path = chosen.model.path.removesuffix(".model") + ".vocab.parquet"
+    figures = comparison.model_dump_json(indent=1).encode()
     return Tokenizer(
+        run=run,
         name=chosen.name,
         vocab_size=chosen.vocab_size,
         model=chosen.model,
         vocab=folder.write_parquet(vocab_path, VOCAB, [vocab]),
-        comparison=folder.write(
-            "tokenizer/comparison.json", comparison.model_dump_json(indent=1).encode()
-        ),
+        comparison=folder.write(f"tokenizer/{run:05}-comparison.json", figures),
         sample=sample,
-        other_files=[
-            folder.write("tokenizer/tokenizer.model", model),
-            folder.write("tokenizer/tokenizer.vocab", vocab_file(vocab)),
-            *(each.model for each in comparison.candidates if each is not chosen),
-        ],
+        other_files=[each.model for each in comparison.candidates if each is not chosen],
+    )
+
+
+def read_comparison(folder: CorpusFolder, tokenizer: Tokenizer) -> Comparison:
+    return Comparison.model_validate_json(
+        storage.read_bytes(folder.path(tokenizer.comparison.path))
     )

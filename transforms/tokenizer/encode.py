@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+import numpy.typing as npt
 import pyarrow as pa
 from sentencepiece import SentencePieceProcessor
 
@@ -14,6 +15,13 @@ from newsmill.transforms.corpus.schemas import id_type
 def load_model(path: str) -> SentencePieceProcessor:
     """Cached by path, which is safe as stored models carry their hash in their name."""
     return SentencePieceProcessor(model_proto=storage.read_bytes(path))
+
+
+@lru_cache(maxsize=8)
+def byte_pieces(path: str) -> npt.NDArray[np.bool_]:
+    """For each id of a stored model, whether it stands for a byte."""
+    model = load_model(path)
+    return np.array([model.IsByte(each) for each in range(len(model))])
 
 
 def encode(model: SentencePieceProcessor, texts: pa.Array | pa.ChunkedArray) -> pa.ListArray:

@@ -64,10 +64,10 @@ def sample_texts(scratch: Scratch) -> Iterator[str]:
             yield from batch["text"].to_pylist()
 
 
-def record_sample(folder: CorpusFolder, ledger: Ledger, *, trained: bool) -> File:
+def record_sample(folder: CorpusFolder, ledger: Ledger, run: int, *, trained: bool) -> File:
     purposes = ("training", "evaluation") if trained else ("evaluation",)
     query = " UNION ALL ".join(
         f"SELECT *, '{each}' AS purpose FROM for_{each}" for each in purposes
     )
     rows = ledger.sql(f"{query} ORDER BY purpose, lang, doc_id").to_arrow_reader(100_000)
-    return folder.write_parquet("tokenizer/sample.parquet", SAMPLE, rows)
+    return folder.write_parquet(f"tokenizer/{run:05}-sample.parquet", SAMPLE, rows)

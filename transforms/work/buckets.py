@@ -13,6 +13,8 @@ from newsmill.transforms.work.slices import Routed, write_slices
 
 Words = npt.NDArray[np.uint64]
 
+SHUFFLE = "shuffle"
+
 _BUCKET_BYTES = 256 << 20
 _BUCKET_ARTICLES = 100_000
 _FEWEST_BUCKETS = 12
@@ -32,6 +34,10 @@ class Buckets:
         shared_out = min(_FEWEST_BUCKETS, math.ceil(articles / 5_000))
         return cls(scratch, parts, max(1, needed, shared_out))
 
+    def file(self, kind: str, unit: int) -> str:
+        """For data on its way to the next step, which is deleted when the pipeline has run."""
+        return self.scratch.file(f"{SHUFFLE}/{kind}", unit)
+
     def of(self, keys: Words) -> npt.NDArray[np.int64]:
         return ((keys * _MIXER) >> np.uint64(32)).astype(np.int64) % self.count
 
@@ -39,7 +45,7 @@ class Buckets:
         """Store a table so that rows with equal `keys` meet in one bucket."""
         if not table.num_rows:
             return []
-        return write_slices(self.scratch.file(kind, unit), table, self.of(keys))
+        return write_slices(self.file(kind, unit), table, self.of(keys))
 
 
 def byte_rows(column: pa.Array | pa.ChunkedArray) -> npt.NDArray[np.uint8]:

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import duckdb
 import pyarrow as pa
 
+from newsmill.transforms import storage
+from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.work.scratch import Scratch
 from newsmill.transforms.work.slices import Routed, read_table, write_slices
 
@@ -13,14 +15,27 @@ Ledger = duckdb.DuckDBPyConnection
 
 
 @contextmanager
-def open_ledger(scratch: Scratch) -> Iterator[Ledger]:
-    """Once duplicates are settled, its view `kept` holds the run's documents."""
-    with duckdb.connect(
-        f"{scratch.root}/ledger.duckdb",
-        config={"autoinstall_known_extensions": False, "memory_limit": "1GB", "threads": 2},
-    ) as ledger:
-        ledger.execute("SET enable_progress_bar = false")
-        yield ledger
+def open_ledger(scratch: Scratch, *, anew: bool = False) -> Iterator[Ledger]:
+    """It holds nothing that cannot be loaded again, so each attempt at a run starts it `anew`."""
+    if anew:
+        storage.remove(scratch.folder("ledger"))
+        storage.make_folder(scratch.folder("ledger"))
+    try:
+        with duckdb.connect(
+            f"{scratch.folder('ledger')}/ledger.duckdb",
+            config={"autoinstall_known_extensions": False, "memory_limit": "1GB", "threads": 2},
+        ) as ledger:
+            ledger.execute("SET enable_progress_bar = false")
+            yield ledger
+    except duckdb.Error as error:
+        if isinstance(error, duckdb.InterruptException) or "KeyboardInterrupt" in str(error):
+            raise KeyboardInterrupt from None
+        # DuckDB passes on an error of ours only as text, with a traceback after it.
+        raise NewsmillError(str(error).partition("Traceback")[0].strip()) from error
+    except RuntimeError as error:
+        if "interrupted" in str(error):
+            raise KeyboardInterrupt from None
+        raise
 
 
 def load(ledger: Ledger, name: str, paths: Sequence[str], schema: pa.Schema) -> None:

@@ -36,7 +36,9 @@ DRAFTS = pa.schema(
         *((name, pa.int64()) for name in ("raw_chars", "markup_chars", "repeated_chars")),
     ]
 )
-ARTICLES = pa.schema([*_TEXT, DOCUMENTS.field("n_chars"), *KEYS, ("tier", pa.int8())])
+ARTICLES = pa.schema(
+    [*_TEXT, *map(DOCUMENTS.field, ("n_chars", "run")), *KEYS, ("tier", pa.int8())]
+)
 
 
 def part_of(places: Integers) -> Integers:

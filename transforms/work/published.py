@@ -54,16 +54,20 @@ class PublishedPart:
 
     @contextmanager
     def _opened(self) -> Iterator[list[pq.ParquetFile]]:
-        try:
-            with ExitStack() as stack:
-                paths = (self.documents, self.keys)
-                opened = [stack.enter_context(storage.open_file(path)) for path in paths]
-                yield [pq.ParquetFile(file, page_checksum_verification=True) for file in opened]
-        except (OSError, pa.ArrowInvalid) as error:
-            raise NewsmillError(
-                f"{self.documents} or its keys cannot be read: {error}\n"
-                "newsmill verify names the damaged files of a corpus."
-            ) from error
+        paths = (self.documents, self.keys)
+        with naming_damage(" or ".join(paths)), ExitStack() as stack:
+            opened = [stack.enter_context(storage.open_file(path)) for path in paths]
+            yield [pq.ParquetFile(file, page_checksum_verification=True) for file in opened]
+
+
+@contextmanager
+def naming_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, pa.ArrowInvalid) as error:
+        raise NewsmillError(
+            f"{name} cannot be read: {error}\nnewsmill verify names the damaged files of a corpus."
+        ) from error
 
 
 _ADAPTER = TypeAdapter(PublishedPart)

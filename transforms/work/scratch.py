@@ -79,6 +79,9 @@ class Scratch:
                 storage.write_bytes(self._failure, json.dumps(report).encode())
             raise
 
+    def forget_failure(self) -> None:
+        storage.remove(self._failure)
+
     def raise_reported_failure(self) -> None:
         if storage.is_file(self._failure):
             report = json.loads(storage.read_bytes(self._failure))

@@ -50,7 +50,7 @@ def find_shared_bands(buckets: Buckets, bucket: int, slices: Iterable[Slice]) ->
     keys = keys.filter(pc.is_in(keys["band"], pa.array(bands[1:][bands[1:] == bands[:-1]])))
     is_new = part_of(keys["place"].to_numpy()) < FIRST_PUBLISHED_PART
     wanted = keys.filter(pc.is_in(keys["band"], keys["band"].filter(is_new)))
-    path = buckets.scratch.file("band-requests", bucket)
+    path = buckets.file("band-requests", bucket)
     return write_slices(path, wanted, part_of(wanted["place"].to_numpy()))
 
 

@@ -36,7 +36,7 @@ def fetch_texts(buckets: Buckets, part: int, request: Slice) -> Routed:
     wanted = read_slices([request])
     places, rows = np.unique(wanted["place"].to_numpy(), return_inverse=True)
     texts = pa.concat_tables(fetch(buckets.scratch, places, ["place", "text"])).take(rows)
-    path = buckets.scratch.file("pair-texts", part)
+    path = buckets.file("pair-texts", part)
     return write_slices(path, texts, wanted["bucket"].to_numpy())
 
 

@@ -8,7 +8,9 @@ from typing import TypeVar
 from newsmill.flows.engine.direct import Pipeline, run_pipeline
 from newsmill.flows.engine.processes import Job, supervise
 from newsmill.flows.progress import Progress
+from newsmill.transforms import storage
 from newsmill.transforms.pipelines import ForEachUnit
+from newsmill.transforms.work.buckets import SHUFFLE
 from newsmill.transforms.work.scratch import Scratch
 from newsmill.transforms.work.units import Unit, Work
 
@@ -33,6 +35,7 @@ class Steps:
         if not self.scratch.receipt(f"{step} done", 0):
             run_pipeline(pipeline, self.workers, self.scratch, self._watch(step, most_units))
             self.scratch.write_receipt(f"{step} done", 0)
+        storage.remove(self.scratch.folder(SHUFFLE))
 
     def in_a_process(self, step: str, job: Job, result: type[T]) -> T:
         """For a job that leaves its own receipt. Its memory comes back, and Ctrl-C can end it."""

@@ -1,0 +1,32 @@
+"""What all stages of a run are given."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from newsmill.flows.request import Request
+from newsmill.flows.stages.steps import Steps
+from newsmill.transforms.corpus.change import Change
+from newsmill.transforms.corpus.folder import CorpusFolder
+from newsmill.transforms.settings import Settings
+from newsmill.transforms.work.scratch import Scratch
+
+
+@dataclass(frozen=True)
+class Context:
+    request: Request
+    change: Change
+    steps: Steps
+    started: datetime
+    seconds: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def folder(self) -> CorpusFolder:
+        return self.request.folder
+
+    @property
+    def scratch(self) -> Scratch:
+        return self.request.folder.scratch
+
+    @property
+    def settings(self) -> Settings:
+        return self.change.settings

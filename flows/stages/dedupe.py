@@ -1,0 +1,64 @@
+"""The stage `dedupe`: by link, by text, and then by similarity."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from newsmill.flows.stages.context import Context
+from newsmill.flows.stages.extract import Extracted
+from newsmill.flows.stages.steps import Steps
+from newsmill.transforms.corpus.manifest import File
+from newsmill.transforms.corpus.tables import drops_by_reason, write_tables
+from newsmill.transforms.dedupe.near.checks import plan_checks
+from newsmill.transforms.dedupe.near.rounds import MOST_ROUNDS, Rounds
+from newsmill.transforms.dedupe.settle import enter_articles, kept_chars, settle
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.pipelines import CheckPairs, Dedupe, FindCandidates
+from newsmill.transforms.settings.corpus import DedupeSettings
+from newsmill.transforms.work.buckets import Buckets
+from newsmill.transforms.work.ledger import open_ledger
+from newsmill.transforms.work.parts import is_published
+
+
+@dataclass(frozen=True)
+class Deduped:
+    dropped: dict[str, int]
+    tables: dict[str, File]
+
+
+def dedupe(context: Context, extracted: Extracted, buckets: Buckets) -> Deduped:
+    """Leaves the articles to tokenize in the ledger's view `kept`."""
+    settings, change, steps = context.settings.dedupe, context.change, context.steps
+    has_new = not all(map(is_published, buckets.parts))
+    if has_new:
+        units = 3 * (len(buckets.parts) + buckets.count)
+        steps.pipeline("links and texts", partial(Dedupe, buckets, settings), units)
+    with open_ledger(context.scratch, anew=True) as ledger:
+        enter_articles(ledger, context.scratch, buckets.parts)
+        rounds = Rounds(ledger, settings)
+        for number in range(MOST_ROUNDS if has_new and (settings.near or settings.leaks) else 0):
+            if _is_settled_after_round(number, rounds, steps, buckets, settings):
+                break
+        settle(ledger, with_published=change.retrain)
+        dropped = drops_by_reason(ledger)
+        if not change.extended and not kept_chars(ledger):
+            fates = dropped | {"held back": extracted.held_back}
+            told = "".join(f", {count:,} {fate}" for fate, count in fates.items() if count)
+            raise InputError(f"The sources hold no article to keep: {extracted.rows:,} rows{told}.")
+        tables = write_tables(context.folder, ledger, change.run, skip_empty=bool(change.extended))
+    return Deduped(dropped, tables)
+
+
+def _is_settled_after_round(
+    number: int, rounds: Rounds, steps: Steps, buckets: Buckets, settings: DedupeSettings
+) -> bool:
+    scratch = steps.scratch.within(f"round-{number}")
+    steps, buckets = replace(steps, scratch=scratch), replace(buckets, scratch=scratch)
+    units = len(buckets.parts) + buckets.count
+    if entrants := rounds.entrants(scratch, first=number == 0):
+        find = partial(FindCandidates, buckets, settings, entrants)
+        steps.pipeline("similar signatures", find, 2 * units)
+    pairs = rounds.pairs_to_check(scratch)
+    if not pairs.num_rows:
+        return True
+    steps.pipeline("check pairs", partial(CheckPairs, buckets, *plan_checks(buckets, pairs)), units)
+    return rounds.judge(scratch)

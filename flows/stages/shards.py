@@ -1,0 +1,35 @@
+"""The stage `tokenize`, which also merges the small shards of earlier runs."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from newsmill.flows.stages.context import Context
+from newsmill.transforms.corpus.compact import merge_shards, shards_to_merge
+from newsmill.transforms.corpus.manifest import Shard, Tokenizer
+from newsmill.transforms.corpus.shards import ShardWriter, plan_shards
+from newsmill.transforms.work.ledger import open_ledger
+
+
+@dataclass(frozen=True)
+class Tokenized:
+    """`older` shards hold the published documents that were not encoded again."""
+
+    written: list[Shard]
+    older: list[Shard]
+
+
+def tokenize(context: Context, tokenizer: Tokenizer, published: list[Shard]) -> Tokenized:
+    change = context.change
+    with open_ledger(context.scratch) as ledger:
+        units = plan_shards(ledger, context.scratch)
+    writer = ShardWriter(context.folder, tokenizer, change.run)
+    written = context.steps.for_each("write shards", writer.write, units, Shard)
+    if change.kind != "add" or not change.base:
+        return Tokenized(written, [])
+    groups = shards_to_merge(published, change.base.runs)
+    merges = list(enumerate(groups, len(units)))
+    merged = context.steps.for_each("merge shards", partial(merge_shards, writer), merges, Shard)
+    replaced = {shard.ids.path for group in groups for shard in group}
+    return Tokenized(
+        written, [each for each in published if each.ids.path not in replaced] + merged
+    )

@@ -1,0 +1,34 @@
+"""Deleting the files that only older versions of a corpus need."""
+
+from dataclasses import dataclass
+
+from newsmill.transforms import storage
+from newsmill.transforms.corpus.change import check_complete
+from newsmill.transforms.corpus.folder import CorpusFolder
+from newsmill.transforms.corpus.manifest import read_manifest, read_stored, stored_manifest
+
+
+@dataclass(frozen=True)
+class Pruned:
+    current: int
+    versions: int
+    files: int
+    bytes: int
+
+
+def prune(folder: CorpusFolder) -> Pruned:
+    """Deletes no file that a manifest does not name. The caller has claimed the folder."""
+    current = read_manifest(folder.root)
+    check_complete(folder, current)
+    needed = {file.path for file in current.files()}
+    older = [run.run for run in current.runs[:-1]]
+    older = [each for each in older if storage.is_file(folder.published(stored_manifest(each)))]
+    sizes = []
+    for version in older:
+        for file in read_stored(folder.root, version).files():
+            if file.path not in needed and storage.is_file(folder.published(file.path)):
+                storage.remove(folder.published(file.path))
+                sizes.append(file.bytes)
+        # Last, so that an interrupted prune can be repeated.
+        storage.remove(folder.published(stored_manifest(version)))
+    return Pruned(current.version, len(older), len(sizes), sum(sizes))
