@@ -1,11 +1,13 @@
 """Rules on single characters: wrong encodings, invisible characters, spacing."""
 
 import re
-import unicodedata
 
 import ftfy
 from ftfy.fixes import fix_c1_controls
 
+from newsmill.transforms.text.normal_form import normalized
+
+_PLAIN = bytes(range(0x20, 0x7F)) + b"\n\t"
 _CONTINUATION = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 # ftfy is slow, so it only sees text with the shape of a UTF-8 sequence read byte by byte.
 # One pair is enough only for Latin letters: ftfy would make a Hebrew letter of the ×“ in A×“B”.
@@ -34,12 +36,16 @@ def mend_characters(text: str) -> str:
     >>> mend_characters("Un Ã©tÃ© sec\u200b\r\ne\u0301")
     'Un été sec\né'
     """
-    if not text.isascii() and _MISREAD.search(text):
-        text = ftfy.fix_encoding(text)
-    if _ANY_OF_THESE.search(text):
+    # Patterns scan slowly, so they first see only the characters that could be at fault.
+    unusual = text.encode(errors="replace").translate(None, _PLAIN).decode()
+    if not unusual:
+        return text
+    if _MISREAD.search(unusual) and _MISREAD.search(text):
+        unusual = text = ftfy.fix_encoding(text)
+    if _ANY_OF_THESE.search(unusual):
         text = fix_c1_controls(_BREAK.sub("\n", text))
         text = _IDLE_JOINER.sub("", _INVISIBLE.sub("", text))
-    return unicodedata.normalize("NFC", text)
+    return normalized("NFC", text)
 
 
 def tidy_spacing(text: str) -> str:

@@ -1,7 +1,9 @@
 """From one raw field of a feed item to plain text."""
 
-from newsmill.transforms.text import entities, html, markup
+from newsmill.transforms.text import entities, html, markup, stripped
+from newsmill.transforms.text.aozora import without_aozora_notation
 from newsmill.transforms.text.characters import mend_characters, tidy_spacing
+from newsmill.transforms.text.scripts import without_widget_scripts
 
 _MOST_ESCAPES = 3
 
@@ -14,17 +16,35 @@ def clean_field(raw: str) -> str:
     >>> clean_field("<独自>if a<b, see ?a=1&region=north")
     '<独自>if a<b, see ?a=1&region=north'
     """
+    return read_field(raw)[0]
+
+
+def read_field(raw: str) -> tuple[str, bool]:
+    """The plain text, and whether the field held markup. Entities alone do not count."""
+    if not raw:
+        return "", False
+    if had_markup := stripped.is_stripped_markup(raw):
+        raw = stripped.without_stripped_tags(raw)
     for _ in range(_MOST_ESCAPES):
         if markup.has_markup(raw) and not markup.opens_with_escaped_markup(raw):
-            return "\n".join(filter(None, map(_clean_block, html.blocks(raw))))
-        if "&" not in raw or (decoded := entities.decode_entities(raw)) == raw:
+            text = "\n".join(filter(None, map(_clean_block, html.blocks(raw))))
+            return entities.without_cut_entity(text).rstrip(), True
+        if "&" not in raw:
+            break
+        if (decoded := entities.decode_entities(raw)) == raw:
+            raw = entities.without_cut_entity(raw)
             break
         raw = decoded
     else:
         raw = entities.decode_leftover_entities(raw)
-    return tidy_spacing(mend_characters(raw))
+    text = mend_characters(entities.decode_json_escapes(raw))
+    if (bare := without_widget_scripts(without_aozora_notation(text))) != text:
+        text, had_markup = mend_characters(bare), True
+    return tidy_spacing(text), had_markup
 
 
 def _clean_block(block: html.Block) -> str:
+    if block.text.isspace():
+        return ""
     text = mend_characters(block.text)
     return text.rstrip().lstrip("\n") if block.preformatted else tidy_spacing(text)

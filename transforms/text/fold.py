@@ -1,11 +1,14 @@
 """The form in which texts are compared."""
 
-import unicodedata
+from newsmill.transforms.text.normal_form import normalized
+
+_LOWER_ASCII = bytes(range(256)).lower()
+_ASCII = bytes(range(128))
 
 
 def fold_letters(text: str) -> str:
     """Fold width and case. Wide and non-breaking spaces become plain ones."""
-    return unicodedata.normalize("NFKC", text).casefold()
+    return normalized("NFKC", text).casefold()
 
 
 def fold(text: str) -> str:
@@ -14,4 +17,15 @@ def fold(text: str) -> str:
     >>> fold("Ａ社は　２０２７年に ﾊﾟﾝﾀﾞ")
     'a社は2027年にパンダ'
     """
-    return fold_letters(text).replace(" ", "").replace("\n", "").replace("\t", "")
+    # One pass over bytes is several times faster than `casefold` and `replace`.
+    if text.isascii():
+        return text.encode().translate(_LOWER_ASCII, b" \n\t").decode()
+    # NFKC is quick on a text that it leaves alone, and this is often all that it would change.
+    narrow = normalized("NFKC", text.replace("…", "..."))
+    utf8 = narrow.encode(errors="surrogatepass").translate(_LOWER_ASCII, b" \n\t")
+    folded = utf8.decode(errors="surrogatepass")
+    if len(utf8) < 2 * len(folded):
+        others = utf8.translate(None, _ASCII).decode(errors="surrogatepass")
+        if others.casefold() == others:
+            return folded
+    return folded.casefold()

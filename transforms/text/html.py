@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from newsmill.transforms.text import entities, markup
+from newsmill.transforms.text import entities
+from newsmill.transforms.text.elements import BLOCKS, CODE, READINGS
+from newsmill.transforms.text.skeleton import skeleton
 
-_UNSEEN = markup.READINGS | markup.EMBEDS
 _EXPONENT = re.compile(r"[-−+]?\d")
-_SOURCE_BREAK = re.compile("[\r\n]")
 
 
 class Block(NamedTuple):
@@ -24,33 +24,33 @@ def blocks(html: str) -> Iterator[Block]:
     >>> [block.text for block in blocks("<p><b>T</b>he end</p><script>x()</script>a<br>b")]
     ['The end', 'a', 'b']
     """
-    html = markup.well_formed(html)
-    tree = LexborHTMLParser("<body>" + html)
-    if markup.READ_MORE_MARK in html:
-        for node in reversed(tree.css(f"[{markup.READ_MORE_MARK}]")):
-            node.decompose()
+    for piece in skeleton(html):
+        yield from _blocks(LexborHTMLParser("<body>" + piece))
+
+
+def _blocks(tree: LexborHTMLParser) -> Iterator[Block]:
     runs: list[str] = []
     in_block = in_code = in_pre = 0
     raised = False
     for tag, step, text in _walk(tree.body):
         if not step:
             if not in_code:
-                text = entities.decode_leftover_entities(text)
+                text = entities.decode_json_escapes(entities.decode_leftover_entities(text))
             # Without the caret, 10<sup>30</sup> would read as 1030.
             if raised and runs and runs[-1][-1:].isdigit() and _EXPONENT.match(text):
                 text = "^" + text
             raised = False
             # Feeds often mix bare paragraphs with inline tags, so their line breaks count.
-            runs.append(_SOURCE_BREAK.sub(" ", text) if in_block and not in_pre else text)
+            runs.append(text.replace("\n", " ") if in_block and not in_pre else text)
             continue
-        if tag in markup.BLOCKS:
+        if tag in BLOCKS:
             if runs:
                 yield Block("".join(runs), in_pre > 0)
                 runs = []
             in_block += step
         if tag == "sup":
             raised = step > 0
-        in_code += step * (tag in markup.CODE)
+        in_code += step * (tag in CODE)
         in_pre += step * (tag == "pre")
     if runs:
         yield Block("".join(runs), preformatted=False)
@@ -65,7 +65,7 @@ def _walk(body: LexborNode | None) -> Iterator[tuple[str, int, str]]:
             tag, parent = ancestors.pop()
             yield tag, -1, ""
             node = parent.next
-        elif node.is_element_node and (tag := node.tag or "") not in _UNSEEN:
+        elif node.is_element_node and (tag := node.tag or "") not in READINGS:
             yield tag, 1, ""
             ancestors.append((tag, node))
             node = node.first_child

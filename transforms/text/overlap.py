@@ -1,0 +1,145 @@
+"""Description and content, with what both say said once."""
+
+import re
+from typing import NamedTuple
+
+from newsmill.transforms.text.comparison import (
+    comparable,
+    is_distinctive,
+    says,
+    without_full_stop,
+)
+from newsmill.transforms.text.cuts import CUT_MARK, without_cut_mark
+
+# A full stop after a short word or a number may be an abbreviation's. Missing a sentence's end
+# only leaves a repetition, while a false one could tear the sentence in two.
+_SENTENCE_END = re.compile(
+    rf"(?=[\n.!?。！？…‥・･．\[(（])(?:{CUT_MARK}\s*+|\n\s*+|[。！？]++(?![」』）])\s*+"
+    r"""|(?:[!?]|\.(?:(?<=[a-zß-ÿ]{4}\.)|(?<=["”»)]\.)))["”’)]?(?:\s++(?![a-zß-ÿ»,:;])|(?=[A-ZÀ-Ý][a-z])))"""
+)
+# Each search reads the whole of the other field, so their number is bounded.
+_MOST_SEARCHES = 200
+_SHORTEST_CUT_SENTENCE = 8
+_LONGEST_STAMP = 300
+
+
+class _Sentence(NamedTuple):
+    text: str  # with the spacing after it
+    key: str
+    is_cut: bool
+
+    @property
+    def can_be_searched(self) -> bool:
+        return is_distinctive(self.key) or (self.is_cut and len(self.key) >= _SHORTEST_CUT_SENTENCE)
+
+
+def said_once(description: str, content: str) -> list[str]:
+    r"""The longer field, and around it what only the shorter one says.
+
+    >>> said_once("Hey! The pier reo (...)\nHarbour", "The pier reopened on Friday, at long last")
+    ['Hey!', 'The pier reopened on Friday, at long last', 'Harbour']
+    """
+    if content.startswith(without_cut_mark(description)):
+        return [content]
+    folded_description, folded_content = comparable(description), comparable(content)
+    if says(content, folded_content, description):
+        return [content]
+    if says(description, folded_description, content):
+        return [description]
+    if len(description) > len(content):
+        before, after = _unsaid(content, description, folded_description)
+        parts = [_without_cut_copy(description, f"{before}\n{after}"), before, after]
+    else:
+        before, after = _unsaid(description, content, folded_content)
+        parts = [before, _without_cut_copy(content, f"{before}\n{after}"), after]
+    return [part for part in parts if part]
+
+
+def first_sentence(text: str) -> str:
+    end = _SENTENCE_END.search(text)
+    return text[: end.end()].rstrip() if end else text
+
+
+def _unsaid(part: str, whole: str, folded_whole: str) -> tuple[str, str]:
+    """What `whole` lacks of `part`. The second is what follows an excerpt, such as a stamp."""
+    sentences = _sentences(part)
+    said = _find(sentences, whole, folded_whole)
+    if not any(said):
+        return part, ""
+    tail = len(said) - said[::-1].index(True)
+    if not (sentences[tail - 1].is_cut or "\n" in sentences[tail - 1].text):
+        tail = len(said)
+    return _joined(sentences[:tail], said[:tail]), _joined(sentences[tail:], said[tail:])
+
+
+def _without_cut_copy(longer: str, rest: str) -> str:
+    """A long stamp can make the excerpt the longer field. The other then has the whole sentence."""
+    if len(longer) > len(rest) + _LONGEST_STAMP or not re.search(CUT_MARK, longer):
+        return longer
+    sentences = _sentences(longer)
+    said = _find(sentences, rest, comparable(rest))
+    cut = [found and sentence.is_cut for sentence, found in zip(sentences, said, strict=True)]
+    return _joined(sentences, cut) if any(cut) else longer
+
+
+def _sentences(text: str) -> list[_Sentence]:
+    ends = [end.end() for end in _SENTENCE_END.finditer(text)]
+    sentences = []
+    for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
+        if bare := text[start:end].rstrip():
+            uncut = without_cut_mark(bare)
+            sentences.append(_Sentence(text[start:end], comparable(uncut), uncut != bare))
+    return sentences
+
+
+def _find(sentences: list[_Sentence], whole: str, folded: str) -> list[bool]:
+    """Which sentences `whole` says. A short one counts as part of a run, or as a line of both."""
+    said = [False] * len(sentences)
+    searches, position = 0, -1
+    for index, sentence in enumerate(sentences):
+        if position >= 0 and (position := _continued(folded, position, sentence)) >= 0:
+            said[index] = True
+        elif sentence.can_be_searched and (searches := searches + 1) <= _MOST_SEARCHES:
+            start = folded.find(without_full_stop(sentence.key))
+            if start >= 0:
+                said[index], position = True, _continued(folded, start, sentence)
+                _mark_run_before(sentences, said, index, folded, start)
+    if len(sentences) > 1 and any("\n" in sentence.text for sentence in sentences):
+        _mark_shared_lines(sentences, said, set(whole.split("\n")))
+    return said
+
+
+def _continued(folded: str, position: int, sentence: _Sentence) -> int:
+    """Where the sentence ends if it stands at `position`, or else -1."""
+    if not folded.startswith(sentence.key, position):
+        return -1
+    end = position + len(sentence.key)
+    return end + 3 if sentence.is_cut and folded.startswith("...", end) else end
+
+
+def _mark_run_before(
+    sentences: list[_Sentence], said: list[bool], index: int, folded: str, start: int
+) -> None:
+    while index and not said[index - 1] and folded.endswith(sentences[index - 1].key, 0, start):
+        index -= 1
+        said[index], start = True, start - len(sentences[index].key)
+
+
+def _mark_shared_lines(sentences: list[_Sentence], said: list[bool], lines: set[str]) -> None:
+    """Only at the edges and beside what is said: amid other text a short line is a heading."""
+    last = len(sentences) - 1
+    for index, sentence in enumerate(sentences):
+        starts_line = index == 0 or "\n" in sentences[index - 1].text
+        ends_line = index == last or "\n" in sentence.text
+        if starts_line and ends_line and (index in (0, last) or said[index - 1]):
+            said[index] |= sentence.text.strip() in lines
+
+
+def _joined(sentences: list[_Sentence], left_out: list[bool]) -> str:
+    kept: list[str] = []
+    for sentence, is_left_out in zip(sentences, left_out, strict=True):
+        if not is_left_out:
+            kept.append(sentence.text)
+        elif kept and "\n" not in kept[-1]:
+            kept[-1] = kept[-1].rstrip() + "\n"
+    return "".join(kept).strip()
