@@ -46,5 +46,8 @@ def read_field(raw: str) -> tuple[str, bool]:
 def _clean_block(block: html.Block) -> str:
     if block.text.isspace():
         return ""
-    text = mend_characters(block.text)
+    text = block.text
+    if not block.preformatted and stripped.is_stripped_markup(text):
+        text = entities.decode_entities(stripped.without_stripped_tags(text))
+    text = mend_characters(text)
     return text.rstrip().lstrip("\n") if block.preformatted else tidy_spacing(text)

@@ -20,12 +20,10 @@ def fold(text: str) -> str:
     # One pass over bytes is several times faster than `casefold` and `replace`.
     if text.isascii():
         return text.encode().translate(_LOWER_ASCII, b" \n\t").decode()
-    # NFKC is quick on a text that it leaves alone, and this is often all that it would change.
-    narrow = normalized("NFKC", text.replace("…", "..."))
+    narrow = normalized("NFKC", text)
+    if narrow[len(narrow) // 2] >= "\u3000":  # few spaces, and three bytes a character
+        return narrow.casefold().replace(" ", "").replace("\n", "").replace("\t", "")
     utf8 = narrow.encode(errors="surrogatepass").translate(_LOWER_ASCII, b" \n\t")
     folded = utf8.decode(errors="surrogatepass")
-    if len(utf8) < 2 * len(folded):
-        others = utf8.translate(None, _ASCII).decode(errors="surrogatepass")
-        if others.casefold() == others:
-            return folded
-    return folded.casefold()
+    others = utf8.translate(None, _ASCII).decode(errors="surrogatepass")
+    return folded if others.casefold() == others else folded.casefold()

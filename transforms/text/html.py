@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from html import unescape
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from newsmill.transforms.text import entities
-from newsmill.transforms.text.elements import BLOCKS, CODE, READINGS
+from newsmill.transforms.text.elements import BLOCKS, CODE, READINGS, RUBY
 from newsmill.transforms.text.skeleton import skeleton
 
+_NEEDS_PARSER = re.compile(f"</?(?:{'|'.join(sorted(CODE | RUBY))}|sup)>")
 _EXPONENT = re.compile(r"[-−+]?\d")
 
 
@@ -25,7 +27,32 @@ def blocks(html: str) -> Iterator[Block]:
     ['The end', 'a', 'b']
     """
     for piece in skeleton(html):
-        yield from _blocks(LexborHTMLParser("<body>" + piece))
+        if _is_plain_prose(piece):
+            yield from _prose_blocks(piece)
+        else:
+            yield from _blocks(LexborHTMLParser("<body>" + piece))
+
+
+def _is_plain_prose(piece: str) -> bool:
+    """Blocks alone, all closed. Most fields are such, and starting a parser costs more than they."""
+    if _NEEDS_PARSER.search(piece) or "\r" in piece:
+        return False
+    return piece.count("<") - piece.count("<br>") - piece.count("<hr>") == 2 * piece.count("</")
+
+
+def _prose_blocks(piece: str) -> Iterator[Block]:
+    in_block = 0
+    for run in f"br>{piece}".split("<"):
+        tag, _, text = run.partition(">")
+        if tag not in ("br", "hr"):
+            in_block += -1 if tag[0] == "/" else 1
+        if text and not text.isspace():
+            text = _decoded(unescape(text))
+            yield Block(text.replace("\n", " ") if in_block > 0 else text, preformatted=False)
+
+
+def _decoded(text: str) -> str:
+    return entities.decode_json_escapes(entities.decode_leftover_entities(text))
 
 
 def _blocks(tree: LexborHTMLParser) -> Iterator[Block]:
@@ -35,7 +62,7 @@ def _blocks(tree: LexborHTMLParser) -> Iterator[Block]:
     for tag, step, text in _walk(tree.body):
         if not step:
             if not in_code:
-                text = entities.decode_json_escapes(entities.decode_leftover_entities(text))
+                text = _decoded(text)
             # Without the caret, 10<sup>30</sup> would read as 1030.
             if raised and runs and runs[-1][-1:].isdigit() and _EXPONENT.match(text):
                 text = "^" + text

@@ -8,11 +8,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from newsmill.transforms.text.elements import BLOCKS, CELLS, CODE, EMBEDS, KNOWN, READINGS, SCRIPTS
+from newsmill.transforms.text.elements import BLOCKS, CELLS, CODE, EMBEDS, KNOWN, RUBY, SCRIPTS
 from newsmill.transforms.text.entities import escape_other_ampersands
 from newsmill.transforms.text.markup import AFTER_BRACKET, FLAGS, without_cut_tag
 
-_SHAPING = BLOCKS | CODE | READINGS | {"rb", "ruby", "sup"}
+_SHAPING = BLOCKS | CODE | RUBY | {"sup"}
 # The parser moves text out of a table without cells, and ignores rows outside a table.
 _STAND_INS = dict.fromkeys(("caption", "table", "tr"), "div")
 # A piece ends at the next block after the first number of tags, or else at the second.
@@ -28,6 +28,7 @@ _QUOTED_VALUE = re.compile(r"""\w=["']""")
 _READ_MORE_CLASS = re.compile(r"""class=["'](?:[^"']* )?(?:more-link|screen-reader-text)[ "']""")
 
 # What looks like a tag inside these is none. Each is given by its opening and its end.
+_ANY_OPAQUE = re.compile(f"<(?:!--|{'|'.join(sorted(SCRIPTS))})", FLAGS)
 _OPAQUE = [
     (re.compile(opening, FLAGS), re.compile(end, FLAGS))
     for opening, end in [
@@ -45,8 +46,9 @@ def skeleton(markup: str) -> Iterator[str]:
     """
     if "<![CDATA[" in markup:
         markup = markup.replace("<![CDATA[", "").replace("]]>", "")
-    for opening, end in _OPAQUE:
-        markup = _without_spans(markup, opening, end)
+    if _ANY_OPAQUE.search(markup):
+        for opening, end in _OPAQUE:
+            markup = _without_spans(markup, opening, end)
     piece: list[str] = []
     tags = 0
     for text, tag in _runs(escape_other_ampersands(without_cut_tag(markup))):

@@ -23,7 +23,7 @@ _PARAGRAPH_END = re.compile(r"/p(?:\s*+\Z|\s*+p)")
 _AFTER_NAME = rf"(?={_WITH_VALUES}|{_ENTITY.pattern}|[^a-zà-ÿ]|\Z)"
 _OPENINGS = rf'{_BARE}{{1,4}}?(?! [a-z-]{{2,20}}="){_AFTER_NAME}'
 _TAGS = re.compile(
-    rf"(?:{_WITH_VALUES}|/(?:{_BLOCK}))(?:{_OPENINGS}|{_AFTER_NAME})"
+    rf"(?:{_WITH_VALUES}|/(?:{_BLOCK}))(?: ?{_OPENINGS}|{_AFTER_NAME})"
     rf"|{_WITH_VALUES}"
     rf"|/(?:{_INLINE}){_AFTER_NAME}"
     rf"|^[ \t]{{0,20}}+(?:{_OPENINGS}|hr ?/)"
@@ -40,7 +40,7 @@ def is_stripped_markup(text: str) -> bool:
     >>> is_stripped_markup("pUn eacute;teacute; sec./p"), is_stripped_markup('Set a href="/p"')
     (True, False)
     """
-    if "/p" not in text or any(character in text for character in "<>&"):
+    if "/p" not in text or "<" in text or ">" in text or "&" in text:
         return False
     return bool(_PARAGRAPH_END.search(text) and _EVIDENCE.search(text))
 

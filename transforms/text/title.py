@@ -58,10 +58,17 @@ def with_title(title: str, parts: list[str]) -> list[str]:
     uncut = without_cut_mark(title)
     key = folded if uncut == title else comparable(uncut)
     reach = longest_spelling(title) + _OPENING_CHARS
-    kept, is_said = [], False
+    kept: list[str] = []
+    is_said = False
     for part in parts:
         opening = comparable(part[:reach])
-        if key[:_PROBE_CHARS] in opening or key[-_PROBE_CHARS:] in opening:
+        if (
+            not kept
+            and opening.startswith(key)
+            and _opening_says(part[:reach], key, uncut != title)
+        ):
+            is_said = True
+        elif key[:_PROBE_CHARS] in opening or key[-_PROBE_CHARS:] in opening:
             part = _without_headline(part, title, folded)
             is_said = is_said or (not kept and _opening_says(part[:reach], key, uncut != title))
         if part:
