@@ -36,7 +36,7 @@ def without_aozora_notation(text: str) -> str:
     readings = {found[0] for found in islice(_LIKELY_RUBY.finditer(text), 50)}
     if len(readings) >= _READINGS_THAT_CONVINCE or (readings and "［＃" in text):
         return _NOTE.sub(_character, _RUBY_IN_PROSE.sub(r"\1", text))
-    return text
+    return _NOTE.sub(_character, text) if "※［＃" in text or "［＃「" in text else text
 
 
 def _character(note: re.Match[str]) -> str:

@@ -12,6 +12,7 @@ from newsmill.transforms.text.elements import BLOCKS, CODE, READINGS, RUBY
 from newsmill.transforms.text.skeleton import skeleton
 
 _NEEDS_PARSER = re.compile(f"</?(?:{'|'.join(sorted(CODE | RUBY))}|sup)>")
+_INSIDE_A_SENTENCE = re.compile(r"\n(?:(?<=,\n)(?! *+\n)|(?<=[a-zß-ÿ]\n)(?= *+[a-zß-ÿ])(?! *http))")
 _EXPONENT = re.compile(r"[-−+]?\d")
 
 
@@ -34,7 +35,7 @@ def blocks(html: str) -> Iterator[Block]:
 
 
 def _is_plain_prose(piece: str) -> bool:
-    """Blocks alone, all closed. Most fields are such, and starting a parser costs more than they."""
+    """Blocks alone, all closed. Most fields are such, and starting the parser costs more."""
     if _NEEDS_PARSER.search(piece) or "\r" in piece:
         return False
     return piece.count("<") - piece.count("<br>") - piece.count("<hr>") == 2 * piece.count("</")
@@ -48,7 +49,12 @@ def _prose_blocks(piece: str) -> Iterator[Block]:
             in_block += -1 if tag[0] == "/" else 1
         if text and not text.isspace():
             text = _decoded(unescape(text))
-            yield Block(text.replace("\n", " ") if in_block > 0 else text, preformatted=False)
+            yield Block(_unwrapped(text, in_block > 0), preformatted=False)
+
+
+def _unwrapped(text: str, in_block: bool) -> str:
+    """Feeds often mix bare paragraphs with inline tags, and there most line breaks count."""
+    return text.replace("\n", " ") if in_block else _INSIDE_A_SENTENCE.sub(" ", text)
 
 
 def _decoded(text: str) -> str:
@@ -67,8 +73,8 @@ def _blocks(tree: LexborHTMLParser) -> Iterator[Block]:
             if raised and runs and runs[-1][-1:].isdigit() and _EXPONENT.match(text):
                 text = "^" + text
             raised = False
-            # Feeds often mix bare paragraphs with inline tags, so their line breaks count.
-            runs.append(text.replace("\n", " ") if in_block and not in_pre else text)
+            is_verbatim = in_pre or (in_code and not in_block)
+            runs.append(text if is_verbatim else _unwrapped(text, in_block > 0))
             continue
         if tag in BLOCKS:
             if runs:

@@ -10,17 +10,14 @@ from newsmill.transforms.text.comparison import (
     without_full_stop,
 )
 from newsmill.transforms.text.cuts import CUT_MARK, without_cut_mark
+from newsmill.transforms.text.sentences import split_sentences
 
-# A full stop after a short word or a number may be an abbreviation's. Missing a sentence's end
-# only leaves a repetition, while a false one could tear the sentence in two.
-_SENTENCE_END = re.compile(
-    rf"(?=[\n.!?。！？…‥・･．\[(（])(?:{CUT_MARK}\s*+|\n\s*+|[。！？]++(?![」』）])\s*+"
-    r"""|(?:[!?]|\.(?:(?<=[a-zß-ÿ]{4}\.)|(?<=["”»)]\.)))["”’)]?(?:\s++(?![a-zß-ÿ»,:;])|(?=[A-ZÀ-Ý][a-z])))"""
-)
 # Each search reads the whole of the other field, so their number is bounded.
 _MOST_SEARCHES = 200
 _SHORTEST_CUT_SENTENCE = 8
 _LONGEST_STAMP = 300
+_ANY_CUT = re.compile(CUT_MARK)
+_SEPARATOR_LINE = re.compile(r"^[-–—/|,]$\n*", re.MULTILINE)
 
 
 class _Sentence(NamedTuple):
@@ -34,7 +31,7 @@ class _Sentence(NamedTuple):
 
 
 def said_once(description: str, content: str) -> list[str]:
-    r"""The longer field, and around it what only the shorter one says.
+    r"""One field in full, and around it what only the other one says.
 
     >>> said_once("Hey! The pier reo (...)\nHarbour", "The pier reopened on Friday, at long last")
     ['Hey!', 'The pier reopened on Friday, at long last', 'Harbour']
@@ -46,18 +43,21 @@ def said_once(description: str, content: str) -> list[str]:
         return [content]
     if says(description, folded_description, content):
         return [description]
-    if len(description) > len(content):
-        before, after = _unsaid(content, description, folded_description)
-        parts = [_without_cut_copy(description, f"{before}\n{after}"), before, after]
-    else:
+    if _is_the_excerpt(description, content):
         before, after = _unsaid(description, content, folded_content)
-        parts = [before, _without_cut_copy(content, f"{before}\n{after}"), after]
+        parts = [before, content, after]
+    else:
+        parts = [description, *_unsaid(content, description, folded_description)]
     return [part for part in parts if part]
 
 
-def first_sentence(text: str) -> str:
-    end = _SENTENCE_END.search(text)
-    return text[: end.end()].rstrip() if end else text
+def _is_the_excerpt(description: str, content: str) -> bool:
+    """The shorter field is, unless a stamp after a cut may be what makes the other longer."""
+    if abs(len(description) - len(content)) <= _LONGEST_STAMP:
+        description_is_cut = _ANY_CUT.search(description) is not None
+        if description_is_cut != (_ANY_CUT.search(content) is not None):
+            return description_is_cut
+    return len(description) <= len(content)
 
 
 def _unsaid(part: str, whole: str, folded_whole: str) -> tuple[str, str]:
@@ -69,27 +69,17 @@ def _unsaid(part: str, whole: str, folded_whole: str) -> tuple[str, str]:
     tail = len(said) - said[::-1].index(True)
     if not (sentences[tail - 1].is_cut or "\n" in sentences[tail - 1].text):
         tail = len(said)
-    return _joined(sentences[:tail], said[:tail]), _joined(sentences[tail:], said[tail:])
-
-
-def _without_cut_copy(longer: str, rest: str) -> str:
-    """A long stamp can make the excerpt the longer field. The other then has the whole sentence."""
-    if len(longer) > len(rest) + _LONGEST_STAMP or not re.search(CUT_MARK, longer):
-        return longer
-    sentences = _sentences(longer)
-    said = _find(sentences, rest, comparable(rest))
-    cut = [found and sentence.is_cut for sentence, found in zip(sentences, said, strict=True)]
-    return _joined(sentences, cut) if any(cut) else longer
+    after = _SEPARATOR_LINE.sub("", _joined(sentences[tail:], said[tail:]))
+    return _joined(sentences[:tail], said[:tail]), after.rstrip()
 
 
 def _sentences(text: str) -> list[_Sentence]:
-    ends = [end.end() for end in _SENTENCE_END.finditer(text)]
-    sentences = []
-    for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
-        if bare := text[start:end].rstrip():
-            uncut = without_cut_mark(bare)
-            sentences.append(_Sentence(text[start:end], comparable(uncut), uncut != bare))
-    return sentences
+    found = []
+    for sentence in split_sentences(text):
+        bare = sentence.rstrip()
+        uncut = without_cut_mark(bare)
+        found.append(_Sentence(sentence, comparable(uncut), uncut != bare))
+    return found
 
 
 def _find(sentences: list[_Sentence], whole: str, folded: str) -> list[bool]:

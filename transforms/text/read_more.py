@@ -4,6 +4,7 @@ import re
 
 # Only this many characters at the end are searched, so that long fields cost no more.
 _REACH = 70
+_ADDRESS_REACH = 300
 
 _LABELS = (
     "(?:Continue|Keep) [Rr]eading|CONTINUE READING|Read [Mm]ore|READ MORE|(?<=[\\[(])read more"
@@ -24,6 +25,7 @@ _AT_THE_END = re.compile(
     r"(?:^|(?<=[\n.!?…。！？」・\]）)])|(?= 続きを読む))\s?"
     rf"{_OPENING}(?:{_LABELS}){_WHERE}\s?{_CLOSING}\Z"
 )
+_WITH_ADDRESS = re.compile(rf"(?:🔗 ?|(?<![\w,] ))(?:{_LABELS}) ?[:：] ?https?://\S++\Z")
 _AS_A_LINE = re.compile(rf"\n{_OPENING}(?:{_LABELS}){_CLOSING}(?:\n(?=\n))?(?=\n)")
 
 
@@ -37,6 +39,8 @@ def without_read_more(text: str, title: str) -> str:
     """
     if "\n" in text:
         text = _AS_A_LINE.sub("", text)
+    if "://" in text[-_ADDRESS_REACH:] and (link := _WITH_ADDRESS.search(text[-_ADDRESS_REACH:])):
+        return text[: -len(link[0])].rstrip()
     start = max(0, len(text) - len(title) - _REACH)
     if not _HINT.search(text, start):
         return text

@@ -17,7 +17,7 @@ _ENTITY_NAMES = "|".join(
 )
 _ENTITY = re.compile(rf"(?:{_ENTITY_NAMES}|#[0-9]{{2,5}}|(?<![a-z])(?:amp|[lg]t|euro|deg));")
 _EVIDENCE = re.compile(rf"{_WITH_VALUES}|{_ENTITY.pattern}")
-_PARAGRAPH_END = re.compile(r"/p(?:\s*+\Z|\s*+p)")
+_PARAGRAPH_END = re.compile(r"/p(?<!\s/p)(?:\s*+\Z|\s*+p)")
 
 # A bare name counts only where a block can start, and if no word goes on after it.
 _AFTER_NAME = rf"(?={_WITH_VALUES}|{_ENTITY.pattern}|[^a-zà-ÿ]|\Z)"
@@ -31,6 +31,7 @@ _TAGS = re.compile(
     r"|\b(?P<paired>strong|code|em(?![a-zà-ÿ]))(?=(?:(?!(?P=paired))[^/\n]){1,200}+/(?P=paired))",
     re.MULTILINE,
 )
+_LINE_BREAKS = re.compile(r"\n\s*+")
 _BREAKS = re.compile(rf"\s*/?(?:{_BLOCK}|[bh]r)")
 
 
@@ -52,4 +53,5 @@ def without_stripped_tags(text: str) -> str:
     '\nUn &eacute;t&eacute; sec.\nFin.\n'
     """
     text = _TAGS.sub(lambda tag: "\n" if _BREAKS.match(tag[0]) else "", text)
+    text = _LINE_BREAKS.sub("\n", text)
     return _ENTITY.sub(r"&\g<0>", text)

@@ -11,7 +11,7 @@ from newsmill.transforms.text.comparison import (
     without_full_stop,
 )
 from newsmill.transforms.text.cuts import without_cut_mark
-from newsmill.transforms.text.overlap import first_sentence
+from newsmill.transforms.text.sentences import split_sentences
 
 _FIRST_LINES = 3
 _OPENING_CHARS = 300
@@ -40,7 +40,7 @@ def without_title_before_excerpt(description: str, title: str, content: str) -> 
     if not title or not description.startswith(title):
         return description
     rest = description[len(title) :].lstrip(" \n:|-–—")
-    excerpt = comparable(without_cut_mark(first_sentence(rest)))
+    excerpt = comparable(without_cut_mark(next(split_sentences(rest), "").rstrip()))
     opening = comparable(content[: longest_spelling(description)])
     return rest if opening.startswith(excerpt) and (excerpt or not rest) else description
 

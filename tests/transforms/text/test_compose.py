@@ -1,3 +1,4 @@
+import html
 import unicodedata
 
 import pytest
@@ -89,3 +90,135 @@ def test_a_cut_off_start_is_left_out_whichever_field_holds_it(sentences, length,
     whole = " ".join(sentences) + " " + "And so it went on for a good while longer. " * 2 + "End"
     start = whole[:length].rstrip() + mark
     assert compose("Title", start, whole) == compose("Title", whole, start) == f"Title\n{whole}"
+
+
+FULL = "The old pier reopened on Friday after repairs. Hundreds came to watch the first ferry."
+
+
+@pytest.mark.parametrize(
+    ("description", "content", "body"),
+    [
+        (f"{FULL[:60]} (...)\n\n-\nHarbour", FULL, f"{FULL}\nHarbour"),
+        (f"{FULL[:60]}\nFollow us", FULL, f"{FULL}\nFollow us"),
+        (f"{FULL[:60]} […] Join our club.", FULL, f"{FULL}\nJoin our club."),
+        (f"{FULL[:60]}…\nAd", f"{FULL}\nAd", f"{FULL}\nAd"),
+        (f"{FULL[:60]}…\n{'Stamp' * 9}", FULL, f"{FULL}\n{'Stamp' * 9}"),
+        (FULL, f"{FULL[:60]}…\n{'Stamp' * 9}", f"{FULL}\n{'Stamp' * 9}"),
+        (f"Ferries return. {FULL[:46]}", FULL, f"Ferries return.\n{FULL}"),
+        ("It pays :)", "It pays 🙂", "It pays 🙂"),
+        (f"{FULL[:20]}\ufffd [...]", FULL, FULL),
+        ("晴れた。港の朝市が五年ぶりに開かれた。", "港の朝市が五年ぶりに開かれた。客が並んだ。",
+         "晴れた。\n港の朝市が五年ぶりに開かれた。客が並んだ。"),
+    ],
+)  # fmt: skip
+def test_what_both_fields_say_is_said_once(description, content, body):
+    assert clean_article("T", description, content).text == f"T\n{body}"
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        f"According to Prof. {FULL[47:]}",
+        f'"{FULL[:45]}...", said the mayor.',
+        f'"{FULL[:46]} We are glad", he said.',
+        f"{FULL[:31]} (...) and closed again.",
+        f"{FULL[:45]} that cost a fortune.",
+    ],
+)
+def test_no_sentence_is_torn(description):
+    assert compose("T", description, FULL) == f"T\n{description}\n{FULL}"
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "text"),
+    [
+        ("Pier", "Harbour\nPIER\nIt reopened.", "Pier\nHarbour\nIt reopened."),
+        ("The old pier reopens after a year of repairs | Notes",
+         "The old pier reopens after a year of repairs\nYes.",
+         "The old pier reopens after a year of repairs | Notes\nYes."),
+        ("Mayor reopens the pier after repairs", "The mayor reopens the pier after repairs.",
+         "The mayor reopens the pier after repairs."),
+        ("港の朝市が五年ぶりに復活 | 里山通信", "港の朝市が五年ぶりに復活 客が並んだ。",
+         "港の朝市が五年ぶりに復活 | 里山通信\n客が並んだ。"),
+        ("Rain", "a\nb\nc\nRain\nd", "Rain\na\nb\nc\nRain\nd"),
+    ],
+)  # fmt: skip
+def test_a_title_in_the_first_lines_is_said_once(title, body, text):
+    assert compose(title, "", body) == text
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        " The post <strong>Old pier </strong> appeared first on Notes.",
+        " Old pier first appeared on Notes.",
+        "\nL’article Old pier est apparu en premier sur Notes.",
+        " 投稿 Old pier は 里山通信 に最初に表示",
+        " This article originally appeared on Notes at https://notes.example/pier",
+        " Lire la suite sur Le Port",
+        " Read More Here →",
+        " [read more]",
+        " [mehr]",
+        "続きをみる",
+        "\nRead more: https://notes.example/pier",
+    ],
+)
+def test_footers_and_links_are_removed(ending):
+    body = f"<p>{html.escape('It reopened…' + ending).replace(chr(10), '<br>')}</p>"
+    assert clean_article("Old pier", body, "").text == "Old pier\nIt reopened…"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "It is old. Old pier first appeared on a map in 1900.",
+        "You can read more here.",
+        "Il enquête pour en savoir plus.",
+        "Das Programm kann die Datei nicht mehr lesen.",
+        "It ends. Read more on the history of the pier in our book.",
+    ],
+)
+def test_prose_that_resembles_a_footer_stays(body):
+    assert clean_article("Old pier", body, "").text == f"Old pier\n{body}"
+
+
+def test_a_link_that_is_a_line_goes_wherever_it_stands():
+    assert clean_article("T", "One.\nContinue reading.\nTwo.", "").text == "T\nOne.\nTwo."
+
+
+@pytest.mark.parametrize(
+    ("field", "had_markup"),
+    [("<b>a</b>", True), ("&lt;p&gt;a&lt;/p&gt;", True), ("a &amp; b", False), ("a<b", False)],
+)
+def test_markup_is_noticed_in_any_field(field, had_markup):
+    for fields in ((field, "", ""), ("", field, ""), ("", "", field), ("", field, field)):
+        assert clean_article(*fields).had_markup is had_markup
+
+
+NUMBERED = st.lists(st.integers(0, 9), unique=True, max_size=7)
+FORMS = [
+    "Ferry number {} left the harbour. ",
+    "第{}便は定刻どおりに港を出た。",
+    "Line {} of the harbour log is here\n",
+]
+
+
+@given(NUMBERED, NUMBERED, st.sampled_from(FORMS))
+def test_each_sentence_of_overlapping_fields_is_said_exactly_once(description, content, form):
+    fields = ("".join(map(form.format, each)).strip() for each in (description, content))
+    text = compose("Title", *fields)
+    assert all(text.count(form.format(number).strip()) == 1 for number in description + content)
+
+
+PIECES = st.sampled_from(
+    [*SENTENCES, *"\n .…。「」\"<>&|", "[…]", "<p>", "Read more", "The post ",
+     " appeared first on ",
+     "続きを読む", "《あ》", "［＃", "\\u201ca", "\\ud83d", "/p"]
+)  # fmt: skip
+ANYTHING = st.lists(PIECES | st.text(max_size=3), max_size=10).map("".join)
+
+
+@given(ANYTHING, ANYTHING, ANYTHING)
+def test_cleaning_never_raises_and_gives_nfc(title, description, content):
+    text = clean_article(title, description, content).text
+    assert unicodedata.is_normalized("NFC", text.encode().decode())

@@ -47,6 +47,30 @@ DIRT = st.sampled_from(
         ('&lt;p&gt;First&lt;/p&gt;<img src="pixel"/>', "First"),
         ("<p>&#55357;&#56832; &#xD83D;&#xDE00;</p>", "😀 😀"),
         ("\x1b[32mgreen\x1b[0m", "green"),
+        ("A wrapped <b>line</b> of\nprose.\nNext.", "A wrapped line of prose.\nNext."),
+        ("<table><tr><td>a<td>b<tr><td>c</table>", "a b\nc"),
+        ("<p><ruby>港<rt>みなと<rb>町<rt>まち</ruby>へ</p>", "港町へ"),
+        ("A screen of 14&#82 […]", "A screen of 14 […]"),
+        ("Made by AT&T", "Made by AT&T"),
+        (r"<p>\u201cIt\u2019s open \ud83d\ude00\ud83d\u201d</p>", "“It’s open 😀”"),
+        (r"<p><code>\u201cquoted\u201d</code></p>", r"\u201cquoted\u201d"),
+        (
+            'p class="a"Un a href="/x"eacute;teacute;/a strongsec/strong./pp id="b"Le camp; fin/p',
+            "Un été sec.\nLe camp; fin",
+        ),
+        ('Link it with a href="/page" and/or /p', 'Link it with a href="/page" and/or /p'),
+        ('He left. window.p = new Player("a", {id: 7, "mute": true', "He left."),
+        (
+            'Run:\nwindow.p = new Player("a", {id: 7});',
+            'Run:\nwindow.p = new Player("a", {id: 7});',
+        ),
+        ("港《みなと》の｜朝市場《いちば》で魚《さかな》を《特売》", "港の朝市場で魚を《特売》"),
+        ("速報《まとめ》と《独自》", "速報《まとめ》と《独自》"),
+        (
+            f"{'-' * 30}\n【テキスト中に現れる記号について】\n《》：ルビ\n{'-' * 30}\n"
+            "Port《ポート》［＃「※［＃「木＋某」、1-2］」に傍点］※［＃「口＋世」、U+546D］※［＃不明］",
+            "Port呭※",
+        ),
         ("<![CDATA[Plain]]>", "Plain"),
         ("掃除×“深海探索”ホラー", "掃除×“深海探索”ホラー"),
         ("« Un café\xa0» à l’été", "« Un café » à l’été"),
@@ -69,5 +93,29 @@ def test_text_is_the_same_as_plain_text_as_html_and_as_escaped_html(lines):
     assert clean_field(text) == clean_field(markup) == clean_field(html.escape(markup)) == text
 
 
-def test_deep_nesting_needs_no_recursion():
-    assert clean_field("<div><b>" * 2000 + "deep</b>") == "deep"
+@given(
+    st.lists(LINES, min_size=1, max_size=3), st.sampled_from(["\n", "\n\n", " < ", " & ", "《話》"])
+)
+def test_text_without_markup_or_dirt_passes_unchanged(lines, between):
+    assert clean_field(between.join(lines)) == between.join(lines)
+
+
+BLOCKS = st.recursive(
+    st.sampled_from(["a", "B\nC", " ", "&amp;", "&#x41;", "<br>"]),
+    lambda inner: st.builds(
+        "<{0}>{1}</{0}>".format,
+        st.sampled_from(["div", "blockquote", "ul"]),
+        st.lists(inner, max_size=4).map("".join),
+    ),
+)
+
+
+@given(BLOCKS)
+def test_prose_reads_the_same_with_and_without_the_parser(markup):
+    assert clean_field(f"{markup}<p></p>") == clean_field(f"{markup}<p><code></code></p>")
+
+
+@pytest.mark.parametrize("tag", ["div", "b", "code"])
+def test_deep_nesting_loses_no_text(tag):
+    text = clean_field(f"<{tag}>a" * 9000 + f"</{tag}>b" * 9000)
+    assert text.replace("\n", "") == "a" * 9000 + "b" * 9000
