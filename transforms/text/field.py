@@ -28,7 +28,7 @@ def read_field(raw: str) -> tuple[str, bool]:
     for _ in range(_MOST_ESCAPES):
         if markup.has_markup(raw) and not markup.opens_with_escaped_markup(raw):
             text = "\n".join(filter(None, map(_clean_block, html.blocks(raw))))
-            return entities.without_cut_entity(text).rstrip(), True
+            return entities.without_cut_entity(text).rstrip().lstrip("\n"), True
         if "&" not in raw:
             break
         if (decoded := entities.decode_entities(raw)) == raw:

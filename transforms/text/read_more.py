@@ -47,7 +47,7 @@ def without_read_more(text: str, title: str) -> str:
     if title and title in text[start:]:
         before, _, after = text.rpartition(title)
         untitled = before.rstrip(' 「“"„«').removesuffix(" de") + " " + after.lstrip(' 」”"“»の')
-        if len(shorter := _without_link(untitled)) < len(before):
+        if len(shorter := _without_link(untitled)) < min(len(before), len(untitled)):
             return shorter
     return _without_link(text)
 

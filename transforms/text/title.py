@@ -19,7 +19,7 @@ _OPENING_CHARS = 300
 _QUOTED_TITLE_CHARS = 30
 # A body that has neither end of the title in its opening needs no closer look.
 _PROBE_CHARS = 12
-_SITE_NAME = re.compile(r" [|｜–—-] |｜")
+_SITE_NAME = re.compile(r" \| | ?｜")
 
 
 def without_site_name(title: str) -> str:

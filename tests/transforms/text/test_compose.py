@@ -173,6 +173,7 @@ def test_footers_and_links_are_removed(ending):
     [
         "It is old. Old pier first appeared on a map in 1900.",
         "You can read more here.",
+        'Some already call it, "Old pier"',
         "Il enquête pour en savoir plus.",
         "Das Programm kann die Datei nicht mehr lesen.",
         "It ends. Read more on the history of the pier in our book.",
