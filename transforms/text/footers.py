@@ -13,7 +13,7 @@ _HINTS = ("appeared", "erschien zuerst", "apparu en premier", "最初に表示")
 _START = re.compile("The post |Der Beitrag |L['’]article |Cet article |投稿 ")
 _SOURCE = re.compile(
     r" (?:(?:appeared first|first appeared) on|erschien zuerst auf|est apparu en premier sur)"
-    r"(?: (?:(?![.!?] ).){1,100}+(?:[.!?]|$)|\Z)"
+    r"(?: (?:(?![.!?](?: |[A-Z][a-z]{3}|[ぁ-鿿])).){1,100}+(?:[.!?]|$)|\Z)"
     r"| は (?:(?! は ).){1,100} に最初に表示(?:されました。?|\w*…?\Z)",
     re.MULTILINE,
 )

@@ -183,6 +183,12 @@ def test_prose_that_resembles_a_footer_stays(body):
     assert clean_article("Old pier", body, "").text == f"Old pier\n{body}"
 
 
+@pytest.mark.parametrize("gap", [" ", "", "\n"])
+def test_what_follows_a_footer_stays_as_a_line(gap):
+    body = f"One. The post Pier appeared first on Notes.com.{gap}Tickets are free."
+    assert clean_article("Pier", body, "").text == "Pier\nOne.\nTickets are free."
+
+
 def test_a_link_that_is_a_line_goes_wherever_it_stands():
     assert clean_article("T", "One.\nContinue reading.\nTwo.", "").text == "T\nOne.\nTwo."
 
