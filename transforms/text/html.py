@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from html import unescape
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from newsmill.transforms.text import entities, markup
+from newsmill.transforms.text import entities
+from newsmill.transforms.text.elements import BLOCKS, CODE, READINGS, RUBY
+from newsmill.transforms.text.skeleton import skeleton
 
-_UNSEEN = markup.READINGS | markup.EMBEDS
+_NEEDS_PARSER = re.compile(f"</?(?:{'|'.join(sorted(CODE | RUBY))}|sup)>")
+_INSIDE_A_SENTENCE = re.compile(r"\n(?:(?<=,\n)(?! *+\n)|(?<=[a-zß-ÿ]\n)(?= *+[a-zß-ÿ])(?! *http))")
 _EXPONENT = re.compile(r"[-−+]?\d")
-_SOURCE_BREAK = re.compile("[\r\n]")
 
 
 class Block(NamedTuple):
@@ -24,33 +27,63 @@ def blocks(html: str) -> Iterator[Block]:
     >>> [block.text for block in blocks("<p><b>T</b>he end</p><script>x()</script>a<br>b")]
     ['The end', 'a', 'b']
     """
-    html = markup.well_formed(html)
-    tree = LexborHTMLParser("<body>" + html)
-    if markup.READ_MORE_MARK in html:
-        for node in reversed(tree.css(f"[{markup.READ_MORE_MARK}]")):
-            node.decompose()
+    for piece in skeleton(html):
+        if _is_plain_prose(piece):
+            yield from _prose_blocks(piece)
+        else:
+            yield from _blocks(LexborHTMLParser("<body>" + piece))
+
+
+def _is_plain_prose(piece: str) -> bool:
+    """Blocks alone, all closed. Most fields are such, and starting the parser costs more."""
+    if _NEEDS_PARSER.search(piece) or "\r" in piece:
+        return False
+    return piece.count("<") - piece.count("<br>") - piece.count("<hr>") == 2 * piece.count("</")
+
+
+def _prose_blocks(piece: str) -> Iterator[Block]:
+    in_block = 0
+    for run in f"br>{piece}".split("<"):
+        tag, _, text = run.partition(">")
+        if tag not in ("br", "hr"):
+            in_block += -1 if tag[0] == "/" else 1
+        if text and not text.isspace():
+            text = _decoded(unescape(text))
+            yield Block(_unwrapped(text, in_block > 0), preformatted=False)
+
+
+def _unwrapped(text: str, in_block: bool) -> str:
+    """Feeds often mix bare paragraphs with inline tags, and there most line breaks count."""
+    return text.replace("\n", " ") if in_block else _INSIDE_A_SENTENCE.sub(" ", text)
+
+
+def _decoded(text: str) -> str:
+    return entities.decode_json_escapes(entities.decode_leftover_entities(text))
+
+
+def _blocks(tree: LexborHTMLParser) -> Iterator[Block]:
     runs: list[str] = []
     in_block = in_code = in_pre = 0
     raised = False
     for tag, step, text in _walk(tree.body):
         if not step:
             if not in_code:
-                text = entities.decode_leftover_entities(text)
+                text = _decoded(text)
             # Without the caret, 10<sup>30</sup> would read as 1030.
             if raised and runs and runs[-1][-1:].isdigit() and _EXPONENT.match(text):
                 text = "^" + text
             raised = False
-            # Feeds often mix bare paragraphs with inline tags, so their line breaks count.
-            runs.append(_SOURCE_BREAK.sub(" ", text) if in_block and not in_pre else text)
+            is_verbatim = in_pre or (in_code and not in_block)
+            runs.append(text if is_verbatim else _unwrapped(text, in_block > 0))
             continue
-        if tag in markup.BLOCKS:
+        if tag in BLOCKS:
             if runs:
                 yield Block("".join(runs), in_pre > 0)
                 runs = []
             in_block += step
         if tag == "sup":
             raised = step > 0
-        in_code += step * (tag in markup.CODE)
+        in_code += step * (tag in CODE)
         in_pre += step * (tag == "pre")
     if runs:
         yield Block("".join(runs), preformatted=False)
@@ -65,7 +98,7 @@ def _walk(body: LexborNode | None) -> Iterator[tuple[str, int, str]]:
             tag, parent = ancestors.pop()
             yield tag, -1, ""
             node = parent.next
-        elif node.is_element_node and (tag := node.tag or "") not in _UNSEEN:
+        elif node.is_element_node and (tag := node.tag or "") not in READINGS:
             yield tag, 1, ""
             ancestors.append((tag, node))
             node = node.first_child
