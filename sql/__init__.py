@@ -9,9 +9,11 @@ if TYPE_CHECKING:
 __all__ = ["connect"]
 
 
-def connect(corpus: str | os.PathLike[str]) -> "DuckDBPyConnection":
-    """An in-memory DuckDB connection with the views `documents`, `dropped`, `vocab` and `runs`."""
+def connect(corpus: str | os.PathLike[str], version: int | None = None) -> "DuckDBPyConnection":
+    """An in-memory DuckDB connection with the corpus's views, such as `documents` and `vocab`."""
     # Imported late, since the command line loads this package just to start.
     from newsmill.sql.connection import open_corpus
+    from newsmill.transforms.corpus.manifest import read_manifest
 
-    return open_corpus(os.path.abspath(os.path.expanduser(corpus)))
+    root = os.path.abspath(os.path.expanduser(corpus))
+    return open_corpus(root, read_manifest(root, version))

@@ -1,22 +1,26 @@
-"""Binding `views.sql` to the files that a manifest names."""
+"""A DuckDB connection with the views and functions of a corpus."""
 
-import glob
 import tempfile
 import uuid
-from collections.abc import Iterable
-from importlib.resources import files
 
 import duckdb
-from pydantic_core import to_json
 
+from newsmill.sql.pieces import register_pieces
 from newsmill.sql.shard_ids import register_shard_ids
+from newsmill.sql.views import literal, parquet_files, view_definitions
 from newsmill.transforms import storage
-from newsmill.transforms.corpus.manifest import File, Manifest, read_manifest
+from newsmill.transforms.corpus.manifest import Manifest, read_manifest
 from newsmill.transforms.errors import NewsmillError
+
+__all__ = ["literal", "open_corpus"]
 
 
 def open_corpus(root: str, manifest: Manifest | None = None) -> duckdb.DuckDBPyConnection:
     manifest = manifest or read_manifest(root)
+    for entries in parquet_files(manifest).values():
+        for entry in entries:
+            if not storage.is_file(path := f"{root}/{entry.path}"):
+                raise NewsmillError(f"The corpus is incomplete: {path} is missing.")
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
@@ -25,28 +29,6 @@ def open_corpus(root: str, manifest: Manifest | None = None) -> duckdb.DuckDBPyC
         }
     )
     register_shard_ids(connection, root, manifest)
-    connection.execute(
-        files("newsmill.sql")
-        .joinpath("views.sql")
-        .read_text("utf-8")
-        .format(
-            documents=_paths(root, (shard.documents for shard in manifest.shards)),
-            **{name: _paths(root, files) for name, files in manifest.tables.items()},
-            vocab=_paths(root, [manifest.tokenizer.vocab]),
-            runs=literal(to_json(manifest.runs).decode()),
-        )
-    )
+    register_pieces(connection, root, manifest)
+    connection.execute(view_definitions(manifest, f"{root}/", with_ids=True))
     return connection
-
-
-def literal(text: str) -> str:
-    """Text as an SQL constant, for the places where DuckDB takes no parameter."""
-    return "'" + text.replace("'", "''") + "'"
-
-
-def _paths(root: str, entries: Iterable[File]) -> str:
-    paths = [f"{root}/{entry.path}" for entry in entries]
-    for path in paths:
-        if not storage.is_file(path):
-            raise NewsmillError(f"The corpus is incomplete: {path} is missing.")
-    return "[" + ", ".join(literal(glob.escape(path)) for path in paths) + "]"

@@ -39,7 +39,14 @@ def _spelled_out(character: re.Match[str]) -> str:
     return character[0].encode("unicode_escape").decode()
 
 
-def write_rows(out: TextIO, output: OutputFormat, columns: Sequence[str], rows: Rows) -> None:
+def write_rows(
+    out: TextIO,
+    output: OutputFormat,
+    columns: Sequence[str],
+    rows: Rows,
+    cell_chars: int | None = None,
+) -> None:
+    """`cell_chars` cuts the cells of a table short."""
     # The first row is fetched before anything is printed, since that is when most queries fail.
     rows = iter(rows)
     rows = chain(list(islice(rows, 1)), rows)
@@ -49,7 +56,7 @@ def write_rows(out: TextIO, output: OutputFormat, columns: Sequence[str], rows: 
         lines = chain([columns], rows)
         csv.writer(out, lineterminator="\n").writerows(map(_csv_cell, line) for line in lines)
     else:
-        out.writelines(line + "\n" for line in _tables(columns, rows))
+        out.writelines(line + "\n" for line in _tables(columns, rows, cell_chars))
 
 
 def text_table(
@@ -69,12 +76,14 @@ def text_table(
     return ["  ".join(map(padded, line, widths, right)).rstrip() for line in lines]
 
 
-def _tables(columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> Iterator[str]:
+def _tables(
+    columns: Sequence[str], rows: Iterator[Sequence[Any]], cell_chars: int | None
+) -> Iterator[str]:
     """A long result comes as several tables, so that it need not fit in memory."""
     page = list(islice(rows, _TABLE_ROWS))
     while True:
         numeric = [any(_is_number(row[index]) for row in page) for index in range(len(columns))]
-        cells = [["NULL" if value is None else _text(value) for value in row] for row in page]
+        cells = [[_table_cell(value, cell_chars) for value in row] for row in page]
         yield from text_table(columns, cells, numeric)
         if not (page := list(islice(rows, _TABLE_ROWS))):
             return
@@ -87,6 +96,11 @@ def _is_number(value: Any) -> bool:
 
 def _text(value: Any) -> str:
     return _json(value) if isinstance(value, list | tuple | dict | bool) else str(value)
+
+
+def _table_cell(value: Any, most: int | None) -> str:
+    text = "NULL" if value is None else _text(value)
+    return text[: most - 1] + "…" if most and len(text) > most else text
 
 
 def _csv_cell(value: Any) -> str:

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from newsmill.sql.connection import literal
+from newsmill.sql.views import literal
 from newsmill.transforms.errors import InputError
 
 
@@ -12,14 +12,17 @@ def statistics() -> dict[str, str]:
     return {name: queries[name].read_text("utf-8") for name in sorted(queries)}
 
 
-def statistic_query(name: str) -> str:
+def statistic_query(name: str | None) -> str:
+    """Without a name, the query that lists the statistics."""
+    if name is None:
+        return _index_query()
     known = statistics()
     if name not in known:
         raise InputError(f"There is no statistic {name}. Choose from: {', '.join(known)}.")
     return known[name]
 
 
-def index_query() -> str:
+def _index_query() -> str:
     rows = ", ".join(
         f"({literal(name)}, {literal(query.splitlines()[0].removeprefix('-- '))})"
         for name, query in statistics().items()

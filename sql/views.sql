@@ -1,25 +1,28 @@
--- The ids lie in Arrow shards, row for row beside the Parquet files. A function fetches them,
--- not a join, so that a query that does not name input_ids never opens a shard.
-CREATE VIEW documents AS
+CREATE OR REPLACE VIEW documents AS
 SELECT doc_id, id, link, lang, feed, published, split, n_chars, n_tokens, text,
-       _shard_ids(filename, file_row_number::BIGINT, doc_id) AS input_ids, run, title
+       {input_ids}run, title
 FROM read_parquet({documents}, hive_partitioning = false);
 
-CREATE VIEW dropped AS
+CREATE OR REPLACE VIEW dropped AS
 SELECT doc_id, id, link, lang, feed, reason, duplicate_of, detail, run
 FROM read_parquet({dropped}, hive_partitioning = false);
 
-CREATE VIEW cleaning AS
+CREATE OR REPLACE VIEW cleaning AS
 FROM read_parquet({cleaning}, hive_partitioning = false);
 
-CREATE VIEW boilerplate AS
+CREATE OR REPLACE VIEW boilerplate AS
 FROM read_parquet({boilerplate}, hive_partitioning = false);
 
-CREATE VIEW vocab AS
+CREATE OR REPLACE VIEW vocab AS
 SELECT id, piece, score, kind
 FROM read_parquet({vocab}, hive_partitioning = false);
 
-CREATE VIEW runs AS
+CREATE OR REPLACE VIEW shards AS
+SELECT unnest(shard)
+FROM unnest({shards}::STRUCT(path TEXT, split TEXT, lang TEXT, documents BIGINT, tokens BIGINT)[])
+     AS listed(shard);
+
+CREATE OR REPLACE VIEW runs AS
 SELECT (record ->> 'run')::INTEGER AS run,
        record ->> 'kind' AS kind,
        (record ->> 'started')::TIMESTAMP AS started,
@@ -32,5 +35,6 @@ SELECT (record ->> 'run')::INTEGER AS run,
        (record -> 'seconds')::MAP(VARCHAR, DOUBLE) AS seconds,
        record -> 'settings' AS settings,
        (record -> 'sources')::VARCHAR[] AS sources,
-       (record -> 'warnings')::VARCHAR[] AS warnings
-FROM (SELECT unnest({runs}::JSON::JSON[]) AS record);
+       (record -> 'warnings')::VARCHAR[] AS warnings,
+       (record ->> 'fit')::JSON AS fit
+FROM unnest({runs}::JSON[]) AS listed(record);

@@ -1,5 +1,5 @@
--- Dropped rows by reason and language
-SELECT reason, lang, count(*) AS dropped
+-- Dropped rows by reason, language and feed
+SELECT reason, lang, feed, count(*) AS dropped
 FROM dropped
 GROUP BY ALL
-ORDER BY reason, lang;
+ORDER BY reason, dropped DESC, lang, feed;
