@@ -1,5 +1,49 @@
 """`newsmill export`."""
 
+import sys
+from typing import Annotated
+
 import typer
 
+from newsmill.flows.commands.options import Corpus
+from newsmill.flows.commands.query import Version
+from newsmill.sql.output import OutputFormat, write_rows
+from newsmill.transforms.export.formats import ExportFormat
+
 app = typer.Typer()
+
+
+@app.command()
+def export(
+    corpus: Corpus,
+    format: Annotated[ExportFormat, typer.Option("--format", help="What will read the files.")],
+    to: Annotated[str, typer.Option(metavar="FOLDER", help="A new or empty folder.")],
+    by_language: Annotated[
+        bool, typer.Option("--by-language", help="A sub-folder for each language.")
+    ] = False,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the shuffle.")] = 0,
+    eos_id: Annotated[
+        int | None,
+        typer.Option(metavar="ID", help="The id after each document, if not the tokenizer's EOS."),
+    ] = None,
+    version: Version = None,
+) -> None:
+    """Write each split, shuffled, in a training framework's format."""
+    from newsmill.flows.progress import Progress
+    from newsmill.transforms.export.job import plan_export
+
+    job = plan_export(
+        corpus, format, by_language=by_language, seed=seed, eos_id=eos_id, version=version
+    )
+    progress = Progress()
+    with progress.stage("export", {}):
+        job.write(to, progress.update)
+
+    stems = {part.stem for part in job.parts}
+    wanted = {stem.removesuffix("train") + "val" for stem in stems if stem.endswith("train")}
+    for stem in sorted(wanted - stems):
+        progress.say(f"Warning: there are no documents for {stem}, so it has no file.")
+    eos = "" if job.eos_id is None else f", EOS is {job.eos_id}"
+    print(f"Version {job.manifest.version}, a vocabulary of {job.vocab_size:,}{eos}")
+    rows = [(part.stem, part.documents, job.tokens(part)) for part in job.parts]
+    write_rows(sys.stdout, OutputFormat.TABLE, ("part", "documents", "tokens"), rows)

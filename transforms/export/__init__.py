@@ -1,0 +1,1 @@
+"""Copies of a corpus in the formats of training frameworks."""
