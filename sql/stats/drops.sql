@@ -2,4 +2,4 @@
 SELECT reason, lang, feed, count(*) AS dropped
 FROM dropped
 GROUP BY ALL
-ORDER BY reason, dropped DESC, lang, feed;
+ORDER BY reason, lang, dropped DESC, feed;
