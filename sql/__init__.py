@@ -13,7 +13,8 @@ def connect(corpus: str | os.PathLike[str], version: int | None = None) -> "Duck
     """An in-memory DuckDB connection with the corpus's views, such as `documents` and `vocab`."""
     # Imported late, since the command line loads this package just to start.
     from newsmill.sql.connection import open_corpus
+    from newsmill.transforms import storage
     from newsmill.transforms.corpus.manifest import read_manifest
 
-    root = os.path.abspath(os.path.expanduser(corpus))
+    root = storage.absolute(corpus)
     return open_corpus(root, read_manifest(root, version))

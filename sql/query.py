@@ -13,6 +13,7 @@ from newsmill.sql import connect
 from newsmill.sql.interrupt import interruptible
 from newsmill.sql.output import OutputFormat, write_rows
 from newsmill.sql.statements import refuse_writing_to
+from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError, NewsmillError
 
 Result = tuple[list[str], Iterator[tuple[Any, ...]]]
@@ -45,7 +46,7 @@ def results(connection: duckdb.DuckDBPyConnection, corpus: str, script: str) -> 
         raise InputError("The query is empty. Try: SELECT count(*) FROM documents")
     connection.execute("SET enable_progress_bar = false")
     for statement in statements:
-        refuse_writing_to(str(Path(corpus).expanduser().absolute()), statement.query)
+        refuse_writing_to(storage.absolute(corpus), statement.query)
         connection.execute(statement)
         columns = [column[0] for column in connection.description or ()]
         is_receipt = columns in ([], ["Count"], ["Success"])

@@ -12,7 +12,7 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 from newsmill.transforms import storage
 from newsmill.transforms.corpus import manifest as stored
 from newsmill.transforms.corpus.folder import CorpusFolder
-from newsmill.transforms.corpus.schemas import DOCUMENTS, TABLES, VOCAB, shard_schema
+from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, TABLES, VOCAB, shard_schema
 from newsmill.transforms.tokenizer.vocab import vocab_table
 
 EOS = 2
@@ -80,6 +80,7 @@ class MadeUpCorpus:
             n_chars=sum(row["n_chars"] for row in rows),
             n_tokens=sum(map(len, lists)),
             ids=self._folder.describe(f"shards/{name}.arrow"),
+            keys=self._folder.write_parquet(f"keys/{name}.parquet", KEYS, []),
             documents=self._folder.write_parquet(
                 f"documents/{name}.parquet", DOCUMENTS, [pa.Table.from_pylist(rows, DOCUMENTS)]
             ),
@@ -98,8 +99,15 @@ class MadeUpCorpus:
             stored.RunRecord(
                 run=len(self.runs) + 1,
                 kind=kind or ("add" if self.runs else "first"),
-                **{"started": when, "finished": when, "newsmill_version": "0", "settings": {}},
-                **{"sources": [], "rows_in": 0, "kept": 0, "dropped": {}, "seconds": {}},
+                started=when,
+                finished=when,
+                newsmill_version="0",
+                settings={},
+                sources=[],
+                rows_in=0,
+                kept=0,
+                dropped={},
+                seconds={},
                 warnings=[],
             )
         )

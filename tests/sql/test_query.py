@@ -2,9 +2,9 @@ import json
 import shutil
 
 import pytest
+from made_up_corpus import MadeUpCorpus
 from sentencepiece import SentencePieceProcessor
 
-from made_up_corpus import MadeUpCorpus
 from newsmill.sql.output import OutputFormat
 from newsmill.sql.query import print_query
 from newsmill.transforms.errors import InputError
@@ -58,7 +58,7 @@ def test_ids_become_pieces_and_text(corpus, model_file):
     rows = query(
         corpus,
         """SELECT ids, ids_to_pieces(ids), ids_to_text(ids)
-        FROM (SELECT if(n_chars % 5 = 0, NULL, input_ids[:n_chars % 7 * 30]) AS ids FROM documents)""",
+        FROM (SELECT input_ids[:nullif(n_chars % 7, 1) * 30] AS ids FROM documents)""",
     )
     assert {None, ()} < {None if ids is None else tuple(ids) for ids, _, _ in rows}
     for ids, pieces, text in rows:

@@ -1,7 +1,7 @@
 """The dataset card, whose front matter tells Hugging Face `datasets` which files are which."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 
 from newsmill.transforms.corpus.manifest import Manifest
 from newsmill.transforms.export.part import Part
@@ -38,11 +38,10 @@ def dataset_card(manifest: Manifest, parts: list[Part]) -> str:
     configs = {"default": parts} | {
         part.lang: [each for each in parts if each.lang == part.lang] for part in parts if part.lang
     }
-    counts: dict[tuple[str, str], Counter[str]] = {}
+    counts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for shard in (shard for part in parts for shard in part.shards):
-        counts.setdefault(
-            (_SPLIT_NAMES.get(shard.split, shard.split), shard.lang), Counter()
-        ).update(documents=shard.n_documents, chars=shard.n_chars, tokens=shard.n_tokens)
+        key = _SPLIT_NAMES.get(shard.split, shard.split), shard.lang
+        counts[key].update(documents=shard.n_documents, chars=shard.n_chars, tokens=shard.n_tokens)
     # JSON is YAML, and its quotes keep Norwegian's `no` from being read as false.
     front_matter = [
         f"language: {json.dumps(sorted({lang for _, lang in counts}))}",

@@ -14,7 +14,7 @@ from newsmill.transforms.export.megatron import write_megatron
 from newsmill.transforms.export.parquet import write_parquet
 from newsmill.transforms.export.part import Advance, Part, parts_of
 from newsmill.transforms.export.target import staged
-from newsmill.transforms.loader.selection import checked_path, corpus_root, end_of_document
+from newsmill.transforms.loader.selection import checked_path, end_of_document
 from newsmill.transforms.loader.stream import Stream, Window
 
 
@@ -98,7 +98,7 @@ def plan_export(
     eos_id: int | None = None,
     version: int | None = None,
 ) -> Export:
-    root = corpus_root(corpus)
+    root = storage.absolute(corpus)
     manifest = read_manifest(root, version)
     if format != ExportFormat.PARQUET:
         eos_id = end_of_document(root, manifest, eos_id, "--eos-id")

@@ -18,10 +18,10 @@ from newsmill.transforms.export.part import Advance, Part
 from newsmill.transforms.loader.language import seeded
 from newsmill.transforms.loader.selection import checked_path, damaged
 
-COLUMNS = [
+_COLUMNS = [
     *("text", "doc_id", "id", "link", "lang", "feed", "published", "title", "n_chars", "n_tokens")
 ]
-_SCHEMA = pa.schema([DOCUMENTS.field(name) for name in COLUMNS])
+_SCHEMA = pa.schema([DOCUMENTS.field(name) for name in _COLUMNS])
 _FILE_CHARS = 100_000_000
 # About what the other columns add to a row, which matters where documents are short.
 _LABEL_CHARS = 300
@@ -61,8 +61,8 @@ def _rows(root: str, part: Part) -> Iterator[pa.Table]:
                 stored = pq.ParquetFile(file, pre_buffer=False)
                 if stored.metadata.num_rows != shard.n_documents:
                     raise damaged(path)
-                for batch in stored.iter_batches(_READ_ROWS, columns=COLUMNS):
-                    yield pa.table(batch).select(COLUMNS).cast(_SCHEMA)
+                for batch in stored.iter_batches(_READ_ROWS, columns=_COLUMNS):
+                    yield pa.table(batch).select(_COLUMNS).cast(_SCHEMA)
             except (pa.ArrowInvalid, OSError):
                 raise damaged(path) from None
 

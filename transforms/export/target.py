@@ -15,17 +15,18 @@ def staged(folder: str) -> Iterator[str]:
     """Give a sub-folder to write in, so that no trainer takes half an export for the whole."""
     if "://" in folder:
         raise InputError(f"--to {folder} is not a local folder. Export to one, and copy that.")
-    folder = os.path.abspath(os.path.expanduser(folder))
+    folder = storage.absolute(folder)
     existed = storage.is_folder(folder)
     if os.path.lexists(folder) and not existed:
         raise InputError(f"--to {folder} is not a folder. Name a new or empty folder.")
-    if names := set(storage.names_in(folder)) - {"lost+found"}:
-        mend = "Unless an export is running, delete that" if _UNFINISHED in names else None
-        raise InputError(
-            f"--to {folder} already holds {_UNFINISHED if mend else min(names)}, and nothing is "
-            f"overwritten. {mend or 'Name a new or empty folder'}."
-        )
     staging = f"{folder}/{_UNFINISHED}"
+    if storage.is_folder(staging):
+        raise InputError(f"Another export is running, or was killed. If killed, delete {staging}.")
+    if names := set(storage.names_in(folder)) - {"lost+found"}:
+        raise InputError(
+            f"--to {folder} already holds {min(names)}, and nothing is overwritten. "
+            "Name a new or empty folder."
+        )
     try:
         os.makedirs(staging)
     except OSError as error:

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
+from newsmill.transforms import storage
 from newsmill.transforms.corpus.manifest import read_manifest
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.loader.mix import epoch_quotas
-from newsmill.transforms.loader.selection import corpus_root, end_of_document, select_shards
+from newsmill.transforms.loader.selection import end_of_document, select_shards
 from newsmill.transforms.loader.state import State, check_same_stream, fingerprint, parse_state
 from newsmill.transforms.loader.stream import ORDER_VERSION, Stream, tokens_by_language
 
@@ -60,7 +61,7 @@ class Loader:
         if rank >= world_size:
             raise InputError(f"rank must be below world_size, which is {world_size}, not {rank}.")
         saved = None if state is None else parse_state(state)
-        root = corpus_root(corpus)
+        root = storage.absolute(corpus)
         manifest = read_manifest(root, saved.version if saved and version is None else version)
         shards = select_shards(manifest, split, langs)
         self._stored = tokens_by_language(shards)

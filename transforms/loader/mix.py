@@ -47,8 +47,8 @@ def epoch_quotas(
     for lang, count in tokens.items():
         if quotas[lang] > _SUSPECT_REPEATS * count:
             warnings.warn(
-                f"This mix repeats each {lang} document {quotas[lang] / count:,.0f} times an epoch. "
-                "Leave a language out with langs.",
+                f"This mix repeats each {lang} document {quotas[lang] / count:,.0f} times an "
+                "epoch. Leave a language out with langs.",
                 stacklevel=3,
             )
     return quotas

@@ -12,10 +12,6 @@ from newsmill.transforms.errors import InputError, NewsmillError
 _LARGEST_ID = 2**31 - 1
 
 
-def corpus_root(corpus: str | os.PathLike[str]) -> str:
-    return os.path.abspath(os.path.expanduser(corpus))
-
-
 def shard_paths(
     corpus: str | os.PathLike[str],
     split: str = "train",
@@ -24,7 +20,7 @@ def shard_paths(
     version: int | None = None,
 ) -> list[str]:
     """The Arrow files of a split. A glob would also find superseded ones, and so repeat text."""
-    root = corpus_root(corpus)
+    root = storage.absolute(corpus)
     shards = select_shards(read_manifest(root, version), split, langs)
     return [checked_path(root, shard.ids) for shard in shards]
 

@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-
 from made_up_corpus import MadeUpCorpus, split_at
+from offline import offline_datasets
+
 from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.export.formats import ExportFormat
 from newsmill.transforms.export.job import plan_export
-from offline import offline_datasets
 from support import newsmill, query
 
 
@@ -155,6 +155,9 @@ def test_nothing_is_overwritten(made, tmp_path):
         with pytest.raises(InputError, match=words):
             export(made, "nanogpt", target)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    (tmp_path / "killed/unfinished-export").mkdir(parents=True)
+    with pytest.raises(InputError, match=r"delete .*killed/unfinished-export"):
+        export(made, "nanogpt", tmp_path / "killed")
 
 
 def test_the_command(corpus, model_file, tmp_path):

@@ -1,5 +1,4 @@
 import pytest
-
 from made_up_corpus import MadeUpCorpus
 
 

@@ -3,6 +3,7 @@ import shlex
 import shutil
 
 from offline import offline_datasets
+
 from support import CHECKOUT, newsmill, query
 
 
