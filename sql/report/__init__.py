@@ -1,0 +1,1 @@
+"""A corpus's report, and the kit that such pages are made of (`page.py`)."""
