@@ -15,6 +15,9 @@ class Candidate(BaseModel):
     name: str
     vocab_size: int
     model: File
+    # Neither is known of a given model. Sizes that come from one training share its seconds.
+    recipe: str | None = None
+    train_seconds: float | None = None
 
 
 def read_given_model(path: str) -> bytes:

@@ -27,6 +27,8 @@ class Measure(BaseModel):
     tokens: int
     byte_tokens: int
     unknown_tokens: int
+    # By the analyser: for Japanese, where it is installed and recipes are compared.
+    straddling_tokens: int | None = None
 
     @property
     def chars_per_token(self) -> float:
