@@ -1,5 +1,7 @@
 """How figures are written on a page."""
 
+from collections.abc import Sequence
+
 MISSING = "–"
 
 
@@ -49,3 +51,26 @@ def counted(count: int, noun: str) -> str:
     ('1 run', '1,200 runs')
     """
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str], most: int = 6) -> str:
+    """
+    >>> listed(["de", "en", "fr", "ja"], most=2)
+    'de, en and 2 more'
+    """
+    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + rest
+
+
+def shortened(name: str, most: int = 48) -> str:
+    return name if len(name) <= most else f"{name[: most - 1]}…"
+
+
+def duration(seconds: float | None) -> str:
+    """
+    >>> duration(52.19), duration(600)
+    ('52.2 s', '10.0 min')
+    """
+    if seconds is None:
+        return MISSING
+    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.1f} min"

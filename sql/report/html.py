@@ -14,6 +14,7 @@ from newsmill.sql.report.page import Code, Page, Text, parts
 _JAPANESE = re.compile(
     "[\u2e80-\u30ff\u31f0-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U000323af]+"
 )
+_OWN_HAN_GLYPHS = ("ja", "ko", "zh")
 
 
 def as_html(page: Page) -> str:
@@ -25,7 +26,9 @@ def as_html(page: Page) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(text=_text, plain=printable, share=share, anchor=_anchor)
+    environment.filters.update(
+        text=_text, piece=_piece, plain=printable, share=share, anchor=_anchor
+    )
     style = files("newsmill.sql.report").joinpath("templates/page.css").read_text("utf-8")
     return environment.get_template("page.html.jinja").render(page=page, style=Markup(style))
 
@@ -37,6 +40,11 @@ def _text(text: Text) -> Markup:
 def _part(part: str) -> Markup:
     tagged = Markup(_JAPANESE.sub(r'<span lang="ja">\g<0></span>', str(escape(printable(part)))))
     return Markup("<code>{}</code>").format(tagged) if isinstance(part, Code) else tagged
+
+
+def _piece(piece: str, lang: str) -> Markup:
+    shown = escape(printable(piece)) if lang.startswith(_OWN_HAN_GLYPHS) else _part(piece)
+    return shown.replace("▁", Markup('<span class="space">▁</span>'))
 
 
 def _anchor(title: str) -> str:

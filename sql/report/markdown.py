@@ -9,10 +9,16 @@ from newsmill.sql.report import page as kit
 from newsmill.sql.report.figures import share
 
 _BAR_CELLS = 24
-_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
-# Signs of markup anywhere, an underscore at a word's edge, and what would make a link.
-_SIGNS = re.compile(r"[&<>\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.I)
-_OPENS_A_LIST = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
+_ENTITIES = {"&": "&amp;", "<": "&lt;"}
+_SIGNS = re.compile(
+    r"""[&\\`*\[\]|~$#@]
+    | <(?!\d)                         # so that <0.1% reads well unrendered too
+    | (?<![^\W_])_ | _(?![^\W_])      # at a word's edge
+    | :(?=//) | (?<=www)\.            # would make a link
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=>]))")
 
 
 def as_markdown(page: kit.Page) -> str:
@@ -75,7 +81,7 @@ def _strong(text: kit.Text) -> str:
 
 
 def _line(text: kit.Text) -> str:
-    return _OPENS_A_LIST.sub(r"\1\\", _text(text))
+    return _OPENS_A_BLOCK.sub(r"\1\\", _text(text))
 
 
 def _text(text: kit.Text) -> str:

@@ -125,7 +125,7 @@ class Token:
 class Tokens:
     """A text with its pieces in alternating colours, or, with `apart`, a list of loose pieces.
 
-    `lang` chooses the glyphs. Here and elsewhere, Han characters are otherwise set as Japanese.
+    Han characters get Japanese glyphs all over a page, except here if `lang` is `zh` or `ko`.
     """
 
     label: str

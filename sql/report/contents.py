@@ -1,0 +1,51 @@
+"""The report's sections, in reading order."""
+
+import duckdb
+
+from newsmill.sql.connection import open_corpus
+from newsmill.sql.report.facts.corpus import Corpus
+from newsmill.sql.report.page import Page, Section
+from newsmill.sql.report.sections.candidates import candidates
+from newsmill.sql.report.sections.conclusion import conclusion
+from newsmill.sql.report.sections.drift import drift
+from newsmill.sql.report.sections.examples import examples
+from newsmill.sql.report.sections.funnel import funnel
+from newsmill.sql.report.sections.lengths import lengths
+from newsmill.sql.report.sections.sample import sample
+from newsmill.sql.report.sections.tokens import tokens
+from newsmill.sql.report.sections.training import training
+from newsmill.sql.report.sections.vocabulary import vocabulary
+from newsmill.sql.report.sections.warnings import warnings
+from newsmill.transforms.corpus.manifest import read_manifest
+from newsmill.transforms.errors import NewsmillError
+
+_SECTIONS = {
+    "Conclusion": conclusion,
+    "Warnings": warnings,
+    "Funnel": funnel,
+    "Sample": sample,
+    "Training": training,
+    "Candidates": candidates,
+    "Tokens": tokens,
+    "Drift": drift,
+    "Vocabulary": vocabulary,
+    "Examples": examples,
+    "Document lengths": lengths,
+}
+
+
+def report_page(root: str, model_width: int | None = None) -> Page:
+    manifest = read_manifest(root)
+    try:
+        with open_corpus(root, manifest) as connection:
+            corpus = Corpus(root, manifest, connection, model_width)
+            sections = [Section(title, list(blocks(corpus))) for title, blocks in _SECTIONS.items()]
+    except duckdb.Error as error:
+        raise NewsmillError(f"The corpus cannot be read: {error}") from None
+    last = manifest.runs[-1]
+    return Page(
+        "Tokenizer and corpus report",
+        f"Version {manifest.version} of the corpus, published on {last.finished:%Y-%m-%d at %H:%M} "
+        f"UTC by newsmill {last.newsmill_version}.",
+        [section for section in sections if section.blocks],
+    )

@@ -1,0 +1,32 @@
+"""Fitting any number of languages into the colours of a chart or the columns of a table."""
+
+from collections.abc import Mapping, Sequence
+
+from newsmill.sql.report.figures import rounded
+from newsmill.sql.report.page import Bar, BarChart
+
+MOST_LANGUAGES = 8
+
+
+def names(languages: Sequence[str]) -> list[str]:
+    fit = len(languages) <= MOST_LANGUAGES
+    return list(languages) if fit else [*languages[: MOST_LANGUAGES - 1], "others"]
+
+
+def spread(counts: Mapping[str, int], languages: Sequence[str]) -> list[int]:
+    """A count for each of `names(languages)`."""
+    values = [counts.get(lang, 0) for lang in languages]
+    last = len(names(languages)) - 1
+    return [*values[:last], sum(values[last:])]
+
+
+def mix_chart(
+    title: str, mixes: Mapping[str, Mapping[str, int]], languages: Sequence[str]
+) -> BarChart:
+    """A bar of full length for each mix that is not empty."""
+    bars = [
+        Bar(name, [count / total for count in spread(counts, languages)], rounded(total))
+        for name, counts in mixes.items()
+        if (total := sum(counts.values()))
+    ]
+    return BarChart(title, bars, names(languages))
