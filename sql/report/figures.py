@@ -28,7 +28,7 @@ def change(new: float, old: float) -> str:
     >>> change(97, 100), change(100.2, 100), change(5, 0)
     ('−3.00%', '+0.20%', '–')
     """
-    return f"{new / old - 1:+.2%}".replace("-", "−") if old else MISSING
+    return f"{new / old - 1:+z.2%}".replace("-", "−") if old else MISSING
 
 
 def ratio(amount: float, per: float) -> str:

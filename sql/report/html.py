@@ -1,9 +1,10 @@
 """A page as one HTML file, with no script and nothing to fetch."""
 
 import re
+from functools import cache
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
 from newsmill.sql.output import printable
@@ -18,6 +19,12 @@ _OWN_HAN_GLYPHS = ("ja", "ko", "zh")
 
 
 def as_html(page: Page) -> str:
+    style = files("newsmill.sql.report").joinpath("templates/page.css").read_text("utf-8")
+    return _template().render(page=page, style=Markup(style))
+
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("newsmill.sql.report"),
         autoescape=True,
@@ -29,8 +36,7 @@ def as_html(page: Page) -> str:
     environment.filters.update(
         text=_text, piece=_piece, plain=printable, share=share, anchor=_anchor
     )
-    style = files("newsmill.sql.report").joinpath("templates/page.css").read_text("utf-8")
-    return environment.get_template("page.html.jinja").render(page=page, style=Markup(style))
+    return environment.get_template("page.html.jinja")
 
 
 def _text(text: Text) -> Markup:

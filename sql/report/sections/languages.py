@@ -1,6 +1,6 @@
 """Fitting any number of languages into the colours of a chart or the columns of a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from newsmill.sql.report.figures import rounded
 from newsmill.sql.report.page import Bar, BarChart
@@ -22,11 +22,12 @@ def spread(counts: Mapping[str, int], languages: Sequence[str]) -> list[int]:
 
 def mix_chart(
     title: str, mixes: Mapping[str, Mapping[str, int]], languages: Sequence[str]
-) -> BarChart:
-    """A bar of full length for each mix that is not empty."""
+) -> Iterator[BarChart]:
+    """A bar of full length for each mix that is not empty. One language needs no chart."""
     bars = [
         Bar(name, [count / total for count in spread(counts, languages)], rounded(total))
         for name, counts in mixes.items()
         if (total := sum(counts.values()))
     ]
-    return BarChart(title, bars, names(languages))
+    if len(languages) > 1:
+        yield BarChart(title, bars, names(languages))

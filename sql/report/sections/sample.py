@@ -12,11 +12,11 @@ def sample(corpus: Corpus) -> Iterator[Block]:
     if corpus.was_trained:
         yield Paragraph(
             "The candidates learned from train articles, up to a budget of characters for each "
-            "language, and were measured on an evaluation set of val articles. The budgets shape "
-            "the tokenizer only: the corpus keeps its own mix."
+            "language, and were measured on the evaluation set. The budgets shape the "
+            "tokenizer only: the corpus keeps its own mix."
         )
     else:
-        yield Paragraph("The tokenizer was measured on an evaluation set of val articles.")
+        yield Paragraph("Nothing was trained, so there is only the evaluation set.")
     mixes = {
         purpose: {lang: chars for lang, (_, chars) in corpus.sample[purpose].items()}
         for purpose in ("training", "evaluation")
@@ -25,7 +25,7 @@ def sample(corpus: Corpus) -> Iterator[Block]:
     # A rebuild can have left out a language that was sampled.
     languages = corpus.languages + sorted(set().union(*mixes.values()) - set(corpus.languages))
     title = "Characters by language, in the sample and in the corpus"
-    yield mix_chart(title, mixes | {"corpus": corpus.chars}, languages)
+    yield from mix_chart(title, mixes | {"corpus": corpus.chars}, languages)
     for purpose in mixes:
         yield _table(corpus, purpose, languages)
 

@@ -17,7 +17,7 @@ def tokens(corpus: Corpus) -> Iterator[Block]:
         yield from _estimate(corpus)
     yield Heading("Each language's share")
     mixes = {"tokens": corpus.tokens, "documents": corpus.documents}
-    yield mix_chart("Tokens and documents by language", mixes, corpus.languages)
+    yield from mix_chart("Tokens and documents by language", mixes, corpus.languages)
     yield _by_language(corpus)
     if corpus.feeds:
         yield Heading("The largest feeds")
