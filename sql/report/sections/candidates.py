@@ -43,7 +43,7 @@ def _totals(corpus: Corpus) -> Table:
     rows = []
     for each in all_candidates:
         sizes = each.vocab_size, each.vocab_size * corpus.model_width, estimate.total(each.name)
-        rows.append([each.name, *(f"{n:,}" for n in sizes)])
+        rows.append([each.name, *(f"{n:,}" if n else MISSING for n in sizes)])
         if corpus.was_trained:
             against = change(estimate.total(each.name), estimate.total(corpus.adopted.name))
             rows[-1] += ["adopted" if each is corpus.adopted else against]
