@@ -1,46 +1,82 @@
 """Which of the articles under one link are versions of one story."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
-from newsmill.transforms.text.fold import fold
+from newsmill.transforms.dedupe.grams import gram_set, shared_grams
+from newsmill.transforms.dedupe.links import named_entry
+from newsmill.transforms.dedupe.ranks import Tier
+from newsmill.transforms.work.buckets import Words
 
-_GRAM = 5
+# The place, the place of its keeper, the reason and the evidence.
+Verdict = tuple[int, int, str, str]
+
+_OVERLAP = 0.5
+# A link with more stories is a list of notices or a live ticker. Its entries share a template or
+# a standing introduction, and so half of their grams.
+_MOST_STORIES_OF_A_PAGE = 3
+_OVERLAP_ON_A_LIST = 0.8
 
 
 @dataclass
 class Version:
     place: int
+    tier: int
+    link: str
     title_key: bytes | None
     text_key: bytes
-    text: str
+    raw_key: bytes
+    text: str = ""
 
     @cached_property
-    def grams(self) -> set[str]:
-        folded = fold(self.text)
-        return {folded[at : at + _GRAM] for at in range(max(1, len(folded) - _GRAM + 1))}
+    def grams(self) -> Words:
+        return gram_set(self.text)
+
+    @cached_property
+    def entry(self) -> str:
+        return named_entry(self.link)
+
+    def equals(self, other: "Version") -> bool:
+        return self.text_key == other.text_key or self.raw_key == other.raw_key
 
 
-def superseded(longest_first: Iterable[Version]) -> Iterator[tuple[int, int, str]]:
-    """(place, the place of its keeper, why) for each version that a longer one replaces.
+def superseded(best_first: Iterable[Version], *, link_alone: bool) -> list[Verdict]:
+    """The versions that give way. Each is compared with keepers only, so there are no chains."""
+    versions = list(best_first)
+    if link_alone:
+        return _judged(versions, lambda *_: "same link")
+    verdicts = _judged(versions, partial(_same_story, overlap=_OVERLAP))
+    if len(versions) - len(verdicts) <= _MOST_STORIES_OF_A_PAGE:
+        return verdicts
+    return _judged(versions, partial(_same_story, overlap=_OVERLAP_ON_A_LIST))
 
-    A version is compared with keepers only, so nothing is dropped along a chain.
-    """
+
+def _judged(
+    versions: list[Version], test: Callable[[Version, Version], str | None]
+) -> list[Verdict]:
     keepers: list[Version] = []
-    for version in longest_first:
-        for keeper in keepers:
-            if evidence := _same_story(version, keeper):
-                yield version.place, keeper.place, evidence
+    verdicts = []
+    for version in versions:
+        for keeper in keepers if version.tier > Tier.PUBLISHED else ():
+            if evidence := test(version, keeper):
+                is_later = keeper.tier == Tier.PUBLISHED and not version.equals(keeper)
+                reason = "later_version" if is_later else "duplicate_link"
+                verdicts.append((version.place, keeper.place, reason, evidence))
                 break
         else:
             keepers.append(version)
+    return verdicts
 
 
-def _same_story(shorter: Version, longer: Version) -> str | None:
-    if shorter.text_key == longer.text_key:
+def _same_story(version: Version, keeper: Version, overlap: float) -> str | None:
+    if version.equals(keeper):
         return "same text"
-    if shorter.title_key and shorter.title_key == longer.title_key:
+    same_title = version.title_key and version.title_key == keeper.title_key
+    two_entries = version.entry and keeper.entry and version.entry != keeper.entry
+    if same_title and not two_entries:
         return "same title"
-    share = len(shorter.grams & longer.grams) / len(shorter.grams)
-    return f"{share:.0%} of its 5-grams in the longer text" if share >= 0.5 else None
+    share = shared_grams(version.grams, keeper.grams) / min(len(version.grams), len(keeper.grams))
+    if share >= (_OVERLAP_ON_A_LIST if two_entries else overlap):
+        return f"{share:.0%} of the shorter text's 5-grams in the longer"
+    return None
