@@ -7,7 +7,7 @@ from newsmill.sql.report.facts.cleaning_cost import KINDS, cleaning_cost
 from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.figures import counted, rounded, share, shortened
 from newsmill.sql.report.page import Bar, BarChart, Block, Code, Heading, Note, Paragraph, Table
-from newsmill.sql.report.sections.languages import names, spread
+from newsmill.sql.report.sections.languages import MOST_LANGUAGES, names, spread
 
 
 def funnel(corpus: Corpus) -> Iterator[Block]:
@@ -67,11 +67,16 @@ def _cleaning(corpus: Corpus) -> Iterator[Block]:
     ]
     kept, _, *saved = counts[-1]
     yield Paragraph(
-        f"Left in, they would have been about {rounded(sum(saved))} tokens, or "
-        f"{share(sum(saved), kept)} on top of the corpus's."
+        f"Cleaning took about {rounded(sum(saved))} tokens out of the articles read, duplicates "
+        f"included. That is as much as {share(sum(saved), kept)} of the corpus."
     )
+    bars = [
+        Bar(lang, saved, rounded(sum(saved)))
+        for lang, (_, _, *saved) in zip(list(costs)[:MOST_LANGUAGES], counts, strict=False)
+    ]
+    yield BarChart("Estimated tokens removed", bars, KINDS)
     header = ["language", "characters removed", *(f"{kind} tokens" for kind in KINDS)]
-    yield Table([*header, "together", "on top of its tokens"], rows, marked=[len(costs)])
+    yield Table([*header, "together", "against tokens kept"], rows, marked=[len(costs)])
     yield Note(
         [
             "The tokens are an estimate: random articles are tokenized before and after each step, "
