@@ -31,7 +31,16 @@ def read_given_model(path: str) -> bytes:
     return model
 
 
-def store_candidate(folder: CorpusFolder, name: str, model: bytes) -> Candidate:
+def store_candidate(
+    folder: CorpusFolder,
+    name: str,
+    model: bytes,
+    recipe: str | None = None,
+    train_seconds: float | None = None,
+) -> Candidate:
     path = f"tokenizer/candidates/{name}-{hashlib.sha256(model).hexdigest()[:12]}.model"
     size = len(SentencePieceProcessor(model_proto=model))
-    return Candidate(name=name, vocab_size=size, model=folder.write(path, model))
+    file = folder.write(path, model)
+    return Candidate(
+        name=name, vocab_size=size, model=file, recipe=recipe, train_seconds=train_seconds
+    )

@@ -8,14 +8,16 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow.compute as pc
 from pydantic import BaseModel
+from sentencepiece import SentencePieceProcessor
 
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.tokenizer.candidates import Candidate
 from newsmill.transforms.tokenizer.encode import encode, load_model
+from newsmill.transforms.tokenizer.words import has_analyser, straddles, word_boundaries
 from newsmill.transforms.work.parts import fetch_listed
 from newsmill.transforms.work.slices import Slice
 
-_COUNTS = {"articles", "chars", "tokens", "byte_tokens", "unknown_tokens"}
+_COUNTS = {"articles", "chars", "tokens", "byte_tokens", "unknown_tokens", "straddling_tokens"}
 
 
 class Measure(BaseModel):
@@ -60,24 +62,37 @@ def measure(
     folder: CorpusFolder, candidates: Sequence[Candidate], _: int, unit: Slice
 ) -> list[Measure]:
     measures = []
+    compares_recipes = len({each.recipe for each in candidates}) > 1
     # Each fetched table is of one language and split.
     for articles in fetch_listed(folder.scratch, [unit], ["lang", "split", "n_chars", "text"]):
+        lang, analysed = articles["lang"][0].as_py(), None
+        if lang == "ja" and compares_recipes and has_analyser():
+            analysed = [(text, word_boundaries(text)) for text in articles["text"].to_pylist()]
         for candidate in candidates:
             path = folder.path(candidate.model.path)
             ids = encode(load_model(path), articles["text"]).values.to_numpy()
             measures.append(
                 Measure(
                     candidate=candidate.name,
-                    lang=articles["lang"][0].as_py(),
+                    lang=lang,
                     split=articles["split"][0].as_py(),
                     articles=articles.num_rows,
                     chars=pc.sum(articles["n_chars"]).as_py(),
                     tokens=len(ids),
                     byte_tokens=int(_is_byte(path)[ids].sum()),
                     unknown_tokens=int((ids == load_model(path).unk_id()).sum()),
+                    straddling_tokens=_straddling(load_model(path), analysed) if analysed else None,
                 )
             )
     return measures
+
+
+def _straddling(model: SentencePieceProcessor, analysed: list[tuple[str, list[int]]]) -> int:
+    count = 0
+    for text, boundaries in analysed:
+        for start, end in model.Encode(text, return_type="offset_mapping")["offsets"]:
+            count += straddles(end - len(text[start:end].lstrip()), end, boundaries)
+    return count
 
 
 @lru_cache(maxsize=8)
@@ -92,7 +107,7 @@ def compare(
     corpus_chars: dict[str, int],
     min_saving: float,
 ) -> Comparison:
-    """Adopt the smallest, then any larger one that saves `min_saving` on the one adopted so far."""
+    """Choose a recipe at each size by its tokens, and then a size by `min_saving`."""
     measures = _summed(partial_measures)
     estimates = {
         candidate.name: _estimate(
@@ -100,10 +115,22 @@ def compare(
         )
         for candidate in candidates
     }
-    adopted, *larger = (each.name for each in sorted(candidates, key=lambda c: c.vocab_size))
     reasons = []
+    finalists = []
+    for size in sorted({each.vocab_size for each in candidates}):
+        # The same size costs the same parameters. In a tie, the recipe that was listed first wins.
+        best, *others = sorted(
+            (each.name for each in candidates if each.vocab_size == size), key=estimates.__getitem__
+        )
+        finalists.append(best)
+        reasons += [
+            f"{best} saves {_saving(estimates[other], estimates[best]):.2%} of the tokens of "
+            f"{other} at the same size"
+            for other in others
+        ]
+    adopted, *larger = finalists
     for name in larger:
-        saving = (estimates[adopted] - estimates[name]) / max(1, estimates[adopted])
+        saving = _saving(estimates[adopted], estimates[name])
         enough = saving >= min_saving
         reasons.append(
             f"{name} saves {saving:.2%} of the tokens of {adopted}, "
@@ -120,10 +147,16 @@ def compare(
     )
 
 
+def _saving(before: int, after: int) -> float:
+    return (before - after) / max(1, before)
+
+
 def _summed(measures: Iterable[Measure]) -> list[Measure]:
     sums: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     for each in measures:
-        sums[each.candidate, each.lang, each.split].update(each.model_dump(include=_COUNTS))
+        sums[each.candidate, each.lang, each.split].update(
+            each.model_dump(include=_COUNTS, exclude_none=True)
+        )
     return [
         Measure(candidate=candidate, lang=lang, split=split, **counts)
         for (candidate, lang, split), counts in sorted(sums.items())

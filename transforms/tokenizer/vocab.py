@@ -7,14 +7,14 @@ from sentencepiece import SentencePieceProcessor
 
 from newsmill.transforms.corpus.schemas import VOCAB
 
-_KANJI = "々〆〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-_KANA = "\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff"
+KANJI = "々〆〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+KANA = "\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff"
 _SCRIPTS = {
     "latin": re.compile("[A-Za-zÀ-ÖØ-öø-\u024f\u1e00-\u1eff]+"),
     "digit": re.compile(r"\d+"),
-    "kanji": re.compile(f"[{_KANJI}]+"),
-    "kana": re.compile(f"[{_KANA}]+"),
-    "kanji_kana": re.compile(f"[{_KANJI}{_KANA}]+"),
+    "kanji": re.compile(f"[{KANJI}]+"),
+    "kana": re.compile(f"[{KANA}]+"),
+    "kanji_kana": re.compile(f"[{KANJI}{KANA}]+"),
 }
 
 

@@ -35,6 +35,12 @@ def _tagger() -> Any:
     return fugashi.GenericTagger(shlex.join(["-Owakati", "-d", folder, "-r", f"{folder}/mecabrc"]))
 
 
+def split_words(stretch: str) -> list[str]:
+    """The words of a text without spaces or NUL, of at most a few thousand characters."""
+    words: list[str] = _tagger().parse(stretch).split()
+    return words
+
+
 def word_boundaries(text: str) -> list[int]:
     """The ascending character offsets at which a word starts or ends, with 0 and `len(text)`.
 
@@ -43,7 +49,7 @@ def word_boundaries(text: str) -> list[int]:
     boundaries = {0, len(text)}
     for stretch in _STRETCH.finditer(text):
         boundaries.add(offset := stretch.start())
-        for word in _tagger().parse(stretch[0]).split():
+        for word in split_words(stretch[0]):
             boundaries.add(offset := offset + len(word))
     return sorted(boundaries)
 

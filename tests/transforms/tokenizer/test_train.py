@@ -8,22 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
+from newsmill.transforms import extras
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.settings import load_settings
 from newsmill.transforms.settings.tokenizer import TokenizerSettings
 from newsmill.transforms.tokenizer.encode import encode, load_model
-from newsmill.transforms.tokenizer.lines import training_lines
-from newsmill.transforms.tokenizer.train import train_candidates, trainer_options
+from newsmill.transforms.tokenizer.train import check_recipes
 from support import newsmill, query, write_jsonl
-
-
-@pytest.fixture(scope="module")
-def texts(corpus):
-    return [text for (text,) in query(corpus, "SELECT text FROM documents ORDER BY doc_id")]
-
-
-def train(texts, sizes, **settings):
-    models = train_candidates(texts, TokenizerSettings(vocab_sizes=sizes, **settings), threads=2)
-    return [SentencePieceProcessor(model_proto=model) for model in models.values()]
 
 
 def pieces(model):
@@ -38,12 +29,11 @@ def directly(texts, size, options):
     return SentencePieceProcessor(model_proto=written.getvalue())
 
 
-def test_the_smaller_candidate_is_the_model_that_its_own_training_gives(texts):
+def test_the_smaller_candidate_is_the_model_that_its_own_training_gives(texts, train):
     derived, larger = train(texts, [2500, 6000])
-    trained = directly(texts, 2500, trainer_options(TokenizerSettings()))
+    (trained,) = train(texts, [2500])
     assert len(larger) == 6000
-    assert pieces(derived) == pieces(trained)
-    assert derived.encode(texts) == trained.encode(texts)
+    assert derived.serialized_model_proto() == trained.serialized_model_proto()
 
 
 def test_line_breaks_survive_and_the_rest_is_normalized(model_file):
@@ -51,40 +41,71 @@ def test_line_breaks_survive_and_the_rest_is_normalized(model_file):
     assert model.decode(model.encode("Ａ社\nsays\n\n12  ☃ <s>")) == "A社\nsays\n\n12 ☃ <s>"
 
 
-def test_a_setting_gives_the_reference_behaviour(texts):
+def test_counted_words_give_the_model_that_the_reference_trains_on_lines(texts, train):
     (ours,) = train(texts, [3000], keep_line_breaks=False)
     reference = {"model_type": "bpe", "character_coverage": 0.9995, "byte_fallback": True}
     reference |= {"split_digits": True, "max_sentence_length": 16384}
-    assert pieces(ours) == pieces(directly(texts, 3000, reference))
+    theirs = directly(texts, 3000, reference)
+    assert pieces(ours) == pieces(theirs)
+    assert ours.encode(texts) == theirs.encode(texts)
     assert ours.decode(ours.encode("a\nb")) == "a b"
 
 
 @pytest.mark.parametrize(
     "text", ["zyxq " * 10_000, "zyxq" * 10_000, "zyxq \u2585 " * 500], ids=range(3)
 )
-def test_no_article_is_skipped(texts, text):
+def test_no_article_is_skipped(texts, train, text):
     (model,) = train([*texts, text], [3000])
-    assert (
-        model.piece_to_id("zyxq") != model.unk_id() or model.piece_to_id("▁zyxq") != model.unk_id()
-    )
+    assert len(model.encode(text[:64])) < len(model.encode(text[:64].replace("y", "j"))) * 0.7
 
 
-@given(st.text("ab 。\n日😀", min_size=1), st.integers(8, 40))
-def test_training_lines_fit_and_lose_nothing(text, limit):
-    lines = list(training_lines(text, limit))
-    assert "".join(lines) == text
-    assert all(0 < len(line.encode()) <= limit for line in lines)
+def test_a_sample_gives_the_same_bytes_in_any_order_on_any_cores(texts, train, recipe):
+    (first,) = train(texts, [2500], threads=1, recipe=recipe)
+    (second,) = train(texts[::-1], [2500], threads=3, recipe=recipe)
+    assert first.serialized_model_proto() == second.serialized_model_proto()
+
+
+def test_too_large_a_size_names_one_that_works(texts, train, recipe):
+    with pytest.raises(InputError, match=f"too little text.* with {recipe}") as refusal:
+        train(texts[::8], [48_000], recipe=recipe)
+    size = int(re.search(r"vocab_sizes=\[(\d+)", str(refusal.value))[1])
+    assert len(train(texts[::8], [size], recipe=recipe)[0]) == size
+
+
+def test_a_missing_analyser_is_named_before_training(monkeypatch):
+    monkeypatch.setattr(extras, "find_spec", lambda module: None)
+    check_recipes(TokenizerSettings(recipe=["bpe", "unigram"]))
+    with pytest.raises(InputError, match=r"word-aligned needs fugashi.*\[japanese\]"):
+        check_recipes(TokenizerSettings(recipe=["bpe", "word-aligned"]))
+
+
+@pytest.mark.parametrize(
+    ("overrides", "complaint"),
+    [
+        (['recipe="wordaligned"'], "choose"),
+        (["recipe=[]"], "choose"),
+        (['special_tokens=["§"]'], "brackets"),
+        (['special_tokens=["<a b>"]'], "without spaces"),
+        (['special_tokens=["</s>"]'], "already"),
+        (['special_tokens=["<a>", "<a>"]'], "once"),
+        (['normalization="identity"', "keep_line_breaks=false"], "keeps every"),
+    ],
+)
+def test_a_bad_setting_gets_one_complaint(overrides, complaint):
+    with pytest.raises(InputError, match=complaint) as refusal:
+        load_settings(overrides=[f"tokenizer.{each}" for each in overrides])
+    assert "\n" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("sizes", [[300], [300, 3000]])
-def test_too_small_a_size_names_the_least_that_works(texts, sizes):
+def test_too_small_a_size_names_the_least_that_works(texts, train, sizes):
     with pytest.raises(InputError, match="too small") as refusal:
         train(texts, sizes)
     least = int(re.search(r"need ([\d,]+)", str(refusal.value))[1].replace(",", ""))
     assert len(train(texts, [least])[0]) == least
 
 
-def test_an_empty_sample_is_refused():
+def test_an_empty_sample_is_refused(train):
     with pytest.raises(InputError, match="sample is empty"):
         train([], [3000])
 
