@@ -1,0 +1,1 @@
+"""A SentencePiece model as a folder that `transformers.AutoTokenizer` loads."""
