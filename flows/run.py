@@ -1,7 +1,8 @@
 """`newsmill run`, once its arguments are parsed."""
 
 import logging
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -9,10 +10,14 @@ from newsmill.flows.engine.processes import warm_up
 from newsmill.flows.epilogue import write_companions
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
+from newsmill.transforms import storage
 from newsmill.transforms.corpus.change import Change, check_complete, plan_change
 from newsmill.transforms.corpus.claim import claimed
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.publish import finish_publishing
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.settings import Settings
+from newsmill.transforms.sources.discover import discover
 
 
 def run(request: Request, *, with_prefect: bool) -> str:
@@ -30,6 +35,16 @@ def run(request: Request, *, with_prefect: bool) -> str:
         if with_prefect:
             return as_text(run_as_flow(request, change, progress))
         return as_text(summary(request.folder, all_stages(request, change, progress)))
+
+
+def preview(arguments: Sequence[str], out: str | None, settings: Settings) -> str:
+    """`--dry-run`, which needs no folder."""
+    from newsmill.flows.dry_run import dry_run
+
+    sources = discover(arguments, storage.absolute(out) if out else os.devnull, settings.source)
+    if not sources.names:
+        raise InputError("Name the articles: newsmill run SOURCE... --dry-run")
+    return dry_run(sources, settings)
 
 
 @contextmanager

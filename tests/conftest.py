@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 from hypothesis import settings
 
-from support import SHARED, many_rows, newsmill, write_jsonl
+from support import SHARED, many_rows, newsmill, run_here, write_jsonl
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200
@@ -73,7 +73,6 @@ def build(tmp_path, model_file):
 
     def run(*arguments, status=0):
         out = tmp_path / f"corpus-{next(numbers)}"
-        options = ("--out", out, "--no-prefect", "--tokenizer", model_file)
-        return out, newsmill("run", *arguments, *options, status=status)
+        return out, run_here(*arguments, "--out", out, "--tokenizer", model_file, status=status)
 
     return run

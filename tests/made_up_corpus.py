@@ -1,6 +1,5 @@
 """Corpora of made-up ids, of any shape, written without a run."""
 
-import gzip
 import io
 from datetime import datetime
 from functools import cache
@@ -32,17 +31,23 @@ def _model(eos_id):
     return written.getvalue()
 
 
+class _Unstaged(CorpusFolder):
+    def staged(self, relative):
+        return self.published(relative)
+
+
 class MadeUpCorpus:
     """Each document begins with an id of its own, which is also its `doc_id`."""
 
     def __init__(self, root, vocab_size=60_000, eos_id=EOS):
-        self.root, self._folder = root, CorpusFolder(str(root))
+        self.root, self._folder = root, _Unstaged(str(root))
         self.shards, self.runs, self.documents, self.shard_of = [], [], {}, {}
         self._random = np.random.RandomState(0)
         model = self._folder.write("tokenizer/made-up.model", _model(eos_id))
         pieces = vocab_table(SentencePieceProcessor(model_proto=_model(eos_id)))
         vocab = self._folder.write_parquet("tokenizer/made-up.parquet", VOCAB, [pieces])
         self._tokenizer = stored.Tokenizer(
+            run=1,
             name="made-up",
             vocab_size=vocab_size,
             other_files=[],
@@ -74,6 +79,8 @@ class MadeUpCorpus:
         ):
             writer.write_table(pa.Table.from_pylist(rows, schema), max_chunksize=97)
         shard = stored.Shard(
+            run=run,
+            n_byte_tokens=0,
             split=split,
             lang=lang,
             n_documents=count,
@@ -91,9 +98,6 @@ class MadeUpCorpus:
         return self
 
     def publish(self, kind=None):
-        if self.runs:
-            older = gzip.compress((self.root / stored.MANIFEST).read_bytes())
-            self._folder.write(stored.older_manifest(len(self.runs)), older)
         when = datetime(2026, 1, len(self.runs) + 1)
         self.runs.append(
             stored.RunRecord(
@@ -118,7 +122,8 @@ class MadeUpCorpus:
             tables=self._tables,
             runs=self.runs,
         )
-        stored.write_manifest(str(self.root), manifest)
+        self._folder.write(stored.stored_manifest(manifest.version), stored.packed(manifest))
+        self._folder.write(stored.MANIFEST, manifest.model_dump_json().encode())
         return self
 
     def held(self, split="train", lang=None):

@@ -1,12 +1,18 @@
 """Helpers that call newsmill as its users do."""
 
+import io
 import json
 import random
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
+
+import pytest
 
 from newsmill.flows import demo
+from newsmill.flows.cli import main
 from newsmill.sql import connect
 
 CHECKOUT = Path(__file__).parent.parent
@@ -21,6 +27,24 @@ def newsmill(*arguments, status=0, **options):
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done
+
+
+def here(*arguments, status=0):
+    """The command in this process, which spares importing Beam for each run."""
+    out, errors = io.StringIO(), io.StringIO()
+    with (
+        patch.object(sys, "argv", ["newsmill", *map(str, arguments)]),
+        redirect_stdout(out),
+        redirect_stderr(errors),
+        pytest.raises(SystemExit) as ended,
+    ):
+        main()
+    assert ended.value.code == status, errors.getvalue()
+    return subprocess.CompletedProcess(arguments, status, out.getvalue(), errors.getvalue())
+
+
+def run_here(*arguments, status=0):
+    return here("run", *arguments, "--no-prefect", status=status)
 
 
 def query(corpus, sql):

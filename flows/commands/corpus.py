@@ -59,8 +59,16 @@ def verify(corpus: Corpus) -> None:
 
 
 @app.command()
-def prune(corpus: Corpus) -> None:
-    """Delete the older versions of a corpus. A training run that reads one will fail."""
+def prune(
+    corpus: Corpus,
+    keep: Annotated[
+        list[int] | None,
+        typer.Option(
+            "--keep-version", metavar="N", help="Spare this version too. Can be repeated."
+        ),
+    ] = None,
+) -> None:
+    """Delete the older versions of a corpus. Training cannot resume on one that is gone."""
     from newsmill.flows.progress import Progress
     from newsmill.flows.run import held
     from newsmill.transforms.corpus.folder import CorpusFolder
@@ -71,8 +79,8 @@ def prune(corpus: Corpus) -> None:
     folder = CorpusFolder(absolute(corpus))
     read_manifest(folder.root)
     with held(folder, Progress()):
-        pruned = delete_older(folder)
+        pruned = delete_older(folder, keep or [])
     print(
         f"Older versions deleted: {pruned.versions:,}, with {pruned.files:,} files of "
-        f"{pruned.bytes / 1e6:,.1f} MB. Version {pruned.current} stays."
+        f"{pruned.bytes / 1e6:,.1f} MB."
     )

@@ -49,11 +49,15 @@ def run(
     retrain: Annotated[
         bool, typer.Option("--retrain", help="Make a new tokenizer, and encode all text with it.")
     ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be read, and write nothing.")
+    ] = False,
     demo: Annotated[bool, typer.Option("--demo", help="Use the built-in articles.")] = False,
 ) -> None:
     """Clean, dedupe and tokenize articles into a corpus."""
     from newsmill.flows import demo as built_in
     from newsmill.flows.request import Options, checked_request
+    from newsmill.flows.run import preview
     from newsmill.flows.run import run as build
     from newsmill.transforms.settings import load_settings
 
@@ -63,9 +67,12 @@ def run(
             raise InputError("--demo brings its own articles. Leave out either it or the sources.")
         sources, out = [built_in.ARTICLES], out or built_in.unused_folder()
         config_files.insert(0, built_in.SETTINGS)
+    settings = load_settings(config_files, overrides or [])
+    if dry_run:
+        print(preview(sources or [], out, settings))
+        return
     if not out:
         raise InputError("Name the articles and a folder: newsmill run SOURCE... --out DIR")
-    settings = load_settings(config_files, overrides or [])
     request = checked_request(
         Options(sources or [], out, settings, tokenizer, workers, rebuild, retrain, allow_missing)
     )

@@ -16,7 +16,7 @@ from newsmill.transforms.work.scratch import Scratch
 Job = Callable[[], object]
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_PRELOADED = ["newsmill.flows.engine.direct", "newsmill.flows.stages"]
+_PRELOADED = ["newsmill.flows.engine.preload"]
 _POLL_SECONDS = 0.2
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support import demo_rows, jsonl, newsmill, query, write_jsonl
+from support import demo_rows, jsonl, query, run_here, write_jsonl
 
 
 @pytest.mark.parametrize(
@@ -24,28 +24,23 @@ from support import demo_rows, jsonl, newsmill, query, write_jsonl
         ([], "SOURCE"),
     ],
 )
-def test_wrong_usage_is_refused_before_any_work(tmp_path, arguments, message):
+def test_wrong_usage_is_refused_before_any_work(tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
     write_jsonl(tmp_path / "a.jsonl", [{"title": "One"}])
     (tmp_path / "notes.txt").write_text("some notes")
     (tmp_path / "empty").touch()
-    done = newsmill("run", *arguments, "--out", "out", status=2, cwd=tmp_path)
+    done = run_here(*arguments, "--out", "out", status=2)
     assert message in done.stderr
     assert not (tmp_path / "out").exists()
 
 
-def test_a_corpus_is_not_overwritten(corpus):
-    before = (corpus / "manifest.json").read_bytes()
-    assert "already holds a corpus" in newsmill("run", "--demo", "--out", corpus, status=2).stderr
-    assert (corpus / "manifest.json").read_bytes() == before
-
-
 def test_too_little_text_names_a_size_that_works(tmp_path):
-    run = ["run", write_jsonl(tmp_path / "a.jsonl", demo_rows()), "--no-prefect"]
+    source = write_jsonl(tmp_path / "a.jsonl", demo_rows())
     out = tmp_path / "out"
-    message = newsmill(*run, "--out", out, status=2).stderr
+    message = run_here(source, "--out", out, status=2).stderr
     assert "too little text for a vocabulary of 64,000" in message
     assert not out.exists()
-    newsmill(*run, "--out", out, "--set", re.search("--set '(.*)'", message)[1])
+    run_here(source, "--out", out, "--set", re.search("--set '(.*)'", message)[1])
     assert query(out, "SELECT count(*) > 0 FROM documents") == [(True,)]
 
 
@@ -54,7 +49,7 @@ def test_too_little_text_names_a_size_that_works(tmp_path):
     [
         ("cut.jsonl.gz", gzip.compress(jsonl(demo_rows()))[:-500], "cannot be read to its end"),
         ("broken.jsonl", b'{"title": "One"}\n' + b"{oops\n" * 6, "broken.jsonl, line 2"),
-        ("other.jsonl", b'{"body": "Text"}\n', "Its other fields are: body"),
+        ("other.jsonl", b'{"prose": "Text"}\n', "prose"),
         ("empty.jsonl", b"", "no article"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

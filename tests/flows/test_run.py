@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.flows.demo import SETTINGS
-from support import contents, demo_rows, jsonl, newsmill, query, read_jsonl, write_jsonl
+from support import contents, demo_rows, jsonl, query, read_jsonl, run_here, write_jsonl
 
 
 def manifest(corpus):
@@ -47,10 +47,13 @@ def test_the_manifest_names_every_file_with_its_checksum(corpus):
         file for each in content["tables"].values() for file in each
     ]
     files += [shard[kind] for shard in content["shards"] for kind in ("ids", "documents", "keys")]
+    made_from_them = ["manifest.json", "versions/00001.json.gz", "views.sql", "report.html"]
+    made_from_them += ["report.md", "tokenizer/tokenizer.model", "tokenizer/tokenizer.vocab"]
+    assert all((corpus / name).is_file() for name in made_from_them)
     on_disk = {
         str(path.relative_to(corpus)): hashlib.sha256(path.read_bytes()).hexdigest()
         for path in corpus.rglob("*")
-        if path.is_file() and path.name != "manifest.json"
+        if path.is_file() and str(path.relative_to(corpus)) not in made_from_them
     }
     assert {file["path"]: file["sha256"] for file in files} == on_disk
     assert len(list(corpus.glob("tokenizer/candidates/*.model"))) == 2
@@ -85,7 +88,7 @@ def test_the_tokenizer_depends_on_neither_workers_nor_the_order_of_rows(
 ):
     source = write_jsonl(tmp_path / "reversed.jsonl", demo_rows()[::-1])
     out = tmp_path / "out"
-    newsmill("run", source, "--out", out, "--config", SETTINGS, "--no-prefect", "--workers", 1)
+    run_here(source, "--out", out, "--config", SETTINGS, "--workers", 1)
     assert (out / "tokenizer/tokenizer.model").read_bytes() == model_file.read_bytes()
     assert contents(out) == contents(corpus)
 
@@ -110,7 +113,7 @@ def test_a_given_tokenizer_is_measured_but_not_trained(build, model_file, tmp_pa
     out, done = build(write_jsonl(tmp_path / "a.jsonl", demo_rows()), "--set", "split.val=0.3")
     assert (out / "tokenizer/tokenizer.model").read_bytes() == model_file.read_bytes()
     assert list(manifest(out)["runs"][0]["seconds"]) == ["extract", "dedupe", "compare", "tokenize"]
-    measures = json.loads((out / "tokenizer/comparison.json").read_text())["measures"]
+    measures = json.loads((out / "tokenizer/00001-comparison.json").read_text())["measures"]
     on_val = "SELECT lang, sum(n_tokens) FROM documents WHERE split = 'val' GROUP BY 1 ORDER BY 1"
     assert [(each["lang"], each["tokens"]) for each in measures] == query(out, on_val)
     assert "Adopted given" in done.stdout
@@ -119,8 +122,8 @@ def test_a_given_tokenizer_is_measured_but_not_trained(build, model_file, tmp_pa
 def test_the_sample_is_of_train_only_and_within_its_budgets(tmp_path):
     out = tmp_path / "out"
     settings = ["--set", "sample.budgets.en=3000", "--set", "tokenizer.eval_articles=3"]
-    newsmill("run", "--demo", "--out", out, "--no-prefect", *settings)
-    sample = f"'{out}/tokenizer/sample.parquet' JOIN documents USING (doc_id, lang, n_chars)"
+    run_here("--demo", "--out", out, *settings)
+    sample = f"'{out}/tokenizer/00001-sample.parquet' JOIN documents USING (doc_id, lang, n_chars)"
     assert query(out, f"SELECT DISTINCT purpose, split FROM {sample} ORDER BY 1") == [
         ("evaluation", "val"),
         ("training", "train"),
@@ -150,9 +153,9 @@ def test_what_was_not_read_is_named(build, tmp_path):
     folder = tmp_path / "source"
     folder.mkdir()
     (folder / "notes\x1b[2J.txt").write_text("not articles")
-    write_jsonl(folder / "a.jsonl", [{"title": "One", "body": "Text", "published": "soon"}])
+    write_jsonl(folder / "a.jsonl", [{"title": "1", "author": "Kim", "published": "soon"}])
     _, done = build(folder)
-    for warning in ("notes\\x1b[2J.txt", "not read: body", "unreadable: 1", "filed as und: 1"):
+    for warning in ("notes\\x1b[2J.txt", "not read: author", "unreadable: 1", "filed as und: 1"):
         assert warning in done.stdout
 
 

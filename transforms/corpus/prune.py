@@ -1,5 +1,6 @@
 """Deleting the files that only older versions of a corpus need."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from newsmill.transforms import storage
@@ -10,18 +11,18 @@ from newsmill.transforms.corpus.manifest import read_manifest, read_stored, stor
 
 @dataclass(frozen=True)
 class Pruned:
-    current: int
     versions: int
     files: int
     bytes: int
 
 
-def prune(folder: CorpusFolder) -> Pruned:
+def prune(folder: CorpusFolder, keep: Collection[int]) -> Pruned:
     """Deletes no file that a manifest does not name. The caller has claimed the folder."""
     current = read_manifest(folder.root)
     check_complete(folder, current)
-    needed = {file.path for file in current.files()}
-    older = [run.run for run in current.runs[:-1]]
+    kept = [current, *(read_manifest(folder.root, version) for version in keep)]
+    needed = {file.path for manifest in kept for file in manifest.files()}
+    older = [run.run for run in current.runs[:-1] if run.run not in keep]
     older = [each for each in older if storage.is_file(folder.published(stored_manifest(each)))]
     sizes = []
     for version in older:
@@ -31,4 +32,4 @@ def prune(folder: CorpusFolder) -> Pruned:
                 sizes.append(file.bytes)
         # Last, so that an interrupted prune can be repeated.
         storage.remove(folder.published(stored_manifest(version)))
-    return Pruned(current.version, len(older), len(sizes), sum(sizes))
+    return Pruned(len(older), len(sizes), sum(sizes))

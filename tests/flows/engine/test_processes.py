@@ -1,15 +1,18 @@
 import ipaddress
 import os
+import resource
 import signal
 import subprocess
 import time
 from contextlib import suppress
+from unittest.mock import patch
 
 import psutil
 import pytest
 
 from newsmill.flows.engine.cores import usable_cores
-from support import NEWSMILL, newsmill, query
+from newsmill.transforms.corpus.publish import publish
+from support import NEWSMILL, contents, here, newsmill, run_here
 
 
 class Running:
@@ -69,30 +72,66 @@ def test_one_file_is_shared_among_workers_that_talk_on_loopback_only(running):
     assert len(running.workers) == 2
     # Each has been sent a bundle, for which it opens a data channel beside its control channel.
     assert all(len(worker.net_connections()) > 1 for worker in running.workers)
-    assert "Another run is writing" in newsmill(*running.arguments, status=2).stderr
+    assert "Another run is writing" in here(*running.arguments, status=2).stderr
     assert running.finish()[0] == 0
 
 
-def test_a_killed_worker_ends_the_run_and_the_same_command_then_works(running):
+def finishes_like(running, undisturbed):
+    """The same command does only what is left, and ends with the same corpus."""
+    assert not (running.out / "manifest.json").exists()
+    done = next(running.out.glob("newsmill-work/run/receipts/clean/0*"))
+    os.link(done, kept := running.out.with_name("receipt"))
+    links = []
+    with patch("newsmill.flows.stages.publish", side_effect=watching(publish, kept, links)):
+        assert "Carrying on" in here(*running.arguments).stderr
+    assert links == [2]
+    assert contents(running.out) == undisturbed
+    assert not (running.out / "newsmill-work").exists()
+
+
+def watching(function, file, links):
+    def watched(*arguments):
+        links.append(file.stat().st_nlink)
+        return function(*arguments)
+
+    return watched
+
+
+@pytest.fixture(scope="module")
+def undisturbed(large_source, model_file, tmp_path_factory):
+    out = tmp_path_factory.mktemp("undisturbed")
+    run_here(large_source, "--out", out, "--tokenizer", model_file)
+    return contents(out)
+
+
+def test_a_killed_worker_ends_the_run(running, undisturbed):
     running.workers[0].kill()
     status, errors = running.finish()
     assert status == 1 and "A worker was killed" in errors
-    assert not (running.out / "manifest.json").exists()
-    newsmill(*running.arguments)
-    assert query(running.out, "SELECT count(*) FROM documents") == query(
-        running.out, "SELECT kept FROM runs"
-    )
+    finishes_like(running, undisturbed)
 
 
-def test_ctrl_c_leaves_nothing(running):
+def test_ctrl_c(running, undisturbed):
     os.killpg(running.process.pid, signal.SIGINT)
     assert running.finish()[0] == 130
-    assert not running.out.exists()
+    finishes_like(running, undisturbed)
 
 
-def test_no_process_outlives_a_killed_run(running):
+def test_no_process_outlives_a_killed_run_and_its_lock_blocks_nobody(running, undisturbed):
     running.process.kill()
     assert running.finish()[0] == -signal.SIGKILL
+    finishes_like(running, undisturbed)
+
+
+def test_a_full_disk(large_source, model_file, tmp_path, undisturbed):
+    def with_small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
+
+    arguments = ["run", large_source, "--out", tmp_path, "--no-prefect", "--tokenizer", model_file]
+    assert "too large" in newsmill(*arguments, status=1, preexec_fn=with_small_files).stderr
+    assert not (tmp_path / "manifest.json").exists()
+    here(*arguments)
+    assert contents(tmp_path) == undisturbed
 
 
 def test_a_containers_quota_limits_the_cores(tmp_path):

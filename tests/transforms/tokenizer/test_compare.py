@@ -54,7 +54,7 @@ def test_the_shortest_recipe_of_each_size_goes_on_to_the_choice_of_size():
 def test_one_run_compares_recipes_and_sizes(tmp_path):
     recipes = 'tokenizer.recipe=["bpe", "word-aligned"]'
     newsmill("run", "--demo", "--out", tmp_path, "--no-prefect", "--workers", 1, "--set", recipes)
-    stored = (tmp_path / "tokenizer" / "comparison.json").read_bytes()
+    stored = (tmp_path / "tokenizer" / "00001-comparison.json").read_bytes()
     comparison = Comparison.model_validate_json(stored)
     assert [(each.recipe, each.vocab_size) for each in comparison.candidates] == [
         (recipe, size) for recipe in ("bpe", "word-aligned") for size in (4000, 5000)
