@@ -16,7 +16,7 @@ def conclusion(corpus: Corpus) -> Iterator[Block]:
     rivals.sort(key=lambda each: estimates[each.name])
     if corpus.was_trained:
         trades = [_trade(corpus, rival) for rival in rivals[:_MOST_RIVALS]]
-        yield Verdict(f"Adopted: {adopted.name}", [f"Why: {corpus.comparison.reason}.", *trades])
+        yield Verdict(f"Adopted: {adopted.name}", [f"Why: {_reason(corpus)}.", *trades])
     else:
         why = ["Why: it was given with ", Code("--tokenizer"), ", so none was trained."]
         yield Verdict("Adopted: your own tokenizer", [why])
@@ -40,6 +40,13 @@ def conclusion(corpus: Corpus) -> Iterator[Block]:
     )
 
 
+def _reason(corpus: Corpus) -> str:
+    """Of the comparison's steps, those that concern the winner."""
+    steps = corpus.comparison.reason.split("; ")
+    own = [step for step in steps if corpus.adopted.name in step.replace(",", "").split()]
+    return "; ".join(own or steps)
+
+
 def _trade(corpus: Corpus, rival: Candidate) -> Text:
     adopted, estimates = corpus.adopted, corpus.comparison.estimated_tokens
     extra = estimates[rival.name] - estimates[adopted.name]
@@ -54,7 +61,19 @@ def _trade(corpus: Corpus, rival: Candidate) -> Text:
     return (
         f"With {rival.name} the corpus would have {share(abs(extra), estimates[adopted.name], 2)} "
         f"{'more' if extra > 0 else 'fewer'} tokens, and the model {embedding}."
-    )
+    ) + _straddling(corpus, rival)
+
+
+def _straddling(corpus: Corpus, rival: Candidate) -> str:
+    shares = [
+        share(measure.straddling_tokens, measure.tokens)
+        for each in (rival, corpus.adopted)
+        if (measure := corpus.measures(each.name).get("ja"))
+        and measure.straddling_tokens is not None
+    ]
+    if len(shares) < 2 or rival.recipe == corpus.adopted.recipe:
+        return ""
+    return f" Of its Japanese tokens {shares[0]} straddle words, against {shares[1]}."
 
 
 def _embedding(corpus: Corpus, candidate: Candidate) -> str:

@@ -26,7 +26,8 @@ def drift(corpus: Corpus) -> Iterator[Block]:
     measures = corpus.measures(corpus.adopted.name)
     rows: list[list[str]] = []
     marked = []
-    for lang in corpus.languages:
+    grown = {lang for run in later for lang in run.fit}
+    for lang in filter(grown.__contains__, corpus.languages):
         if base := measures.get(lang):
             marked.append(len(rows))
             fit = ratio(base.chars, base.tokens), MISSING, share(base.byte_tokens, base.tokens, 2)

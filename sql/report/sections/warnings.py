@@ -95,7 +95,7 @@ def _byte_fallback(corpus: Corpus) -> Iterator[Text]:
         if each.byte_tokens > _BYTE_SHARE * each.tokens
     ]:
         found = f"Characters outside the alphabet are often spelled in bytes: {listed(costly)}."
-        mend = [" A larger sample or ", Code("tokenizer.character_coverage"), " widens it."]
+        mend = [" A larger sample or ", Code("tokenizer.character_coverage"), " would help."]
         yield [found, *mend] if corpus.was_trained else found
 
 

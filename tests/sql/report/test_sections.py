@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from copy import deepcopy
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -62,6 +63,24 @@ def test_it_opens_with_the_choice_and_its_reason(page, comparison):
     assert comparison["reason"] in verdict.reasons[0]
     assert "fewer tokens" in verdict.reasons[1]
     assert "25% larger: 1.9M parameters against 1.5M" in verdict.reasons[1]
+
+
+def test_a_rival_recipe_is_shown_with_its_straddling_and_its_pieces(copy, comparison):
+    changed = deepcopy(comparison)
+    changed["candidates"][1]["recipe"] = "word-aligned"
+    changed["reason"] = "bpe-40000 is of no concern; " + changed["reason"]
+    for each in changed["measures"]:
+        if each["lang"] == "ja":
+            each["straddling_tokens"] = each["tokens"] * (each["candidate"] == "bpe-4000")
+    (copy / read_manifest(str(copy)).tokenizer.comparison.path).write_text(json.dumps(changed))
+    page = report_page(str(copy))
+    why, trade = page.sections[0].blocks[0].reasons
+    assert why == f"Why: {comparison['reason']}."
+    assert trade.endswith("0% straddle words, against 100%.")
+    straddling = column(page, "Candidates", "straddling")
+    assert (straddling["ja bpe-4000"], straddling["en bpe-4000"]) == (100, "–")
+    labels = [each.label for each in blocks(page, "Examples", kit.Tokens)]
+    assert ["bpe-5000" in label for label in labels] == [False, True] * 8
 
 
 def test_the_funnel_accounts_for_every_row(page, corpus):
