@@ -1,0 +1,142 @@
+"""Kill runs at random moments, and see that the same command ends with the same corpus.
+
+    python benchmarks/kills.py WORK_FOLDER FIRST_SOURCE LATER_SOURCE [--kills N] [--set KEY=VALUE]
+
+Two runs are made, the first with training, over and over. Each attempt is disturbed in a stage
+that is drawn at random, until one gets through.
+"""
+
+import argparse
+import hashlib
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from newsmill.sql import connect
+
+HOW = ("SIGKILL of the run", "SIGKILL of a worker or driver", "SIGKILL of all", "Ctrl-C")
+PATIENCE_SECONDS = 600
+
+
+def digest(corpus: Path) -> str | None:
+    if not (corpus / "manifest.json").exists():
+        return None
+    views = ("documents", "dropped", "vocab", "boilerplate", "cleaning")
+    with connect(corpus) as db:
+        rows = [db.sql(f"FROM {view} ORDER BY ALL").fetchall() for view in views]
+    return hashlib.sha256(repr(rows).encode()).hexdigest()
+
+
+def session(leader: int) -> list[psutil.Process]:
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if os.getsid(process.pid) == leader and process.status() != psutil.STATUS_ZOMBIE:
+                found.append(process)
+    return found
+
+
+def start(command: list[str]) -> subprocess.Popen[str]:
+    return subprocess.Popen(
+        command,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+
+
+def stage_seconds(command: list[str]) -> dict[str, float]:
+    began, seconds = {}, {}
+    with start(command) as run:
+        for line in run.stderr:
+            stage, _, news = line.partition(": ")
+            if news.startswith("started"):
+                began[stage] = time.monotonic()
+            elif news.startswith("done in"):
+                seconds[stage] = time.monotonic() - began[stage]
+    assert run.returncode == 0
+    return seconds
+
+
+def disturbed(command: list[str], stage: str, delay: float, chance: random.Random) -> str | None:
+    """How the run was ended, or none if it got through."""
+    with start(command) as run:
+        lines = iter(run.stderr)
+        any(line.startswith(f"{stage}: started") for line in lines)
+        with suppress(subprocess.TimeoutExpired):
+            run.wait(delay)
+        how = chance.choice(HOW)
+        with suppress(psutil.Error, OSError):
+            forked = [each for each in session(run.pid) if run.pid not in (each.pid, each.ppid())]
+            if how == HOW[1] and forked:
+                chance.choice(forked).kill()
+            elif how in HOW[2:]:
+                os.killpg(run.pid, signal.SIGKILL if how == HOW[2] else signal.SIGINT)
+            else:
+                how = HOW[0]
+                run.kill()
+        run.wait(PATIENCE_SECONDS)
+        deadline = time.monotonic() + 10
+        while left := session(run.pid):
+            assert time.monotonic() < deadline, f"After {how} in {stage}, {left} are left."
+            time.sleep(0.05)
+        errors = "".join(lines)
+    assert "Traceback" not in errors, errors
+    assert run.returncode in (0, 130, -signal.SIGKILL) or "was killed" in errors, errors
+    return how if run.returncode else None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("sources", nargs=2)
+    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--set", action="append", default=[])
+    given = parser.parse_args()
+    given.work.mkdir(parents=True)
+    out, chance = given.work / "corpus", random.Random(0)
+    run = ["newsmill", "run", "--out", str(out), "--no-prefect", *(f"--set={s}" for s in given.set)]
+    commands = [[*run, given.sources[0]], [*run, *given.sources]]
+    seconds, digests = [], [None]
+    for command in commands:
+        seconds.append(stage_seconds(command))
+        digests.append(digest(out))
+
+    kills: Counter[tuple[str, str]] = Counter()
+    finished = 0
+    while kills.total() < given.kills:
+        shutil.rmtree(out)
+        for number, command in enumerate(commands):
+            # In order, so that an early stage is not only hit when its work is already done.
+            for stage in sorted(
+                chance.choices(list(seconds[number]), k=6), key=[*seconds[number]].index
+            ):
+                how = disturbed(command, stage, chance.uniform(0, seconds[number][stage]), chance)
+                assert digest(out) in digests[number : number + 2], f"Torn by {how} in {stage}."
+                if not how:
+                    break
+                kills[stage, how] += 1
+            subprocess.run(command, check=True, capture_output=True)
+            subprocess.run(["newsmill", "verify", out], check=True, capture_output=True)
+            assert digest(out) == digests[number + 1], (
+                "The corpus differs from the undisturbed one."
+            )
+            assert (out / "report.html").exists() and not (out / "newsmill-work").exists()
+            finished += 1
+        print(f"{kills.total()} kills", flush=True)
+    for side in (0, 1):
+        print(dict(Counter(key[side] for key in kills.elements())))
+    print(f"{finished} runs were finished, and each gave the undisturbed corpus.")
+
+
+if __name__ == "__main__":
+    main()
