@@ -1,0 +1,1 @@
+"""How any tokenizer treats text: `newsmill tokenizer inspect`, `compare` and `count`."""

@@ -1,0 +1,1 @@
+"""Tokenizer files of each kind, behind the one interface in `tokenizer.py`."""

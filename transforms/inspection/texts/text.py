@@ -1,0 +1,59 @@
+"""One text, and its language where nothing names it."""
+
+import os
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from newsmill.transforms import hashing
+from newsmill.transforms.extract.values import UNDETERMINED
+
+_KANA = re.compile("[ぁ-ゖァ-ヺ]")
+_LANGUAGES = {
+    name: names[0]
+    for names in (
+        ("en", "eng", "english"),
+        ("de", "deu", "ger", "german"),
+        ("fr", "fra", "fre", "french"),
+        ("ja", "jpn", "japanese"),
+    )
+    for name in names
+}
+
+
+class Text(NamedTuple):
+    """`key` orders texts at random. `read` is put off, as a sample needs few to be cleaned."""
+
+    name: str
+    lang: str
+    key: bytes
+    read: Callable[[], str]
+    split: str | None = None
+
+
+def verbatim(name: str, lang: str | None, text: str, split: str | None = None) -> Text:
+    return Text(name, known_or_guessed(lang, text), hashing.key(text), lambda: text, split)
+
+
+def known_or_guessed(lang: str | None, text: str) -> str:
+    if lang and lang != UNDETERMINED:
+        return lang
+    return "ja" if _KANA.search(text) else UNDETERMINED
+
+
+def language_in_name(path: str) -> str | None:
+    """
+    >>> [language_in_name(name) for name in ("de/news-ref.jpn.txt", "train.en", "tour-de-ski.txt")]
+    ['ja', 'en', None]
+    """
+    name = os.path.basename(path).lower().removesuffix(".txt").removesuffix(".md")
+    return _LANGUAGES.get(re.split(r"[._-]", name)[-1])
+
+
+def labelled(argument: str) -> tuple[str | None, str]:
+    """
+    >>> labelled("es=noticias.txt"), labelled("lang=ja/part.txt")
+    (('es', 'noticias.txt'), (None, 'lang=ja/part.txt'))
+    """
+    given = re.fullmatch(r"([a-z]{2,3})=(.+)", argument)
+    return (given[1], given[2]) if given and not os.path.exists(argument) else (None, argument)
