@@ -1,9 +1,10 @@
 """A page as one HTML file, with no script and nothing to fetch."""
 
 import re
+from functools import cache
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
 from newsmill.sql.output import printable
@@ -14,9 +15,16 @@ from newsmill.sql.report.page import Code, Page, Text, parts
 _JAPANESE = re.compile(
     "[\u2e80-\u30ff\u31f0-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U000323af]+"
 )
+_OWN_HAN_GLYPHS = ("ja", "ko", "zh")
 
 
 def as_html(page: Page) -> str:
+    style = files("newsmill.sql.report").joinpath("templates/page.css").read_text("utf-8")
+    return _template().render(page=page, style=Markup(style))
+
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("newsmill.sql.report"),
         autoescape=True,
@@ -25,9 +33,10 @@ def as_html(page: Page) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(text=_text, plain=printable, share=share, anchor=_anchor)
-    style = files("newsmill.sql.report").joinpath("templates/page.css").read_text("utf-8")
-    return environment.get_template("page.html.jinja").render(page=page, style=Markup(style))
+    environment.filters.update(
+        text=_text, piece=_piece, plain=printable, share=share, anchor=_anchor
+    )
+    return environment.get_template("page.html.jinja")
 
 
 def _text(text: Text) -> Markup:
@@ -37,6 +46,11 @@ def _text(text: Text) -> Markup:
 def _part(part: str) -> Markup:
     tagged = Markup(_JAPANESE.sub(r'<span lang="ja">\g<0></span>', str(escape(printable(part)))))
     return Markup("<code>{}</code>").format(tagged) if isinstance(part, Code) else tagged
+
+
+def _piece(piece: str, lang: str) -> Markup:
+    shown = escape(printable(piece)) if lang.startswith(_OWN_HAN_GLYPHS) else _part(piece)
+    return shown.replace("▁", Markup('<span class="space">▁</span>'))
 
 
 def _anchor(title: str) -> str:
