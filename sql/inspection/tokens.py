@@ -1,7 +1,8 @@
 """Printing an inspection."""
 
-import os
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from operator import eq
 from typing import TextIO
 
 from newsmill.sql.output import OutputFormat, printable, text_table, write_rows
@@ -64,7 +65,7 @@ def _round_trip(inspection: Inspection) -> str:
     if inspection.round_trip:
         return "The text comes back exactly."
     both = [inspection.text, inspection.decoded]
-    start = len(os.path.commonprefix(both))
+    start = sum(takewhile(bool, map(eq, *both)))
     given, back = (visible(each[start : start + _EXCERPT]) for each in both)
     return f'The text does not come back exactly: from {start} on, "{given}" becomes "{back}".'
 

@@ -1,4 +1,4 @@
-"""Shortening Japanese for an English-heavy tokenizer, reversibly: グレープ as ` grape<jp3_token>`."""
+"""Shortening Japanese for an English-heavy tokenizer, reversibly."""
 
 from newsmill.transforms.loanwords.folder import Loanwords
 

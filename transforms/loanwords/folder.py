@@ -24,7 +24,7 @@ class Loanwords:
         path = f"{self._folder}/{DICTIONARY}"
         if not storage.is_file(path):
             raise InputError(
-                f"{folder} has no {DICTIONARY}. Name the --out folder of `newsmill loanwords build`."
+                f"{folder} has no {DICTIONARY}. Name the --out folder of `loanwords build`."
             )
         entries = parse_tsv(bare_lines(path), path)
         keys = [(entry.english, entry.marker) for entry in entries if entry.english]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-
 Encode = Callable[[str], list[int]]
 
 _KATAKANA = re.compile("[ァ-ヺー]")

@@ -8,7 +8,7 @@ from newsmill.transforms.inspection.words import has_japanese
 from newsmill.transforms.loanwords.dictionary import HIRAGANA, KANJI, KATAKANA, MARKERS, Entry
 
 _HEADER = "japanese\tenglish\tmarker\tseen"
-_JAPANESE = re.compile(r"[^\s<>]+")
+_JAPANESE = re.compile(r"[^\s<>,]+")
 _ENGLISH = re.compile(r"(?:[^\s<>]+(?: [^\s<>]+)*)?")
 _MARKER_NAMES = {"": ""} | {
     name: marker for marker in MARKERS for name in (marker, marker[1:4], marker[3])

@@ -1,4 +1,5 @@
 import pytest
+from reading import read
 
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.extract.record import identify
@@ -6,7 +7,6 @@ from newsmill.transforms.extract.tally import Tally, checked_total
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources.columns import FIELDS
 from newsmill.transforms.sources.rows import Row
-from reading import read
 from support import jsonl
 
 WHOLE = dict(zip(FIELDS, ["1", "u", "ja", "雪", "d", "c", "2026-03-01", "f", "val"], strict=True))

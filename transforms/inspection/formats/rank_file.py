@@ -46,11 +46,14 @@ class RankFile:
     def encode(self, text: str) -> list[int]:
         try:
             # Unlike `encode_ordinary`, this raises an exception where the pattern gives up.
-            return self._encoding.encode(text, disallowed_special=())
+            ids = self._encoding.encode(text, disallowed_special=())
         except ValueError as error:
             raise InputError(
                 f"The split pattern fails on the text that starts with {text[:30]!r}: {error}"
             ) from None
+        if self._pattern != LLAMA_3_PATTERN and self.decode(ids) != text:
+            raise InputError("--pattern passes over some of the text. It must match all of it.")
+        return ids
 
     def decode(self, ids: Sequence[int]) -> str:
         return self._encoding.decode(ids)
@@ -58,8 +61,6 @@ class RankFile:
     def tokens(self, text: str) -> list[Token]:
         ids = self.encode(text)
         parts = self._encoding.decode_tokens_bytes(ids)
-        if b"".join(parts) != text.encode():
-            raise InputError("--pattern passes over some of the text. It must match all of it.")
         return [
             Token(each, as_piece(part), part, *span)
             for each, part, span in zip(ids, parts, character_spans(parts), strict=True)

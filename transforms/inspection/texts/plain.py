@@ -1,13 +1,16 @@
 """Plain text and JSON Lines, taken exactly as they are."""
 
+import io
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.sources.streams import COMPRESSED_ENDING, DAMAGE, unpacked
 
 STANDARD_INPUT = "-"
 
@@ -18,12 +21,22 @@ def name_of(path: str) -> str:
     return "standard input" if path == STANDARD_INPUT else path
 
 
-def _open(path: str) -> AbstractContextManager[BinaryIO]:
-    # Not through `storage`, which cannot read a pipe.
+@contextmanager
+def _open(path: str) -> Iterator[BinaryIO]:
     try:
-        return nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else open(path, "rb")
-    except OSError as error:
-        raise InputError(f"{path} cannot be opened: {error.strerror}.") from None
+        if path == STANDARD_INPUT:
+            yield sys.stdin.buffer
+        elif COMPRESSED_ENDING.search(path):
+            with unpacked(os.path.abspath(path)) as stream:
+                yield io.BufferedReader(stream)
+        else:
+            # Not through `storage`, which cannot read a pipe.
+            with open(path, "rb") as file:
+                yield file
+    except DAMAGE as error:
+        raise InputError(
+            f"{path} cannot be read: {getattr(error, 'strerror', '') or error}"
+        ) from None
 
 
 def read_lines(path: str) -> Iterator[str]:

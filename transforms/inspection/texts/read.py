@@ -10,8 +10,11 @@ from newsmill.transforms.corpus.splits import SPLITS
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.inspection.texts import plain, records
 from newsmill.transforms.inspection.texts.text import Text, labelled, language_in_name, verbatim
+from newsmill.transforms.inspection.words import has_japanese
 
 _PLAIN_ENDINGS = (".txt", ".md")
+# A shorter line is taken to be in the language of the one before.
+_TELLING_LENGTH = 40
 
 
 def read_texts(
@@ -81,6 +84,12 @@ def _plain_texts(path: str, lang: str | None, by_line: bool) -> Iterator[Text]:
     if not by_line:
         yield verbatim(name, lang, plain.read_whole(path))
         return
+    previous = None
     for number, line in enumerate(plain.read_lines(path), 1):
         if line := line.removesuffix("\n").removesuffix("\r"):
-            yield verbatim(f"{name}, line {number}", lang, line)
+            is_telling = len(line) >= _TELLING_LENGTH or has_japanese(line)
+            text = verbatim(
+                f"{name}, line {number}", lang or (None if is_telling else previous), line
+            )
+            previous = text.lang
+            yield text

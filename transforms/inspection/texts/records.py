@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow as pa
@@ -13,20 +12,25 @@ import pyarrow.parquet as pq
 
 from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.extract.pieces import Piece, cut_source, read_plan
-from newsmill.transforms.extract.record import Record, identify, read_record
-from newsmill.transforms.extract.values import UNDETERMINED, language
+from newsmill.transforms.extract.languages import language
+from newsmill.transforms.extract.pieces import rows_of
+from newsmill.transforms.extract.record import Record, Rejection, identify, read_record
 from newsmill.transforms.inspection.texts import plain
-from newsmill.transforms.inspection.texts.text import Text, known_or_guessed, verbatim
+from newsmill.transforms.inspection.texts.text import Text, verbatim
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.sources.discover import discover, format_of
-from newsmill.transforms.sources.rows import TEXT_FIELDS
+from newsmill.transforms.sources.columns import TEXT_FIELDS, map_columns
+from newsmill.transforms.sources.discover import discover
+from newsmill.transforms.sources.kinds import kind_of
+from newsmill.transforms.sources.rows import Row
+from newsmill.transforms.sources.streams import COMPRESSED_ENDING
+from newsmill.transforms.sources.units import chunks, read_plan
 from newsmill.transforms.text.compose import clean_article
-from newsmill.transforms.work.scratch import Scratch
+
+_SETTINGS = SourceSettings()
 
 
 def holds_records(path: str) -> bool:
-    return format_of(path) is not None
+    return os.path.isfile(path) and bool(kind_of(os.path.abspath(path), _SETTINGS, named=False))
 
 
 def read_records(path: str, lang: str | None) -> Iterator[Text]:
@@ -50,23 +54,25 @@ def parquet_rows(path: str, columns: list[str]) -> Iterator[dict[str, Any]]:
 
 def _finished_texts(path: str) -> Iterable[tuple[str, dict[str, Any]]] | None:
     # A file that is neither is for the article readers to read, or to refuse.
-    with suppress(OSError, ValueError, RecursionError, pa.ArrowException):
+    with suppress(InputError, OSError, ValueError, RecursionError, pa.ArrowException):
         if path.lower().endswith(".parquet"):
             schema = pq.read_schema(path)
             if _is_finished(schema.names) and "string" in str(schema.field("text").type):
                 columns = [name for name in ("id", "lang", "text") if name in schema.names]
                 rows = enumerate(parquet_rows(os.path.abspath(path), columns), 1)
                 return ((f"row {number}", row) for number, row in rows)
-        elif path.lower().endswith((".jsonl", ".ndjson")):
-            with open(path, "rb") as file:
-                first = json.loads(next((line for line in file if line.strip()), b""))
+        elif COMPRESSED_ENDING.sub("", path.lower()).endswith((".jsonl", ".ndjson", ".json")):
+            lines = (line.removeprefix("\ufeff") for line in plain.read_lines(path))
+            first = json.loads(next(filter(str.strip, lines), ""))
             if isinstance(first, dict) and _is_finished(list(first)):
                 return ((f"line {number}", row) for number, row in plain.read_objects(path, "text"))
     return None
 
 
 def _is_finished(fields: list[str]) -> bool:
-    return "text" in fields and not {"description", "content"} & set(fields)
+    """A corpus's own `text` holds its title, so a title beside it changes nothing."""
+    columns = map_columns(fields, {}).columns
+    return columns.get("content") == ("text",) and "description" not in columns
 
 
 def _name(place: str, record_id: object) -> str:
@@ -74,41 +80,30 @@ def _name(place: str, record_id: object) -> str:
 
 
 def _articles(path: str, lang: str | None) -> Iterator[Text]:
-    settings = SourceSettings()
-    with TemporaryDirectory(prefix="newsmill-") as folder:
-        sources = discover([path], folder, settings)
-        with read_plan(sources, settings, {}) as plan:
-            pieces = [
-                piece
-                for number, unit in enumerate(plan.units)
-                for piece in cut_source(Scratch(folder), settings, number, unit)
-            ]
-        yield from _pieces_articles(path, pieces, lang, settings)
-
-
-def _pieces_articles(
-    path: str, pieces: list[Piece], lang: str | None, settings: SourceSettings
-) -> Iterator[Text]:
     rows = with_text = 0
-    for piece in pieces:
-        for row in piece.rows():
-            place = piece.locate(row).replace(os.path.abspath(path), path, 1)
-            record = read_record(row, identify(row), settings)
-            if not isinstance(record, Record):
-                raise InputError(f"{place} cannot be read: {record.detail}")
-            rows += 1
-            with_text += any(name in row.fields for name in TEXT_FIELDS)
-            own = lang or record.lang
-            if own == UNDETERMINED:
-                own = known_or_guessed(None, record.title + record.description + record.content)
-            key = bytes.fromhex(record.doc_id)
-            yield Text(_name(place, record.id), own, key, partial(_cleaned, record), record.split)
+    for place, row in _rows(path):
+        record = read_record(row, doc_id := identify(row), _SETTINGS)
+        rows += 1
+        with_text += bool(row.fault) or any(name in row.fields for name in TEXT_FIELDS)
+        name, read = _name(place, record.id), partial(_cleaned, place, record)
+        yield Text(name, lang or record.lang, bytes.fromhex(doc_id), read)
     if rows and not with_text:
         raise InputError(
-            f"{path} has none of the fields text, {', '.join(TEXT_FIELDS)}. "
+            f"{path} has no field for a text, such as text, title or content. "
             "To take a file as plain text, name - and send it to standard input."
         )
 
 
-def _cleaned(record: Record) -> str:
+def _rows(path: str) -> Iterator[tuple[str, Row]]:
+    sources = discover([path], os.devnull, _SETTINGS)
+    with read_plan(sources, _SETTINGS, {}) as plan:
+        for unit in plan.units:
+            for chunk in chunks(unit, _SETTINGS):
+                for row in rows_of(chunk, unit.source.name, {}, ""):
+                    yield f"{path}, {chunk.row_noun} {row.number}", row
+
+
+def _cleaned(place: str, record: Record | Rejection) -> str:
+    if isinstance(record, Rejection):
+        raise InputError(f"{place} cannot be read: {record.detail}")
     return clean_article(record.title, record.description, record.content).text

@@ -3,7 +3,9 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
+from newsmill.transforms.errors import InputError
 from newsmill.transforms.inspection.texts.text import Text
 
 
@@ -33,6 +35,8 @@ def sample_texts(
     """About `max_chars` characters of each group that has any text, in random order."""
     reservoirs: dict[str, _Reservoir] = defaultdict(lambda: _Reservoir(max_chars))
     for text in texts:
-        reservoirs[group(text)].offer(text)
+        # A sample is none the worse without a malformed row.
+        with suppress(InputError):
+            reservoirs[group(text)].offer(text)
     samples = {name: reservoirs[name].texts() for name in sorted(reservoirs)}
     return {name: sample for name, sample in samples.items() if sample}

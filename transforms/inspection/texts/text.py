@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from newsmill.transforms import hashing
-from newsmill.transforms.extract.values import UNDETERMINED
+from newsmill.transforms.extract.languages import UNDETERMINED, detect
 
-_KANA = re.compile("[ぁ-ゖァ-ヺ]")
+_ENOUGH_TO_DETECT = 2_000
 _LANGUAGES = {
     name: names[0]
     for names in (
@@ -32,13 +32,9 @@ class Text(NamedTuple):
 
 
 def verbatim(name: str, lang: str | None, text: str, split: str | None = None) -> Text:
-    return Text(name, known_or_guessed(lang, text), hashing.key(text), lambda: text, split)
-
-
-def known_or_guessed(lang: str | None, text: str) -> str:
-    if lang and lang != UNDETERMINED:
-        return lang
-    return "ja" if _KANA.search(text) else UNDETERMINED
+    if lang is None or lang == UNDETERMINED:
+        lang = detect(text[:_ENOUGH_TO_DETECT])
+    return Text(name, lang, hashing.key(text), lambda: text, split)
 
 
 def language_in_name(path: str) -> str | None:
