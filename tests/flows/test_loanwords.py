@@ -78,11 +78,14 @@ def test_the_python_example_in_the_docs_runs(fruit, monkeypatch):
 
 
 def test_the_users_words_decide_over_edict_and_the_saving_is_measured(tmp_path):
-    text = "".join(f"ライトとグレープとオレンジとマンションが{n}個。\n" for n in range(200))
+    text = "".join(f"クラウドとグレープとオレンジとマンションが{n}個。\n" for n in range(200))
     more = (edict_file(), "--katakana-only", "--format", "json")
-    folder, done = build(tmp_path, on_hub(GPT_2), "ライト\tlight\nオレンジ\n", text, *more)
-    short = Loanwords(folder).apply("ライトとグレープとオレンジとマンション")
-    assert short == " light<jp3_token>と grape<jp3_token>とオレンジとマンション"
+    folder, done = build(tmp_path, on_hub(GPT_2), "クラウド\tcloud\nオレンジ\n", text, *more)
+    short = Loanwords(folder).apply("クラウドとグレープとオレンジとマンション")
+    assert short == " cloud<jp3_token>と grape<jp3_token>とオレンジとマンション"
+    assert (
+        json.loads((folder / "tokenizer_config.json").read_text())["eos_token"] == "<|endoftext|>"
+    )
     assert "Electronic Dictionary Research" in (folder / "loanwords.tsv").read_text()
     assert 0 < done.rows[0]["texts"] < 40 and done.rows[0]["percent_saved"] > 3
 

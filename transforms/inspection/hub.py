@@ -40,7 +40,8 @@ def fetch(name: str, files: Sequence[str], say: Callable[[str], None]) -> str:
                 with suppress(errors.RemoteEntryNotFoundError):
                     cached = hf_hub_download(name, file)
                     for companion in COMPANIONS:
-                        with suppress(errors.RemoteEntryNotFoundError):
+                        # Most models lack some, and a mirror may refuse those in its own way.
+                        with suppress(errors.EntryNotFoundError, errors.HfHubHTTPError):
                             hf_hub_download(name, companion)
             if isinstance(cached, str):
                 return cached

@@ -23,7 +23,7 @@ _KATAKANA_OF = dict(zip("力口工二卜夕八才千", "カロエニトタハオ
 _KANJI_OF = {kana: kanji for kanji, kana in _KATAKANA_OF.items()}
 _WORD = re.compile(r"[A-Za-zÀ-ɏͰ-ӿ]+")
 # A twin from another script is only suspect where the neighbours are of the script it mimics.
-_IN_CONTEXT = (
+_IN_CONTEXT: tuple[tuple[re.Pattern[str], dict[str, str]], ...] = (
     (re.compile(f"(?<![{_KANJI}\\d])[{''.join(_KATAKANA_OF)}](?=[{_KATAKANA}])"), _KATAKANA_OF),
     (re.compile(f"(?<=[{_KANJI}])[{''.join(_KANJI_OF)}](?![月所国年条])(?=[{_KANJI}])"), _KANJI_OF),
     (re.compile(f"(?<=[{_KATAKANA}])[一‐‑‒–—―−─－](?![{_KANJI}\\dつ―—─])"), {}),

@@ -9,7 +9,7 @@ from newsmill.transforms.loanwords.sounds import could_abbreviate, sounds_like
 
 CREDIT = (
     "Made from EDICT, which is the property of the Electronic Dictionary Research and Development "
-    "Group, and is used under the Group's licence: https://www.edrdg.org/edrdg/licence.html"
+    "Group, and is used under the Group's General Dictionary Licence Statement."
 )
 
 _LINE = re.compile(r"([^\s/]+) (?:\[([^\]]+)\] )?/(.*?)(?:/\(P\))?(?:/EntL\w+)?/\s*")

@@ -11,6 +11,13 @@ from newsmill.transforms.inspection.formats.tokenizer import Token, fallback_byt
 
 # What tells transformers the roles of the special tokens, the context length and the chat format.
 COMPANIONS = ("tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja")
+# Older models leave the roles to their class in transformers, which the extended folder lacks.
+_USUAL_ROLES = {
+    "bos_token": ("<s>", "<|begin_of_text|>", "<|endoftext|>"),
+    "eos_token": ("</s>", "<|end_of_text|>", "<|endoftext|>"),
+    "pad_token": ("<pad>",),
+    "unk_token": ("<unk>",),
+}
 
 
 class TokenizerJson:
@@ -54,7 +61,7 @@ class TokenizerJson:
         ]
 
     def _token(self, token_id: int, start: int, end: int) -> Token:
-        piece = self._tokenizer.id_to_token(token_id)
+        piece = self._tokenizer.id_to_token(token_id) or ""
         if token_id == self._unknown:
             return Token(token_id, piece, b"", start, end, "unknown")
         if self._byte_fallback and (byte := fallback_byte(piece)):
@@ -68,6 +75,11 @@ class TokenizerJson:
     def extended(self, markers: Sequence[str]) -> dict[str, bytes]:
         config = json.loads(self._companions.get("tokenizer_config.json", b"{}"))
         tokenizer = tokenizers.Tokenizer.from_str(self._json)
+        if "special_tokens_map.json" not in self._companions:
+            added = {token.content for token in tokenizer.get_added_tokens_decoder().values()}
+            for role, names in _USUAL_ROLES.items():
+                if name := next((name for name in names if name in added), None):
+                    config.setdefault(role, name)
         return self._companions | with_markers(tokenizer, markers, config)
 
 

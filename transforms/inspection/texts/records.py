@@ -27,6 +27,7 @@ from newsmill.transforms.sources.units import chunks, read_plan
 from newsmill.transforms.text.compose import clean_article
 
 _SETTINGS = SourceSettings()
+_ID_LENGTH = 64
 
 
 def holds_records(path: str) -> bool:
@@ -76,7 +77,9 @@ def _is_finished(fields: list[str]) -> bool:
 
 
 def _name(place: str, record_id: object) -> str:
-    return place if record_id is None else f"{place} (id {record_id})"
+    # A feed's ids are often long links.
+    shown = f"{record_id}"[:_ID_LENGTH] + "…" * (len(f"{record_id}") > _ID_LENGTH)
+    return place if record_id is None else f"{place} (id {shown})"
 
 
 def _articles(path: str, lang: str | None) -> Iterator[Text]:
