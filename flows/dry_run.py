@@ -93,7 +93,7 @@ def _first_rows(units: list[Unit], settings: SourceSettings) -> list[tuple[str, 
         name = unit.source.name
         with closing(chunks(unit, settings)) as stream:
             for chunk in stream:
-                order = date_order(settings, chunk.date_orders)
+                order = date_order(unit, settings, rows_of(chunk, name, settings.columns, ""))
                 if rows := list(islice(rows_of(chunk, name, settings.columns, order), _MOST_ROWS)):
                     return [(f"{name}, {chunk.row_noun} {row.number}", row) for row in rows]
     return []

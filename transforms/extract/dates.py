@@ -1,6 +1,7 @@
 """Dates as feeds, databases and spreadsheets spell them. What is not certain is not read."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from newsmill.transforms.text.fold import fold_letters
@@ -70,10 +71,21 @@ def is_ambiguous(raw: str) -> bool:
     return not timestamp(raw) and any(timestamp(in_order(raw, order)) for order in orders)
 
 
-def evident_order(raw: str) -> str:
+def needs_order(raw: str) -> bool:
+    """Whether it has the shape in which some countries put the day first, and some the month."""
+    return _UNORDERED.match(raw) is not None
+
+
+def shared_order(dates: Iterable[str]) -> str:
+    """One 13/02/2026 in a file tells how to read its 01/02/2026."""
+    orders = set(map(_evident_order, dates)) - {""}
+    return orders.pop() if len(orders) == 1 else ""
+
+
+def _evident_order(raw: str) -> str:
     """The order that a date shows by itself, if any. 26/03/01 shows none: it may be Japanese.
 
-    >>> [evident_order(raw) for raw in ("13/02/2026", "2/13/26", "01/02/2026", "26/03/01")]
+    >>> [_evident_order(raw) for raw in ("13/02/2026", "2/13/26", "01/02/2026", "26/03/01")]
     ['day-first', 'month-first', '', '']
     """
     if found := _UNORDERED.match(raw):
@@ -123,7 +135,7 @@ def _spelled(raw: str) -> datetime | None:
     text = " ".join(fold_letters(raw).split())
     same = _UNORDERED.match(text)
     is_same = same and int(same[1]) == int(same[2]) and len(same[3]) == 4
-    text = in_order(text, "day-first" if is_same else evident_order(text))
+    text = in_order(text, "day-first" if is_same else _evident_order(text))
     if era := _ERA.match(text):
         text = f"{_YEARS_BEFORE_ERA[era[1]] + int(era[2].replace('元', '1'))}{text[era.end() :]}"
     found = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)

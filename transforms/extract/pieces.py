@@ -1,14 +1,15 @@
 """Cutting sources into pieces, so that all cores can work on one compressed file."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import pyarrow as pa
 from xxhash import xxh3_128_hexdigest
 
 from newsmill.transforms import hashing, storage
 from newsmill.transforms.batches import pack, unit_size
-from newsmill.transforms.extract.dates import in_order
+from newsmill.transforms.extract.dates import in_order, needs_order, shared_order
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources.columns import Chosen, partition_fields
 from newsmill.transforms.sources.rows import CHUNK_BYTES, Chunk, Form, Row
@@ -18,6 +19,7 @@ from newsmill.transforms.sources.units import read_plan as read_plan
 from newsmill.transforms.work.scratch import Scratch
 
 _CODEC = "lz4"
+_ROWS_THAT_SHOW_A_SPELLING = 100
 
 
 @dataclass(frozen=True)
@@ -60,17 +62,23 @@ def rows_of(chunk: Chunk, source: str, columns: Chosen, date_order: str) -> Iter
         yield row._replace(fields=shared | row.fields) if shared else row
 
 
-def date_order(settings: SourceSettings, evident: Set[str]) -> str:
-    """One 13/02/2026 in a file tells how to read its 01/02/2026."""
-    return settings.date_order or (next(iter(evident)) if len(evident) == 1 else "")
+def date_order(unit: Unit, settings: SourceSettings, rows: Iterable[Row]) -> str:
+    """`rows` are read to their end only where the first have dates that need an order.
+
+    A database is not asked: which of its rows are read together changes from night to night.
+    """
+    if settings.date_order or unit.selection or unit.source.kind == "feed":
+        return settings.date_order
+    dates = (row.fields.get("published", "") for row in rows)
+    first = list(islice(dates, _ROWS_THAT_SHOW_A_SPELLING))
+    return shared_order(chain(first, dates)) if any(map(needs_order, first)) else ""
 
 
 def cut_source(scratch: Scratch, settings: SourceSettings, number: int, unit: Unit) -> list[Piece]:
-    pieces, evident = [], set[str]()
+    pieces = []
     for index, chunk in enumerate(chunks(unit, settings)):
         path = scratch.file(f"pieces/{number}", index)
         storage.write_bytes(path, pa.compress(chunk.data, _CODEC, asbytes=True))
-        evident |= chunk.date_orders
         pieces.append(
             Piece(
                 path=path,
@@ -84,7 +92,8 @@ def cut_source(scratch: Scratch, settings: SourceSettings, number: int, unit: Un
                 columns={str(field): name for field, name in settings.columns.items()},
             )
         )
-    return [replace(piece, date_order=date_order(settings, evident)) for piece in pieces]
+    order = date_order(unit, settings, (row for piece in pieces for row in piece.rows()))
+    return [replace(piece, date_order=order) for piece in pieces]
 
 
 def plan_parts(pieces: list[Piece]) -> list[list[Piece]]:

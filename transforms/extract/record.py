@@ -90,8 +90,8 @@ def _fault(row: Row, settings: SourceSettings) -> tuple[str | None, str | None]:
         return "too_long" if row.too_long else "malformed", row.fault
     values, most = row.fields.values(), settings.max_article_bytes
     # A character has at most four bytes, so nearly no row needs encoding.
-    if 4 * sum(map(len, values)) > most and (size := sum(len(v.encode()) for v in values)) > most:
-        return "too_long", f"{size:,} bytes, and source.max_article_bytes is {most:,}"
+    if 4 * sum(map(len, values)) > most and sum(len(each.encode()) for each in values) > most:
+        return "too_long", f"longer than source.max_article_bytes, {most:,}"
     return None, None
 
 

@@ -6,10 +6,9 @@ from itertools import chain, groupby
 import pyarrow as pa
 
 from newsmill.transforms.batches import pack
-from newsmill.transforms.extract.dates import evident_order
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources import tables
-from newsmill.transforms.sources.columns import map_columns, readable_columns
+from newsmill.transforms.sources.columns import readable_columns
 from newsmill.transforms.sources.csv_header import Header, as_names, find_header
 from newsmill.transforms.sources.csv_records import BYTES, Record, UnclosedQuote, records
 from newsmill.transforms.sources.encodings import Text
@@ -30,7 +29,6 @@ def cut(path: str, settings: SourceSettings) -> Iterator[Chunk]:
     if not header:
         return
     read = readable_columns(path, header.names, settings.columns, {})
-    dates = map_columns(header.names, settings.columns).columns.get("published", ())
     most = most_raw_bytes(settings)
     found = records(
         whole_lines(chain([head], blocks), most), header.dialect, most, len(header.names)
@@ -42,11 +40,8 @@ def cut(path: str, settings: SourceSettings) -> Iterator[Chunk]:
             if isinstance(raw, Overlong):
                 yield raw.chunk("line", line)
                 continue
-            table = _table(portion, header, read)
-            spelled = [value for name in dates for value in table[name].to_pylist() if value]
-            orders = frozenset(evident_order(value.decode(BYTES)) for value in spelled) - {""}
-            data = tables.serialized(table, header.names)
-            yield Chunk("table", "line", line, data, text.notes, orders)
+            data = tables.serialized(_table(portion, header, read), header.names)
+            yield Chunk("table", "line", line, data, text.notes)
 
 
 def _below_the_header(path: str, found: Iterable[Record], header: Header) -> Iterator[Record]:

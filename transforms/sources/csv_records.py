@@ -24,7 +24,7 @@ class Dialect(NamedTuple):
 
 
 class Record(NamedTuple):
-    """`cells` is None for a broken record, of which `raw` is the first line."""
+    """`cells` is None for a broken record, whose `raw` is then only its first line."""
 
     line: int
     cells: list[str] | None
@@ -49,7 +49,7 @@ class _Lines:
         self.ended = False
 
     def pop(self) -> str | Overlong | None:
-        if not self._waiting:
+        while not self._waiting:
             run = next(self._runs, None)
             if not isinstance(run, bytes):
                 return run
@@ -105,7 +105,7 @@ def records(
             lines.keep_only_the_first()
         if cells and dialect.style == "dump":
             cells = [_unescaped(cell) for cell in cells]
-        if cells and len(lines.taken) > 1 and _swallowed_a_row(cells, lines.taken, dialect, width):
+        if _are_rows(lines.taken, dialect, width):
             cells = _unquoted(lines.taken[0], dialect, width)
             lines.keep_only_the_first()
         yield Record(number, cells, "".join(lines.taken))
@@ -130,11 +130,11 @@ def _unquoted(line: str, dialect: Dialect, width: int) -> list[str] | None:
     return cells if is_plain and len(cells) == width else None
 
 
-def _swallowed_a_row(cells: list[str], lines: list[str], dialect: Dialect, width: int) -> bool:
-    """A stray quote that a later row's quote happens to close."""
-    if dialect.delimiter == "\t" and width > 1:
-        return all(line.count("\t") == width - 1 for line in lines if line.strip())
-    return False
+def _are_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
+    """Whole rows of such TSV, which an opening quote and a later one happen to enclose."""
+    if dialect.delimiter != "\t" or width < 2 or len(lines) < 2:
+        return False
+    return all(line.count("\t") == width - 1 for line in lines if line.strip())
 
 
 def _unescaped(cell: str) -> str:

@@ -36,7 +36,6 @@ class Chunk(NamedTuple):
     first_row: int
     data: bytes
     notes: tuple[str, ...] = ()
-    date_orders: frozenset[str] = frozenset()
 
 
 def tidy(value: str) -> str:

@@ -7,7 +7,15 @@ from functools import lru_cache, partial
 
 from newsmill.transforms import storage
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.sources import columnar, csv_files, feeds, json_files, jsonl, tables
+from newsmill.transforms.sources import (
+    columnar,
+    csv_files,
+    feed_items,
+    feeds,
+    json_files,
+    jsonl,
+    tables,
+)
 from newsmill.transforms.sources.columns import Chosen, Mapper, map_columns
 from newsmill.transforms.sources.databases import selection
 from newsmill.transforms.sources.databases.selection import Selection
@@ -27,8 +35,8 @@ _CUTTERS: dict[Kind, Callable[[str, SourceSettings], Iterator[Chunk]]] = {
 _PARSERS: dict[Form, Callable[[bytes, int, Mapper], Iterator[Row]]] = {
     "json lines": jsonl.parse,
     "table": tables.parse,
-    "xml feed": feeds.parse_xml,
-    "json feed": feeds.parse_json,
+    "xml feed": feed_items.parse_xml,
+    "json feed": feed_items.parse_json,
     "overlong": parse_overlong,
 }
 

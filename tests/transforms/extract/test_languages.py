@@ -37,5 +37,7 @@ def test_markup_and_neighbours_do_not_mislead():
     html = '<div class="the article with all of the text that we have">Die Fähre fährt nicht.</div>'
     assert detect(clean_sample({"content": html})) == "de"
     assert detect("今天下午的渡轮因为大风停运，乘客们只好在码头等待。") == "zh"
+    assert detect("港町議選、現新五氏立候補") == "ja"
+    assert detect("颱風過後，渡輪將於明日復航") == "zh"
     assert detect("Amazon Elastic Kubernetes Service で動かす") == "ja"
     assert detect("The word すし is known to all who have been to the harbour.") == "en"

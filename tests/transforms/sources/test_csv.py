@@ -106,6 +106,11 @@ def test_the_order_of_day_and_month(tmp_path):
     assert read(path, unclear + "b,1/13/2026\n").records[0].published == datetime(2026, 1, 2)
 
 
+@pytest.mark.parametrize("data", ["", "\n", "id,title", "\ufeff"])
+def test_a_file_without_rows(tmp_path, data):
+    assert read(tmp_path / "a.csv", data).rows == []
+
+
 def test_a_file_without_a_header_is_refused(tmp_path):
     with pytest.raises(InputError, match="Its columns are: 1, Ferry delayed"):
         read(tmp_path / "a.csv", "1;Ferry delayed\n2;Bridge open\n")

@@ -62,6 +62,20 @@ def test_encodings(tmp_path, declared, used, title):
     assert read(tmp_path / "a.rss", data).titles == [title]
 
 
+def test_a_blurb_is_read_only_for_want_of_other_text(tmp_path):
+    blurb = "<itunes:summary>Q &amp; A</itunes:summary>"
+    data = rss(f"{blurb}<description>Notes</description>", blurb)
+    texts = [(each.description, each.content) for each in read(tmp_path / "a.rss", data).records]
+    assert texts == [("Notes", ""), ("Q & A", "")]
+
+
+def test_no_link_is_made_up(tmp_path):
+    atom = """<feed xmlns="http://www.w3.org/2005/Atom" xml:base="https://a.example/feed">
+        <title>Harbour</title><entry><title>a</title><link href=""/></entry></feed>"""
+    for data in (atom, rss("<guid>7</guid><title>a</title>")):
+        assert [each.link for each in read(tmp_path / "a.xml", data).records] == [None]
+
+
 def test_a_default_language_yields_to_clear_text(tmp_path):
     found = read(tmp_path / "a.rss", rss("<title>船が出る</title>", "<title>Déjà vu</title>"))
     assert [record.lang for record in found.records] == ["ja", "en"]

@@ -70,6 +70,11 @@ def test_cutting_keeps_every_row_and_its_number(tmp_path_factory, titles, chunk_
     assert [(row.number, row.fields["title"]) for row in found] == list(enumerate(titles, 1))
 
 
+def test_one_date_gives_the_order_of_all(tmp_path):
+    rows = [{"title": "a", "date": "01/02/2026"}] * 200 + [{"title": "b", "date": "13/02/2026"}]
+    assert read(tmp_path / "a.jsonl", jsonl(rows)).records[0].published.month == 2
+
+
 def test_odd_values_survive(tmp_path):
     line = (
         b'{"id": 123456789012345678901234, "title": "a\\ud83d \\ud83d\\ude00", "content": NaN,'

@@ -14,6 +14,7 @@ from newsmill.transforms.sources.databases import sqlite
 from newsmill.transforms.sources.databases.database import Column, Database, Table, quoted
 from newsmill.transforms.sources.databases.watermark import Advance, advance
 from newsmill.transforms.sources.discover import Source
+from newsmill.transforms.sources.lines import most_raw_bytes
 from newsmill.transforms.sources.rows import Chunk
 
 _LAST_SEMICOLON = re.compile(r";\s*(?:--[^\n']*\s*)*\Z")
@@ -54,7 +55,7 @@ def _opened(
 def planned(source: Source, settings: SourceSettings, watermark: str | None) -> Iterator[Plan]:
     with ExitStack() as stack:
         database = stack.enter_context(_opened(source, settings))
-        plan = _plan(database, source.name, settings, watermark)
+        plan = _plan(database, source, settings, watermark)
         if not plan.parts[0].snapshot:
             stack.close()
         # The caller's failures are none of the database's, so they do not pass through it.
@@ -63,7 +64,10 @@ def planned(source: Source, settings: SourceSettings, watermark: str | None) -> 
         yield plan
 
 
-def _plan(database: Database, name: str, settings: SourceSettings, watermark: str | None) -> Plan:
+def _plan(
+    database: Database, source: Source, settings: SourceSettings, watermark: str | None
+) -> Plan:
+    name = source.name
     table = None if settings.query else _table(database, name, settings)
     query = _LAST_SEMICOLON.sub("", settings.query)
     relation = table.sql if table else f"({query}\n) AS articles"
@@ -72,7 +76,11 @@ def _plan(database: Database, name: str, settings: SourceSettings, watermark: st
     names = tuple(column.name for column in columns)
     nested = {column.name: "a list or a record" for column in columns if column.sort == "nested"}
     read = readable_columns(f"{name} ({label})", names, settings.columns, nested)
-    values = ", ".join(_as_text(column) for column in columns if column.name in read)
+    values = ", ".join(
+        f"{_as_text(column, source, settings)} AS {quoted(column.name)}"
+        for column in columns
+        if column.name in read
+    )
     new = Advance()
     if settings.watermark:
         new = advance(database, name, relation, columns, settings, watermark)
@@ -91,10 +99,18 @@ def _plan(database: Database, name: str, settings: SourceSettings, watermark: st
     return Plan(parts, extent.n_bytes, new.watermark)
 
 
-def _as_text(column: Column) -> str:
+def _as_text(column: Column, source: Source, settings: SourceSettings) -> str:
     """The database knows best how to spell its own types."""
     name = quoted(column.name)
-    return name if column.sort == "bytes" else f"CAST({name} AS TEXT) AS {name}"
+    if column.sort == "bytes":
+        return name
+    text = f"CAST({name} AS TEXT)"
+    if source.kind != "PostgreSQL" or column.sort != "other":
+        return text
+    # A huge value stays on the server. What comes instead is too long as well, and as distinct.
+    stand_in = f"rpad(md5({text}), {settings.max_article_bytes + 33}, '.')"
+    is_huge = f"octet_length({text}) > {most_raw_bytes(settings)}"
+    return f"CASE WHEN {is_huge} THEN {stand_in} ELSE {text} END"
 
 
 def _table(database: Database, name: str, settings: SourceSettings) -> Table:

@@ -76,6 +76,14 @@ def test_its_own_types(database):
     assert str(record.published) == "2026-03-01 00:00:00"
 
 
+def test_a_huge_value_stays_on_the_server(database):
+    query = "SELECT repeat('x', 17000000) || n AS title FROM generate_series(1, 2) AS n"
+    found = read(database.url, query=query, max_article_bytes=1000)
+    assert [each.reason for each in found.rejections] == ["too_long"] * 2
+    assert len({each.doc_id for each in found.rejections}) == 2
+    assert sum(piece.n_bytes for piece in found.pieces) < 10_000
+
+
 def test_passwords(items, monkeypatch, tmp_path):
     query = {"query": "SELECT 'a' AS title"}
     assert read(items.name.replace("@", f":{PASSWORD}@"), **query).titles == ["a"]

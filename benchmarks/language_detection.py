@@ -1,0 +1,45 @@
+"""How often the detected language is the one that a row is labelled with.
+
+python benchmarks/language_detection.py ARTICLES [--every N] [--misses]
+"""
+
+import argparse
+import os
+import time
+from collections import Counter
+from itertools import islice
+
+from newsmill.transforms.extract.languages import clean_sample, detect, language
+from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.sources.discover import discover
+from newsmill.transforms.sources.units import chunks, parse, read_plan
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("articles")
+    parser.add_argument("--every", type=int, default=1, help="take each Nth row")
+    parser.add_argument("--misses", action="store_true", help="print each row that disagrees")
+    options = parser.parse_args()
+    settings = SourceSettings()
+    seen, agreed, seconds = Counter[str](), Counter[str](), 0.0
+    with read_plan(discover([options.articles], os.devnull, settings), settings, {}) as plan:
+        found = (chunk for unit in plan.units for chunk in chunks(unit, settings))
+        rows = (row for chunk in found for row in parse(chunk, {}))
+        for row in islice(rows, 0, None, options.every):
+            start = time.process_time()
+            text = clean_sample(row.fields)
+            detected, label = detect(text), language(row.fields.get("lang", ""))
+            seconds += time.process_time() - start
+            if text:
+                seen.update([label, "all"])
+                agreed.update([label, "all"] if detected == label else [])
+                if options.misses and detected != label:
+                    print(label, detected, repr(text[:100]))
+    for label, count in sorted(seen.items()):
+        print(f"{label:4} {agreed[label] / count:.2%} of {count:,}")
+    print(f"{1e6 * seconds / seen['all']:.0f} µs of CPU an article, with cleaning")
+
+
+if __name__ == "__main__":
+    main()
