@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
@@ -31,6 +32,11 @@ WITHOUT_NUL = (
     "SELECT * REPLACE (replace(title, chr(0), '') AS title, replace(description, chr(0), '') "
     f"AS description, replace(content, chr(0), '') AS content) FROM ({TYPED})"
 )
+
+
+def typed_articles(folder: str) -> pa.Table:
+    duckdb.execute("SET TimeZone = 'UTC'")
+    return duckdb.sql(WITHOUT_NUL, params={"files": f"{folder}/*"}).to_arrow_table()
 
 
 def timed_run(source: str, out: Path, model: str) -> tuple[float, object]:
@@ -53,8 +59,7 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    duckdb.execute("SET TimeZone = 'UTC'")
-    table = duckdb.sql(WITHOUT_NUL, params={"files": f"{options.articles}/*"}).to_arrow_table()
+    table = typed_articles(options.articles)
     with tempfile.TemporaryDirectory() as folder, running_server() as server:
         database = server.new_database()
         database.load("articles", table)

@@ -106,10 +106,10 @@ def belies(fields: Mapping[str, str], label: str) -> bool:
 
 
 def _is_japanese(text: str) -> bool:
-    """The model is misled by product names, and by headlines that have no kana."""
+    """The model is misled by product names, and by headlines that have hardly any kana."""
     script = "".join(_JAPANESE.findall(text))
-    if kana := len(_KANA.findall(script)):
-        return 10 * kana >= len(script) and 10 * len(script) >= len(text)
+    if 10 * len(_KANA.findall(script)) >= len(script) > 0:
+        return 10 * len(script) >= len(text)
     in_japans_set = len(script.encode("shift_jis", "ignore")) == 2 * len(script)
     is_headline = 0 < len(text) <= min(_HEADLINE_CHARACTERS, 3 * len(script))
     return is_headline and in_japans_set and not _CHINESE.search(text)
