@@ -48,7 +48,7 @@ def timed_run(source: str, out: Path, model: str) -> tuple[float, object]:
     with connect(out) as corpus:
         summed = corpus.sql(
             "SELECT count(*), bit_xor(hash(doc_id, text)) FROM documents"
-        ).fetchone()
+        ).fetchall()[0]
     shutil.rmtree(out)
     return seconds, summed
 
