@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from newsmill.transforms.tokenizer.words import _tagger, word_boundaries
+from newsmill.transforms.tokenizer.words import is_known, word_boundaries
 
 _KATAKANA = "ァ-ヺー-ヾ\u3099\u309aｦ-ﾟ"
 _KATAKANA_RUN = re.compile(f"[{_KATAKANA}]{{2,}}")
@@ -54,7 +54,7 @@ class Matcher:
 
     def _joints(self, word: str) -> Iterator[int]:
         """Around the long words in a new compound, which the analyser leaves in one piece."""
-        if len(word) < _PLAUSIBLE + _UNMISTAKABLE or word in self._words or _is_known(word):
+        if len(word) < _PLAUSIBLE + _UNMISTAKABLE or word in self._words or is_known(word):
             return
         starts = [cut for cut in range(len(word) + 1) if not _NO_WORD_START.match(word, cut)]
         room = len(word) - _PLAUSIBLE
@@ -62,7 +62,3 @@ class Matcher:
         for start, end in self._longest_words(word, cuts):
             if end - start >= _UNMISTAKABLE:
                 yield from (cut for cut in (start, end) if 0 < cut < len(word))
-
-
-def _is_known(word: str) -> bool:
-    return [node.is_unk for node in _tagger()(word[:1_000])] == [False]

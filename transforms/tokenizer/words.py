@@ -41,6 +41,11 @@ def split_words(stretch: str) -> list[str]:
     return words
 
 
+def is_known(word: str) -> bool:
+    """Whether the analyser's dictionary has it as one word."""
+    return [node.is_unk for node in _tagger()(word[:1_000])] == [False]
+
+
 def word_boundaries(text: str) -> list[int]:
     """The ascending character offsets at which a word starts or ends, with 0 and `len(text)`.
 
