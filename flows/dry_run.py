@@ -49,8 +49,9 @@ def dry_run(sources: Sources, settings: Settings) -> str:
     check = reading if len(looks) == len(units) else reading.model_copy(update={"columns": {}})
     total = checked_total([{look.source.name: look.tally for look in looks}], check)
     kinds = Counter(source.kind for source in sources.found)
-    size = decimal(sum(unit.n_bytes for unit in plan.units))
-    lines = [f"Sources: {', '.join(f'{n:,} {kind}' for kind, n in kinds.items())}; {size} stored"]
+    n_bytes = sum(unit.n_bytes for unit in plan.units)
+    size = f"{decimal(n_bytes)} as stored" if n_bytes else "of unknown size"
+    lines = [f"Sources: {', '.join(f'{n:,} {kind}' for kind, n in kinds.items())}; {size}"]
     lines += [f"  {look.source.name}: {look.about}" for look in looks]
     if len(units) > len(looks):
         lines.append(f"  and {len(units) - len(looks):,} more, which were not opened")

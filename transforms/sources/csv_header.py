@@ -1,6 +1,7 @@
 """Finding the header of CSV or TSV, and with it the delimiter."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -25,21 +26,26 @@ def as_names(cells: list[str]) -> list[str]:
 
 
 def find_header(head: bytes, settings: SourceSettings) -> Header | None:
-    """The first record that names the most fields; failing that, the first of the widest."""
-    headers = [
-        Header(dialect, record.line, as_names(record.cells))
-        for dialect in map(Dialect, settings.delimiter or _DELIMITERS)
-        for record in _first_records(head, dialect, _MOST_RECORDS_ABOVE)
-        if record.cells and any(record.cells)
-    ]
-
-    def merit(header: Header) -> tuple[bool, int, int]:
-        layout = map_columns(header.names[:1000], settings.columns)
-        earliness = -header.line if layout.columns or len(header.names) > 1 else -len(head)
-        return layout.has_text, len(layout.columns), earliness
-
-    best = max(headers, key=merit, default=None)
+    """The first record that names the most fields; failing that, the first with several cells."""
+    dialects = map(Dialect, settings.delimiter or _DELIMITERS)
+    candidates = [each for dialect in dialects for each in _candidates(head, dialect, settings)]
+    _, best = max(candidates, key=lambda candidate: candidate[0], default=(None, None))
     return best and best._replace(dialect=_with_style(head, best))
+
+
+def _candidates(
+    head: bytes, dialect: Dialect, settings: SourceSettings
+) -> Iterator[tuple[tuple[bool, int, int, int], Header]]:
+    widest = 0
+    for line, cells, _ in _first_records(head, dialect, _MOST_RECORDS_ABOVE):
+        names = as_names(cells or [])
+        width = sum(map(bool, names))
+        layout = map_columns(names[:1000], settings.columns)
+        # Below a row as wide as itself, a lone "article" or "text" is a value and not a name.
+        if width and not (len(layout.columns) == 1 and 1 < width <= widest):
+            merit = (layout.has_text, len(layout.columns), min(width, 2), -line)
+            yield merit, Header(dialect, line, names)
+        widest = max(widest, width)
 
 
 def _with_style(head: bytes, header: Header) -> Dialect:

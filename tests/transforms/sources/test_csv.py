@@ -111,6 +111,11 @@ def test_a_file_without_rows(tmp_path, data):
     assert read(tmp_path / "a.csv", data).rows == []
 
 
+def test_a_value_is_not_taken_for_the_header(tmp_path):
+    with pytest.raises(InputError, match="Its columns are: kind, story"):
+        read(tmp_path / "a.csv", "kind,story\narticle,Ferry delayed\nvideo,Bridge open\n")
+
+
 def test_a_file_without_a_header_is_refused(tmp_path):
     with pytest.raises(InputError, match="Its columns are: 1, Ferry delayed"):
         read(tmp_path / "a.csv", "1;Ferry delayed\n2;Bridge open\n")

@@ -171,5 +171,6 @@ def test_an_endless_row_is_never_held(tmp_path, name, before, after):
     assert peak < 60_000_000
 
 
-def test_one_compressed_file_makes_many_parts(large_source, tmp_path):
-    assert len(plan_parts(read(tmp_path / "a.jsonl", zstd(large_source.read_bytes())).pieces)) >= 8
+def test_one_compressed_file_makes_many_parts(tmp_path):
+    data = zstd(jsonl([{"lang": "en", "title": "x" * 10_000}] * 2000))
+    assert len(plan_parts(read(tmp_path / "a.jsonl", data).pieces)) >= 8

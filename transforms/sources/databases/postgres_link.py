@@ -42,12 +42,14 @@ class Link:
     def __init__(self, address: str, timeout: int) -> None:
         self._name, self._timeout = without_password(address), timeout
         self._handles: list[Any] = []
-        self._busy = False
+        self._last_call: Future[Any] = Future()
         try:
             self._connection = self._patiently(lambda: self._connect(address))
-        except adbc.Error as error:
+        except BaseException as error:
             self.close()
-            raise self._failure(error, bool(_REFUSED.search(str(error)))) from None
+            if isinstance(error, adbc.Error):
+                raise self._failure(error, bool(_REFUSED.search(str(error)))) from None
+            raise
 
     def _connect(self, address: str) -> adbc.AdbcConnection:
         bare, passwords = split_passwords(address)
@@ -110,7 +112,7 @@ class Link:
             except BaseException as error:
                 outcome.set_exception(error)
 
-        self._busy = True
+        self._last_call = outcome
         thread = threading.Thread(target=work, daemon=True)
         thread.start()
         thread.join(self._timeout)
@@ -119,10 +121,12 @@ class Link:
                 f"{self._name} sent nothing for {self._timeout} seconds. "
                 "Try again, or raise source.timeout_seconds if the query is that slow."
             )
-        self._busy = False
         return outcome.result()
 
     def close(self) -> None:
-        # What a waiting thread still uses must not be freed. That thread keeps it alive.
-        while self._handles and not self._busy:
+        """At once, or else when the call that was given up on returns."""
+        self._last_call.add_done_callback(self._release)
+
+    def _release(self, _: object) -> None:
+        while self._handles:
             self._handles.pop().close()

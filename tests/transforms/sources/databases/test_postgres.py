@@ -47,6 +47,14 @@ def test_all_ranges_see_one_snapshot_while_a_crawler_writes(items):
     assert "s3cr" not in repr(quiet.pieces)
 
 
+def test_the_table_cannot_be_emptied_under_the_snapshot(items):
+    def truncate(number):
+        with pytest.raises(Exception, match="could not obtain lock"):
+            items.execute("DO $$ BEGIN LOCK items NOWAIT; TRUNCATE items; END $$")
+
+    assert len(read(items.url, before_unit=truncate).rows) == 3000
+
+
 def test_partitions_views_and_queries(items):
     items.execute(
         'CREATE SCHEMA "Old"',
