@@ -20,6 +20,7 @@ from newsmill.flows.commands import (
 )
 from newsmill.sql.output import printable
 from newsmill.transforms.errors import InputError, NewsmillError
+from newsmill.transforms.sources.passwords import without_password
 
 app = typer.Typer(
     help="Turn feed articles into a SentencePiece tokenizer and a tokenized corpus.",
@@ -46,12 +47,15 @@ app.add_typer(
 
 
 def main() -> None:
+    arguments = sys.argv[1:]
+    # Child processes are handed `sys.argv`.
+    sys.argv[1:] = map(without_password, arguments)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Results are UTF-8 whatever the locale.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        app()
+        app(arguments)
     except NewsmillError as error:
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except OSError as error:

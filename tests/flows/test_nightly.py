@@ -220,7 +220,10 @@ def test_a_rebuild_takes_later_versions_and_keeps_tokenizer_and_splits(out, firs
     rows = [row | {"split": None} for row in FIRST_NIGHT[1:-1] + SECOND_NIGHT]
     add(out, rows, "--rebuild", "--set", "split.val=0.49", "--set", "split.test=0.49")
     splits = "SELECT link, split FROM documents"
-    assert set(query(first_night, splits)) <= set(query(out, splits))
+    before, after = dict(query(first_night, splits)), dict(query(out, splits))
+    # A longer copy may displace a document, but only within its split.
+    displaced = {link: split for link, split in before.items() if after.get(link) != split}
+    assert displaced == {"https://news.example/edited": after["//other.example/2"]}
     assert query(out, "SELECT id FROM documents WHERE link LIKE '%versioned'") == [("later",)]
     assert query(out, f"FROM documents WHERE '{STAMP}' IN text") == []
     assert read_manifest(str(out)).tokenizer == read_manifest(str(first_night)).tokenizer

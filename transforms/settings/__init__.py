@@ -19,6 +19,7 @@ from newsmill.transforms.settings.report import ReportSettings
 from newsmill.transforms.settings.section import Section
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.settings.tokenizer import SampleSettings, TokenizerSettings
+from newsmill.transforms.sources.passwords import without_password
 
 
 class Settings(Section):
@@ -57,7 +58,7 @@ def _read_override(override: str) -> dict[str, Any]:
         return tomllib.loads(override)
     except tomllib.TOMLDecodeError:
         raise InputError(
-            f"--set {override}: expected KEY=VALUE with a TOML value, "
+            f"--set {without_password(override)}: expected KEY=VALUE with a TOML value, "
             "such as split.val=0.02 or tokenizer.vocab_sizes=[32000]."
         ) from None
 
