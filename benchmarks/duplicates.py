@@ -151,11 +151,11 @@ def main() -> None:
     given = parser.parse_args()
     given.work.mkdir(parents=True)
     documents = stored(given.corpus, "documents", ["doc_id", "link", "lang", "split", "text"])
-    crowds(documents, given.corpus, given.work)
     shared_links(documents)
     planted_edits(documents, given.corpus, given.work)
     leaks(documents)
     least_similar_drop(documents, given.corpus, given.articles, given.work)
+    crowds(documents, given.corpus, given.work)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsmill.transforms.dedupe.grams import gram_set, similarity
-from newsmill.transforms.dedupe.near.candidates import _pairs
+from newsmill.transforms.dedupe.near.candidates import distances_to_rivals
 from newsmill.transforms.dedupe.near.minhash import band_keys, signatures
 from support import newsmill, prose, query, story, write_jsonl
 
@@ -56,7 +56,9 @@ def test_signatures_estimate_similarity_and_similar_texts_share_a_band(length):
 @pytest.mark.parametrize("members", [2, 33, 100_000])
 def test_a_band_costs_all_pairs_if_small_and_else_linear_work(members):
     ranks = np.arange(members)
-    pairs = np.concatenate([worse * members + better for worse, better in _pairs(ranks, ranks)])
+    distances = distances_to_rivals(ranks)
+    worse, rival = np.nonzero(distances)
+    pairs = worse * members + worse - distances[worse, rival]
     assert (pairs // members > pairs % members).all()
     assert len(np.unique(pairs)) == len(pairs) == np.minimum(ranks, 32).sum()
 

@@ -1,8 +1,9 @@
 """Pairs of articles that share a band and whose signatures are alike, in four steps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
+import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -21,9 +22,10 @@ from newsmill.transforms.work.slices import (
     write_table,
 )
 
+# `excess` is the estimated similarity less the threshold that applies to the pair.
 # `crowded`: the two met among so many others that not all pairs were tried.
 CANDIDATES = pa.schema(
-    {"worse": pa.int64(), "better": pa.int64(), "equal_bins": pa.int64(), "crowded": pa.bool_()}
+    {"worse": pa.int64(), "better": pa.int64(), "excess": pa.float32(), "crowded": pa.bool_()}
 )
 
 # An article is held against this many of the best in its band, and as many of the next better.
@@ -31,7 +33,7 @@ CANDIDATES = pa.schema(
 _REACH = 16
 # Over three standard deviations of the estimate.
 _MARGIN = 0.13
-_ROWS_A_COMPARISON = 8_192
+_ROWS_A_COMPARISON = 1_024
 
 
 def key_by_band(buckets: Buckets, part: int, standing: Slice) -> Routed:
@@ -72,24 +74,36 @@ def pair_up(
     splits = members["split"].combine_chunks().dictionary_encode().indices.to_numpy()
     _, firsts, sizes = np.unique(members["band"].to_numpy(), return_index=True, return_counts=True)
     ranks = np.arange(len(places)) - np.repeat(firsts, sizes)
-    within, across = ((each - _MARGIN) * BINS for each in settings.thresholds())
+    within, across = settings.thresholds()
+    new = np.flatnonzero((members["tier"].to_numpy() > Tier.PUBLISHED) & (ranks > 0))
     found = [CANDIDATES.empty_table()]
-    for worse, better in _pairs(ranks, np.flatnonzero(members["tier"].to_numpy() > Tier.PUBLISHED)):
-        equal = (rows[worse] == rows[better]).sum(axis=1, dtype=np.uint8)
-        alike = equal >= np.where(splits[worse] == splits[better], within, across)
-        worse, better = worse[alike], better[alike]
-        columns = [places[worse], places[better], equal[alike], ranks[worse] > 2 * _REACH]
-        found.append(pa.table(columns, schema=CANDIDATES))
+    for start in range(0, len(new), _ROWS_A_COMPARISON):
+        chunk = new[start : start + _ROWS_A_COMPARISON]
+        distances = distances_to_rivals(ranks[chunk])
+        row, rival = np.nonzero(distances)
+        worse, better = chunk[row], chunk[row] - distances[row, rival]
+        estimates = (rows[worse] == rows[better]).sum(axis=1, dtype=np.uint8) / BINS
+        excess = np.full(distances.shape, -np.inf, np.float32)
+        excess[row, rival] = estimates - np.where(splits[worse] == splits[better], within, across)
+        crowded = ranks[chunk] > 2 * _REACH
+        chosen = _proposed(excess, crowded)[row, rival]
+        columns = [places[worse], places[better], excess[row, rival], crowded[row]]
+        found.append(pa.table([column[chosen] for column in columns], schema=CANDIDATES))
     write_table(buckets.scratch.file("candidates", bucket), pa.concat_tables(found))
 
 
-def _pairs(ranks: Integers, new: Integers) -> Iterator[tuple[Integers, Integers]]:
-    """Positions of members, and of the better ones in their band that they are held against."""
-    for start in range(0, len(new), _ROWS_A_COMPARISON):
-        worse = new[start : start + _ROWS_A_COMPARISON]
-        for step in range(2 * _REACH):
-            worse = worse[ranks[worse] > step]
-            if not len(worse):
-                break
-            distance = ranks[worse] - step if step < _REACH else step - _REACH + 1
-            yield worse, worse - distance
+def distances_to_rivals(ranks: Integers) -> Integers:
+    """For each member, how far above it in its band each of its rivals is, or else 0."""
+    steps, ranks = np.arange(2 * _REACH), ranks[:, None]
+    return np.where(steps < _REACH, ranks - steps, steps - _REACH + 1) * (steps < ranks)
+
+
+def _proposed(
+    excess: npt.NDArray[np.float32], crowded: npt.NDArray[np.bool_]
+) -> npt.NDArray[np.bool_]:
+    """All rivals that may be similar enough; in a crowd only the best and the most alike."""
+    plausible = excess >= -_MARGIN
+    allowed = np.repeat(~crowded[:, None], excess.shape[1], axis=1)
+    for rivals in (plausible.argmax(axis=1), excess.argmax(axis=1)):
+        allowed[np.arange(len(excess)), rivals] = True
+    return plausible & allowed

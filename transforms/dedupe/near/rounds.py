@@ -24,7 +24,7 @@ _CHECKS = 8
 _PROPOSED = f"""
 CREATE OR REPLACE TABLE proposed AS
 WITH pairs AS (
-    SELECT worse, better, max(equal_bins) AS equal_bins, bool_or(crowded) AS crowded
+    SELECT worse, better, max(excess) AS excess, bool_or(crowded) AS crowded
     FROM candidates GROUP BY ALL
 ), ranked AS (
     SELECT pairs.*,
@@ -32,7 +32,7 @@ WITH pairs AS (
     FROM pairs JOIN articles AS other ON other.place = better
 )
 SELECT worse, better, crowded,
-       least(by_rank, row_number() OVER (PARTITION BY worse ORDER BY equal_bins DESC, by_rank))
+       least(by_rank, row_number() OVER (PARTITION BY worse ORDER BY excess DESC, by_rank))
            <= {_CHECKS} AS chosen
 FROM ranked
 """
