@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
+from zlib import crc32
 
 import numpy as np
 import numpy.typing as npt
@@ -31,8 +32,6 @@ class Counts:
     def __init__(self, parts: Iterable[tuple[pa.Array | list[str], npt.ArrayLike]]) -> None:
         self._table = _summed(parts)
         self.total: int = pc.sum(self._table["count"], min_count=0).as_py()
-        # The trainer needs the memory, and does not take it from Arrow's pool.
-        pa.default_memory_pool().release_unused()
 
     def __iter__(self) -> Iterator[tuple[str, int]]:
         for words, counts in self.batches():
@@ -41,6 +40,12 @@ class Counts:
     def batches(self) -> Iterator[tuple[list[str], npt.NDArray[np.int64]]]:
         for batch in self._table.to_batches(_BATCH_ROWS):
             yield batch["word"].to_pylist(), batch["count"].to_numpy()
+
+    def thinned(self, size: int) -> "Counts":
+        """About `size` bytes of the words seen once, which stand for the rest, and all others."""
+        once = self._table.filter(pc.field("count") == 1)["word"]
+        step = 1 + pc.sum(pc.binary_length(once), min_count=0).as_py() // size
+        return Counts(_every(step, words, counts) for words, counts in self.batches())
 
 
 def count_words(texts: Iterable[str], settings: TokenizerSettings) -> Counts:
@@ -62,6 +67,13 @@ def _summed(parts: Iterable[tuple[pa.Array | list[str], npt.ArrayLike]]) -> pa.T
     words = table["word"].combine_chunks().dictionary_encode()
     counts = np.bincount(words.indices.to_numpy(), table["count"].to_numpy()).astype(np.int64)
     return pa.table([words.dictionary, counts], schema=_SCHEMA)
+
+
+def _every(
+    step: int, words: list[str], counts: npt.NDArray[np.int64]
+) -> tuple[pa.Array, npt.ArrayLike]:
+    kept = (counts > 1) | [crc32(word.encode()) % step == 0 for word in words]
+    return pa.array(words).filter(kept), np.where(counts > 1, counts, step)[kept]
 
 
 def _between_spaces(texts: Iterator[str]) -> Iterator[tuple[pa.Array, pa.Array]]:

@@ -8,6 +8,8 @@ from newsmill.transforms.tokenizer.recipes.counts import Counts
 from newsmill.transforms.tokenizer.recipes.trainer import guessed_uses, run_trainer, too_little_text
 
 _SEEDS_A_PIECE = 4
+# So many merges take much memory, most of it for Japanese clauses that are seen once.
+_SEED_BYTES = 64 << 20
 # The trainer's sums of floats depend on its number of threads, and the model must not.
 _THREADS = 4
 
@@ -18,7 +20,8 @@ def train_unigram(words: Counts, settings: TokenizerSettings, threads: int) -> d
     Its own start, a suffix array of the whole sample, takes 13 times the sample's bytes in memory.
     """
     wanted = _SEEDS_A_PIECE * settings.vocab_sizes[-1]
-    seeds = run_trainer(words, settings, wanted, model_type="bpe", num_threads=threads)
+    thinned = words.thinned(_SEED_BYTES)
+    seeds = run_trainer(thinned, settings, wanted, model_type="bpe", num_threads=threads)
     models = {}
     with NamedTemporaryFile("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{piece}\t{uses}\n" for piece, uses in guessed_uses(seeds, words).items())
