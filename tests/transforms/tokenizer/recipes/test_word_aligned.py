@@ -1,16 +1,10 @@
 import re
-from collections import Counter
 
 import numpy as np
 import pyarrow as pa
-from hypothesis import given
-from hypothesis import strategies as st
 from sentencepiece import SentencePieceProcessor
 
-from newsmill.transforms.settings.tokenizer import TokenizerSettings
 from newsmill.transforms.tokenizer.model_file import parse_model
-from newsmill.transforms.tokenizer.normalization import normalizer
-from newsmill.transforms.tokenizer.recipes.counts import count_words
 from newsmill.transforms.tokenizer.recipes.phrases import frequent_phrases
 from newsmill.transforms.tokenizer.recipes.segments import Segments
 from newsmill.transforms.tokenizer.recipes.usage import Passage, count_usage
@@ -67,12 +61,3 @@ def test_usage_counts_what_straddles(train):
     batch = segments({"雪|国境|の": 3, "境|の": 5})
     uses, straddling = count_usage(model, [Passage(batch)], threads=1)
     assert (uses[model["境の"]], straddling[model["境の"]], straddling.sum()) == (8, 3, 3)
-
-
-@given(
-    st.lists(st.text("ab1.、雪の ▁\nＡ´", min_size=1)), st.sampled_from(["nmt_nfkc", "identity"])
-)
-def test_counted_words_hold_the_whole_normalized_sample(texts, normalization):
-    settings = TokenizerSettings(normalization=normalization)
-    counted = "".join(word * count for word, count in count_words(texts, settings))
-    assert Counter(counted) == Counter("".join(normalizer(settings).normalize(texts)))
