@@ -22,6 +22,9 @@ _COST_OF_STRADDLING = 1.0
 _LOSS_FOR_STRADDLING = 2.0
 # Keeping to words costs Japanese some length. It is paid back from what all languages gain.
 _WEIGHT_OF_JAPANESE = 1.2
+# A word seen once or twice says little about new text, where the parts that it hides are needed.
+_USES_BY_CHANCE = 2
+_TRUST_IN_GUESS = 0.03
 # Brings the scores into the range of a usual unigram model's, which sampling relies on.
 _SCORE_A_TOKEN = -8
 
@@ -34,7 +37,7 @@ class Pool:
     def __init__(self, trained: Trained, guessed_uses: dict[str, float]) -> None:
         self._trained = trained
         self._pieces = list(guessed_uses)
-        self._uses = np.array(list(guessed_uses.values()))
+        self._uses = self._guessed = np.array(list(guessed_uses.values()))
         # Uses and straddles of all rounds: a piece that its cost has tamed must not be forgiven.
         self._history = np.zeros((2, len(self._pieces)))
 
@@ -61,12 +64,14 @@ class Pool:
         uses, straddles = usage
         pieces = pa.array(self._pieces)
         # A tenth more, as the next best spelling is also the likelier to straddle.
-        saved = uses * (_tokens_without(self._pieces, costs) - 0.9)
+        expected = np.maximum(uses - _USES_BY_CHANCE, 0) + _TRUST_IN_GUESS * self._guessed
+        saved = expected * (_tokens_without(self._pieces, costs) - 0.9)
         saved[pc.match_substring_regex(pieces, JAPANESE).to_numpy(False)] *= _WEIGHT_OF_JAPANESE
         worth = saved - _LOSS_FOR_STRADDLING * straddles
         worth[pc.utf8_length(pieces).to_numpy() == 1] = np.inf
         kept = np.sort(np.argsort(-worth, kind="stable")[: len(pieces) - count])
         self._pieces = pieces.take(kept).to_pylist()
+        self._guessed = self._guessed[kept]
         self._uses, self._history = uses[kept], (self._history + usage)[:, kept]
 
     def _costs(self) -> Numbers:

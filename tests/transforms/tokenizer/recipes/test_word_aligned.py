@@ -25,12 +25,12 @@ def straddling(model, texts):
     )
 
 
-def test_unseen_japanese_straddles_less_than_with_bpe(texts, train):
+def test_unseen_text_straddles_less_and_is_shorter_than_with_bpe(texts, train):
     unseen = ["".join(text.split()) for text in texts[::4] if KANA.search(text)]
     sample = [text for at, text in enumerate(texts) if at % 4]
     bpe, aligned = train(sample, [4000], recipe=["bpe", "word-aligned"])
     assert straddling(aligned, unseen) < straddling(bpe, unseen) / 2
-    assert sum(map(len, aligned.encode(sample))) < sum(map(len, bpe.encode(sample)))
+    assert sum(map(len, aligned.encode(texts[::4]))) < sum(map(len, bpe.encode(texts[::4])))
 
 
 def test_a_sample_needs_no_japanese(texts, train):
