@@ -50,4 +50,7 @@ class Progress:
         description = f"{self._stage}: {step}"
         self._bar.update(self._task, description=description, completed=done, total=total)
         if self._bar.disable and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
-            self.say(description + (f", {done} of {total} units" if total > 1 else ""))
+            self.say(self._describe(step, done, total))
+
+    def _describe(self, step: str, done: int, total: int) -> str:
+        return f"{self._stage}: {step}" + (f", {done} of {total} units" if total > 1 else "")

@@ -1,13 +1,16 @@
-"""`newsmill run`, once its arguments are parsed."""
+"""`newsmill run` and `serve`, once their arguments are parsed."""
 
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
+from typing import NoReturn
 
 from newsmill.flows.engine.processes import warm_up
 from newsmill.flows.epilogue import write_companions
+from newsmill.flows.orchestration import set_environment
+from newsmill.flows.orchestration.order import Order
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
 from newsmill.transforms import storage
@@ -15,8 +18,9 @@ from newsmill.transforms.corpus.change import Change, check_complete, plan_chang
 from newsmill.transforms.corpus.claim import claimed
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.publish import finish_publishing
-from newsmill.transforms.errors import InputError
+from newsmill.transforms.errors import Busy, InputError
 from newsmill.transforms.settings import Settings
+from newsmill.transforms.settings.run import RunSettings
 from newsmill.transforms.sources.discover import discover
 
 
@@ -24,17 +28,35 @@ def run(request: Request, *, with_prefect: bool) -> str:
     """Build or extend the corpus, and give the summary."""
     progress = Progress()
     with prepared(request, progress) as change:
-        warm_up()
-        # Without a handler, Beam would log to the terminal as it is imported.
-        logging.getLogger().addHandler(logging.NullHandler())
+        start_workers_parent()
         # Imported only now, while the workers' parent imports Beam on another core.
-        from newsmill.flows.prefect_flow import run_as_flow
         from newsmill.flows.stages import all_stages
         from newsmill.flows.summary import as_text, summary
 
-        if with_prefect:
-            return as_text(run_as_flow(request, change, progress))
-        return as_text(summary(request.folder, all_stages(request, change, progress)))
+        if not with_prefect:
+            return as_text(summary(request.folder, all_stages(request, change, progress)))
+        set_environment()
+        from newsmill.flows.orchestration.flow import run_as_flow
+
+        return as_text(run_as_flow(request, change))
+
+
+def run_on_schedule(order: Order, cron: str, zone: str | None) -> NoReturn:
+    """All that a run would refuse is refused now, before a server starts."""
+    request = order.request()
+    with suppress(Busy), prepared(request, Progress()):
+        pass
+    set_environment()
+    from newsmill.flows.orchestration.schedule import checked_schedule
+    from newsmill.flows.orchestration.service import serve
+
+    serve(order, request, checked_schedule(cron, zone))
+
+
+def start_workers_parent() -> None:
+    warm_up()
+    # Without a handler, Beam would log to the terminal as it is imported.
+    logging.getLogger().addHandler(logging.NullHandler())
 
 
 def preview(arguments: Sequence[str], out: str | None, settings: Settings) -> str:
@@ -51,10 +73,12 @@ def preview(arguments: Sequence[str], out: str | None, settings: Settings) -> st
 def prepared(request: Request, progress: Progress) -> Iterator[Change]:
     """Hold the folder, and give what the run will do to it."""
     folder = request.folder
+    # Finished work is kept for equal settings, and fewer workers must not count as a change.
+    settings = request.settings.model_copy(update={"run": RunSettings()})
     with held(folder, progress):
         change = plan_change(
             folder,
-            request.settings,
+            settings,
             request.given_model,
             rebuild=request.rebuild,
             retrain=request.retrain,

@@ -16,6 +16,7 @@ from newsmill.transforms.settings.corpus import (
     SplitSettings,
 )
 from newsmill.transforms.settings.report import ReportSettings
+from newsmill.transforms.settings.run import RunSettings
 from newsmill.transforms.settings.section import Section
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.settings.tokenizer import SampleSettings, TokenizerSettings
@@ -30,6 +31,7 @@ class Settings(Section):
     sample: SampleSettings = SampleSettings()
     tokenizer: TokenizerSettings = TokenizerSettings()
     report: ReportSettings = ReportSettings()
+    run: RunSettings = RunSettings()
 
 
 def load_settings(files: Sequence[str] = (), overrides: Sequence[str] = ()) -> Settings:

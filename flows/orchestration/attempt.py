@@ -1,0 +1,76 @@
+"""One attempt at a scheduled run. It has a process of its own, so its memory comes back, and its
+death does not end the schedule."""
+
+import signal
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+import httpx
+from prefect import get_client
+from prefect.client.schemas.objects import State
+from prefect.exceptions import Abort, ObjectNotFound
+from prefect.states import AwaitingRetry, Failed
+
+from newsmill.flows.orchestration.artifacts import ProgressInPrefect
+from newsmill.flows.orchestration.children import STOP
+from newsmill.flows.orchestration.connection import using
+from newsmill.flows.orchestration.order import Order
+from newsmill.flows.run import prepared, start_workers_parent
+from newsmill.transforms.errors import Busy, InputError, NewsmillError
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`delay` is the wait after a passing fault, or None for the last attempt."""
+
+    order: Order
+    out: str
+    api: str
+    run: UUID
+    delay: int | None
+
+    def __call__(self) -> None:
+        signal.signal(STOP, signal.default_int_handler)
+        # Whatever is left unrecorded here, the parent records.
+        with (
+            suppress(KeyboardInterrupt, Abort, ObjectNotFound, httpx.HTTPError),
+            using(self.api),
+            get_client(sync_client=True) as client,
+        ):
+            try:
+                self._run()
+            except Exception as fault:
+                client.set_flow_run_state(self.run, self.state_after(fault))
+
+    def state_after(self, fault: Exception) -> State[Any]:
+        if not isinstance(fault, NewsmillError | OSError | httpx.HTTPError):
+            traceback.print_exception(fault)
+            # Unlike ours, its message may hold anything, even a password.
+            return Failed(message=f"{type(fault).__name__}: see the output of newsmill serve.")
+        if self.delay is None or (isinstance(fault, InputError) and not isinstance(fault, Busy)):
+            return Failed(message=str(fault))
+        then = datetime.now(UTC) + timedelta(seconds=self.delay)
+        return AwaitingRetry(scheduled_time=then, message=f"{fault}\nNext try in {self.delay} s.")
+
+    def _run(self) -> None:
+        request, progress = self.order.request(), ProgressInPrefect()
+        if request.folder.root != self.out:
+            raise InputError(f"run.out is no longer {self.out}. Start newsmill serve anew.")
+        with prepared(request, progress) as change:
+            start_workers_parent()
+            from newsmill.flows.orchestration.flow import in_a_flow, stages_as_tasks
+            from newsmill.flows.summary import as_text
+
+            def work() -> State[Any] | None:
+                try:
+                    print(as_text(stages_as_tasks(request, change, progress)), flush=True)
+                except Exception as fault:
+                    return self.state_after(fault)
+                return None
+
+            with get_client(sync_client=True) as client:
+                in_a_flow(request, work, client.read_flow_run(self.run))

@@ -1,0 +1,62 @@
+"""Reaching the configured Prefect server, or else one of our own."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from prefect import get_client
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogWorker
+from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
+
+from newsmill.flows.orchestration.server import HOST, OwnServer, own_server
+from newsmill.flows.progress import Progress
+from newsmill.transforms.errors import NewsmillError
+
+_SECONDS_TO_SEND = 3
+
+
+@contextmanager
+def connected(progress: Progress, *, temporary: bool) -> Iterator[OwnServer | None]:
+    settings, server = get_current_settings(), None
+    with ExitStack() as stack:
+        if not settings.api.url:
+            progress.say(
+                "Starting a temporary Prefect server (--no-prefect runs without one)."
+                if temporary
+                else "Starting a Prefect server."
+            )
+            port = 0 if temporary else settings.server.api.port
+            server = stack.enter_context(own_server(settings.home, port, temporary=temporary))
+            _pass_by_proxies()
+            stack.enter_context(using(f"{server.address}/api"))
+        if fault := _health():
+            which = "Prefect's server" if server else "The server at PREFECT_API_URL"
+            mend = "pass --no-prefect" if temporary else "unset it to have a server started"
+            raise NewsmillError(f"{which} does not answer: {fault}\nMend that, or {mend}.")
+        yield server
+
+
+@contextmanager
+def using(api: str) -> Iterator[None]:
+    with temporary_settings({PREFECT_API_URL: api}):
+        try:
+            yield
+        finally:
+            # Logs and the states of tasks are sent in the background.
+            APILogWorker.drain_all(_SECONDS_TO_SEND)
+            EventsWorker.drain_all(_SECONDS_TO_SEND)
+
+
+def _health() -> Exception | None:
+    try:
+        with get_client(sync_client=True) as client:
+            return client.api_healthcheck()
+    except (RuntimeError, ValueError, OSError) as error:
+        return error
+
+
+def _pass_by_proxies() -> None:
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    if direct != "*":
+        os.environ["no_proxy"] = f"{direct},{HOST}" if direct else HOST

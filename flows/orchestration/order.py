@@ -1,0 +1,38 @@
+"""What `newsmill serve` was told to run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from newsmill.flows.request import Options, Request, checked_request
+from newsmill.transforms import storage
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.settings import load_settings
+
+
+@dataclass(frozen=True)
+class Order:
+    """As the command line gives it. Sources and overrides may hold a password."""
+
+    config: str | None
+    sources: Sequence[str] = field(default=(), repr=False)
+    overrides: Sequence[str] = field(default=(), repr=False)
+    out: str | None = None
+    tokenizer: str | None = None
+    workers: int | None = None
+
+    def request(self) -> Request:
+        """By the settings file and the sources as they are now."""
+        files = [] if self.config is None else [storage.absolute(self.config)]
+        settings = load_settings(files, self.overrides)
+        if not (out := self.out or settings.run.out):
+            raise InputError("Name the corpus folder: set run.out in the --config file.")
+        if not (self.sources or settings.source.paths):
+            raise InputError("Name the articles: set source.paths in the --config file.")
+        options = Options(
+            self.sources,
+            out,
+            settings,
+            tokenizer=self.tokenizer or settings.run.tokenizer,
+            workers=self.workers or settings.run.workers,
+        )
+        return checked_request(options)

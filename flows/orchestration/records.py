@@ -1,0 +1,36 @@
+"""Closing the records of runs that could not close their own."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.filters import FlowFilter, FlowRunFilter, TaskRunFilter
+from prefect.client.schemas.objects import State, StateType
+from prefect.states import Crashed
+
+FLOW = "newsmill"
+AT_WORK = (StateType.RUNNING, StateType.CANCELLING)
+
+
+def close_dead_runs(
+    client: SyncPrefectClient, out: str, states: Sequence[StateType] = AT_WORK
+) -> None:
+    """For the holder of the folder's lock: a run is at work only while it holds that lock."""
+    for run in client.read_flow_runs(
+        flow_filter=FlowFilter.model_validate({"name": {"any_": [FLOW]}}),
+        flow_run_filter=FlowRunFilter.model_validate({"state": {"type": {"any_": states}}}),
+    ):
+        if run.parameters.get("out") == out:
+            message = "Its process was killed. The next run carries on from the finished units."
+            close(client, run.id, Crashed(message=message))
+
+
+def close(client: SyncPrefectClient, run: UUID, state: State[Any]) -> None:
+    """Put a run in `state`, and leave none of its stages running."""
+    for task in client.read_task_runs(
+        flow_run_filter=FlowRunFilter.model_validate({"id": {"any_": [run]}}),
+        task_run_filter=TaskRunFilter.model_validate({"state": {"type": {"any_": AT_WORK}}}),
+    ):
+        client.set_task_run_state(task.id, Crashed(message=state.message), force=True)
+    client.set_flow_run_state(run, state, force=True)
