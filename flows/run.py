@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import NoReturn
 
 from newsmill.flows.engine.processes import warm_up
 from newsmill.flows.epilogue import write_companions
@@ -41,7 +40,7 @@ def run(request: Request, *, with_prefect: bool) -> str:
         return as_text(run_as_flow(request, change))
 
 
-def run_on_schedule(order: Order, cron: str, zone: str | None) -> NoReturn:
+def run_on_schedule(order: Order, cron: str, zone: str | None) -> None:
     """All that a run would refuse is refused now, before a server starts."""
     request = order.request()
     with suppress(Busy), prepared(request, Progress()):

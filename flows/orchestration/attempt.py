@@ -11,16 +11,18 @@ from uuid import UUID
 
 import httpx
 from prefect import get_client
-from prefect.client.schemas.objects import State
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.objects import State, StateType
 from prefect.exceptions import Abort, ObjectNotFound
-from prefect.states import AwaitingRetry, Failed
+from prefect.states import AwaitingRetry
 
 from newsmill.flows.orchestration.artifacts import ProgressInPrefect
 from newsmill.flows.orchestration.children import STOP
 from newsmill.flows.orchestration.connection import using
 from newsmill.flows.orchestration.order import Order
+from newsmill.flows.orchestration.records import FORESEEN, failed
 from newsmill.flows.run import prepared, start_workers_parent
-from newsmill.transforms.errors import Busy, InputError, NewsmillError
+from newsmill.transforms.errors import Busy, InputError
 
 
 @dataclass(frozen=True)
@@ -42,35 +44,30 @@ class Attempt:
             get_client(sync_client=True) as client,
         ):
             try:
-                self._run()
+                self._run(client)
             except Exception as fault:
-                client.set_flow_run_state(self.run, self.state_after(fault))
+                if not isinstance(fault, FORESEEN):
+                    traceback.print_exc()
+                # A fault within the flow is on record already.
+                if client.read_flow_run(self.run).state_type == StateType.PENDING:
+                    client.set_flow_run_state(self.run, self.state_after(fault))
 
     def state_after(self, fault: Exception) -> State[Any]:
-        if not isinstance(fault, NewsmillError | OSError | httpx.HTTPError):
-            traceback.print_exception(fault)
-            # Unlike ours, its message may hold anything, even a password.
-            return Failed(message=f"{type(fault).__name__}: see the output of newsmill serve.")
-        if self.delay is None or (isinstance(fault, InputError) and not isinstance(fault, Busy)):
-            return Failed(message=str(fault))
+        is_bad_input = isinstance(fault, InputError) and not isinstance(fault, Busy)
+        if self.delay is None or is_bad_input or not isinstance(fault, FORESEEN):
+            return failed(fault)
         then = datetime.now(UTC) + timedelta(seconds=self.delay)
         return AwaitingRetry(scheduled_time=then, message=f"{fault}\nNext try in {self.delay} s.")
 
-    def _run(self) -> None:
+    def _run(self, client: SyncPrefectClient) -> None:
         request, progress = self.order.request(), ProgressInPrefect()
         if request.folder.root != self.out:
             raise InputError(f"run.out is no longer {self.out}. Start newsmill serve anew.")
         with prepared(request, progress) as change:
             start_workers_parent()
-            from newsmill.flows.orchestration.flow import in_a_flow, stages_as_tasks
+            from newsmill.flows.orchestration.flow import stages_in_a_flow
             from newsmill.flows.summary import as_text
 
-            def work() -> State[Any] | None:
-                try:
-                    print(as_text(stages_as_tasks(request, change, progress)), flush=True)
-                except Exception as fault:
-                    return self.state_after(fault)
-                return None
-
-            with get_client(sync_client=True) as client:
-                in_a_flow(request, work, client.read_flow_run(self.run))
+            run = client.read_flow_run(self.run)
+            sections = stages_in_a_flow(request, change, progress, run, self.state_after)
+        print(as_text(sections), end="\n\n", flush=True)

@@ -12,6 +12,7 @@ from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_se
 from newsmill.flows.orchestration.server import HOST, OwnServer, own_server
 from newsmill.flows.progress import Progress
 from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.sources.passwords import without_password
 
 _SECONDS_TO_SEND = 3
 
@@ -33,7 +34,8 @@ def connected(progress: Progress, *, temporary: bool) -> Iterator[OwnServer | No
         if fault := _health():
             which = "Prefect's server" if server else "The server at PREFECT_API_URL"
             mend = "pass --no-prefect" if temporary else "unset it to have a server started"
-            raise NewsmillError(f"{which} does not answer: {fault}\nMend that, or {mend}.")
+            reason = without_password(str(fault))
+            raise NewsmillError(f"{which} does not answer: {reason}\nMend that, or {mend}.")
         yield server
 
 

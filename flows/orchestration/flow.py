@@ -1,7 +1,7 @@
 """The run as a Prefect flow, with a task a stage."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import httpx
 from prefect import flow, get_client, task
@@ -12,7 +12,7 @@ from prefect.flow_engine import run_flow_sync
 
 from newsmill.flows.orchestration.artifacts import ProgressInPrefect
 from newsmill.flows.orchestration.connection import connected
-from newsmill.flows.orchestration.records import FLOW, close_dead_runs
+from newsmill.flows.orchestration.records import FLOW, close_dead_runs, failed
 from newsmill.flows.request import Request
 from newsmill.flows.stages import all_stages
 from newsmill.flows.summary import Section, as_markdown, summary
@@ -24,38 +24,75 @@ T = TypeVar("T")
 
 def run_as_flow(request: Request, change: Change) -> list[Section]:
     """Uses the configured Prefect server, or else a temporary one on loopback."""
-    progress, sections = ProgressInPrefect(), []
+    progress = ProgressInPrefect()
     try:
         with connected(progress, temporary=True):
-            in_a_flow(request, lambda: sections.extend(stages_as_tasks(request, change, progress)))
+            return stages_in_a_flow(request, change, progress)
     except httpx.HTTPError as error:
         raise NewsmillError(
-            f"Prefect's server was lost: {error}\nRun the command again to carry on."
+            f"Prefect's server failed: {error}\nRun the command again to carry on."
         ) from None
-    return sections
 
 
-def in_a_flow(
-    request: Request, work: Callable[[], State[Any] | None], scheduled: FlowRun | None = None
-) -> None:
-    """For the holder of the folder's lock. `work` may give the state in which the run ends."""
+def stages_in_a_flow(
+    request: Request,
+    change: Change,
+    progress: ProgressInPrefect,
+    scheduled: FlowRun | None = None,
+    state_after: Callable[[Exception], State[Any]] = failed,
+) -> list[Section]:
+    """For the holder of the folder's lock."""
+
+    def work() -> list[Section]:
+        sections = summary(request.folder, all_stages(request, change, progress, _as_task))
+        create_markdown_artifact(as_markdown(sections), "newsmill-summary", "Run summary")
+        return sections
+
+    call = _Call(work, state_after)
 
     # The parameter tells runs apart. The request is none, because it may hold a password.
     @flow(name=FLOW, persist_result=False)
     def newsmill(out: str) -> State[Any] | None:
-        return work()
+        return call.make()
 
-    out = request.folder.root
     with get_client(sync_client=True) as client:
-        close_dead_runs(client, out)
-    run_flow_sync(newsmill, scheduled, {"out": out}, return_type="state" if scheduled else "result")
-
-
-def stages_as_tasks(request: Request, change: Change, progress: ProgressInPrefect) -> list[Section]:
-    sections = summary(request.folder, all_stages(request, change, progress, _as_task))
-    create_markdown_artifact(as_markdown(sections), "newsmill-summary", "Run summary")
-    return sections
+        close_dead_runs(client, request.folder.root)
+    run_flow_sync(newsmill, scheduled, {"out": request.folder.root}, return_type="state")
+    return call.result()
 
 
 def _as_task(name: str, stage: Callable[[], T]) -> T:
-    return task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)(stage)()
+    call = _Call(stage, failed)
+
+    @task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
+    def run_stage() -> State[Any] | None:
+        return call.make()
+
+    run_stage(return_state=True)
+    return call.result()
+
+
+class _Call(Generic[T]):
+    """Keeps a function's result or exception from Prefect, which gets only a state."""
+
+    def __init__(
+        self, work: Callable[[], T], state_after: Callable[[Exception], State[Any]]
+    ) -> None:
+        self._work, self._state_after = work, state_after
+        self._results: list[T] = []
+        self._fault: BaseException = NewsmillError("Prefect did not start the run.")
+
+    def make(self) -> State[Any] | None:
+        try:
+            self._results.append(self._work())
+        except BaseException as fault:
+            self._fault = fault
+            if not isinstance(fault, Exception):
+                raise
+            return self._state_after(fault)
+        return None
+
+    def result(self) -> T:
+        if not self._results:
+            raise self._fault
+        return self._results[0]

@@ -1,16 +1,27 @@
-"""Closing the records of runs that could not close their own."""
+"""What Prefect is told of runs that went wrong."""
 
 from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
+import httpx
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowFilter, FlowRunFilter, TaskRunFilter
 from prefect.client.schemas.objects import State, StateType
-from prefect.states import Crashed
+from prefect.states import Crashed, Failed
+
+from newsmill.transforms.errors import NewsmillError
 
 FLOW = "newsmill"
 AT_WORK = (StateType.RUNNING, StateType.CANCELLING)
+FORESEEN = (NewsmillError, OSError, httpx.HTTPError)
+
+
+def failed(fault: Exception) -> State[Any]:
+    """Given the exception, Prefect would store its causes, and those may quote a password."""
+    if isinstance(fault, FORESEEN):
+        return Failed(message=str(fault))
+    return Failed(message=f"{type(fault).__name__}: see newsmill's standard error.")
 
 
 def close_dead_runs(

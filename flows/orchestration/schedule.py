@@ -64,15 +64,17 @@ def claim_due_run(client: SyncPrefectClient, deployment: UUID) -> UUID | None:
     while len(due := client.get_scheduled_flow_runs_for_deployments([deployment], now)) > 1:
         for earlier in due[:-1]:
             _skip(client, earlier.id)
-    if not due or client.set_flow_run_state(due[0].id, Pending()).status != SetStateStatus.ACCEPT:
+    if not due:
         return None
     waiting = {
         "deployment_id": {"any_": [deployment]},
         "state": {"name": {"any_": ["AwaitingRetry"]}},
     }
     for retry in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(waiting)):
-        _skip(client, retry.id)
-    return due[0].id
+        if retry.id != due[0].id:
+            _skip(client, retry.id)
+    claim = client.set_flow_run_state(due[0].id, Pending())
+    return due[0].id if claim.status == SetStateStatus.ACCEPT else None
 
 
 def _skip(client: SyncPrefectClient, run: UUID) -> None:

@@ -39,27 +39,23 @@ _POLL_SECONDS = 3
 _UNFINISHED = (StateType.PENDING, *AT_WORK)
 
 
-def serve(order: Order, request: Request, schedule: CronSchedule) -> NoReturn:
+def serve(order: Order, request: Request, schedule: CronSchedule) -> None:
     progress, out = Progress(), request.folder.root
-    with (
-        connected(progress, temporary=False) as server,
-        # The loop asks again anyway, and Prefect's own retries would hold up the end.
-        temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}),
-        get_client(sync_client=True) as client,
-    ):
-        service = _Service(order, request, client, server, progress)
-        with suppress(Busy), claimed(request.folder):
-            service.ask(partial(close_dead_runs, client, out, _UNFINISHED))
-        deployment = service.ask(partial(deploy, client, out, schedule))
+    with connected(progress, temporary=False) as server, get_client(sync_client=True) as client:
+        try:
+            with suppress(Busy), claimed(request.folder):
+                close_dead_runs(client, out, _UNFINISHED)
+            deployment = deploy(client, out, schedule)
+        except httpx.HTTPError as error:
+            reason = without_password(str(error))
+            raise NewsmillError(f"Prefect's server did not take the schedule: {reason}") from None
         ui = server.address if server else get_current_settings().ui_url
         print(f"Adding to {printable(out)} at '{schedule.cron}' in {schedule.timezone}.")
         print(f"Next run: {next_time(schedule):%Y-%m-%d %H:%M:%S %Z}")
         print(f"Prefect's UI: {without_password(ui or 'unknown')}", flush=True)
-        while True:
-            if run := service.ask(partial(claim_due_run, client, deployment)):
-                service.carry_out(run)
-            else:
-                time.sleep(_POLL_SECONDS)
+        # The service asks again anyway, and Prefect's five retries would hold up its end.
+        with temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 1}):
+            _Service(order, request, client, server, progress).follow(deployment)
 
 
 @dataclass
@@ -71,7 +67,15 @@ class _Service:
     progress: Progress
     retries: Counter[UUID] = field(default_factory=Counter)
 
-    def ask(self, question: Callable[[], T]) -> T:
+    def follow(self, deployment: UUID) -> NoReturn:
+        while True:
+            # A run can be deleted in the UI at any moment.
+            with suppress(ObjectNotFound):
+                while run := self._ask(partial(claim_due_run, self.client, deployment)):
+                    self._carry_out(run)
+            time.sleep(_POLL_SECONDS)
+
+    def _ask(self, question: Callable[[], T]) -> T:
         """Wait out a server that is down."""
         said = False
         while True:
@@ -85,7 +89,7 @@ class _Service:
                 said = True
             time.sleep(_POLL_SECONDS)
 
-    def carry_out(self, run: UUID) -> None:
+    def _carry_out(self, run: UUID) -> None:
         tried = self.retries.pop(run, 0)
         delay = next(iter(self.request.settings.run.retry_seconds[tried:]), None)
         api = str(get_current_settings().api.url)
@@ -98,11 +102,10 @@ class _Service:
                 if (state := self._state(run)).type in (*_UNFINISHED, StateType.CRASHED):
                     close(self.client, run, Cancelled(message="newsmill serve was stopped."))
             raise
-        state = self.ask(partial(self._state, run))
+        state = self._ask(partial(self._state, run))
         if state.type in (*_UNFINISHED, StateType.CRASHED):
             state = ending
-            with suppress(ObjectNotFound):
-                self.ask(partial(close, self.client, run, ending))
+            self._ask(partial(close, self.client, run, ending))
         if state.is_scheduled():
             self.retries[run] = tried + 1
         self._say(f"{state.name}: {state.message}" if state.message else f"{state.name}.")
