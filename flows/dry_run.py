@@ -49,8 +49,9 @@ def dry_run(sources: Sources, settings: Settings) -> str:
     check = reading if len(looks) == len(units) else reading.model_copy(update={"columns": {}})
     total = checked_total([{look.source.name: look.tally for look in looks}], check)
     kinds = Counter(source.kind for source in sources.found)
-    size = decimal(sum(unit.n_bytes for unit in plan.units))
-    lines = [f"Sources: {', '.join(f'{n:,} {kind}' for kind, n in kinds.items())}; {size} stored"]
+    n_bytes = sum(unit.n_bytes for unit in plan.units)
+    size = f"{decimal(n_bytes)} as stored" if n_bytes else "of unknown size"
+    lines = [f"Sources: {', '.join(f'{n:,} {kind}' for kind, n in kinds.items())}; {size}"]
     lines += [f"  {look.source.name}: {look.about}" for look in looks]
     if len(units) > len(looks):
         lines.append(f"  and {len(units) - len(looks):,} more, which were not opened")
@@ -93,7 +94,7 @@ def _first_rows(units: list[Unit], settings: SourceSettings) -> list[tuple[str, 
         name = unit.source.name
         with closing(chunks(unit, settings)) as stream:
             for chunk in stream:
-                order = date_order(settings, chunk.date_orders)
+                order = date_order(unit, settings, rows_of(chunk, name, settings.columns, ""))
                 if rows := list(islice(rows_of(chunk, name, settings.columns, order), _MOST_ROWS)):
                     return [(f"{name}, {chunk.row_noun} {row.number}", row) for row in rows]
     return []

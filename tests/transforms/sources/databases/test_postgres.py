@@ -47,6 +47,14 @@ def test_all_ranges_see_one_snapshot_while_a_crawler_writes(items):
     assert "s3cr" not in repr(quiet.pieces)
 
 
+def test_the_table_cannot_be_emptied_under_the_snapshot(items):
+    def truncate(number):
+        with pytest.raises(Exception, match="could not obtain lock"):
+            items.execute("DO $$ BEGIN LOCK items NOWAIT; TRUNCATE items; END $$")
+
+    assert len(read(items.url, before_unit=truncate).rows) == 3000
+
+
 def test_partitions_views_and_queries(items):
     items.execute(
         'CREATE SCHEMA "Old"',
@@ -74,6 +82,14 @@ def test_its_own_types(database):
     assert record.id == "d41d8cd9-8f00-b204-e980-0998ecf8427e"
     assert (record.lang, record.content, record.feed, record.title) == ("ja", "雪", "1.50", "a")
     assert str(record.published) == "2026-03-01 00:00:00"
+
+
+def test_a_huge_value_stays_on_the_server(database):
+    query = "SELECT repeat('x', 17000000) || n AS title FROM generate_series(1, 2) AS n"
+    found = read(database.url, query=query, max_article_bytes=1000)
+    assert [each.reason for each in found.rejections] == ["too_long"] * 2
+    assert len({each.doc_id for each in found.rejections}) == 2
+    assert sum(piece.n_bytes for piece in found.pieces) < 10_000
 
 
 def test_passwords(items, monkeypatch, tmp_path):
