@@ -17,8 +17,12 @@ import pytest
 
 from newsmill.flows import demo
 from newsmill.flows.orchestration import set_environment
+from newsmill.flows.orchestration.order import Order
+from newsmill.flows.progress import Progress
+from newsmill.flows.run import prepared
 from newsmill.transforms.corpus.claim import claimed
 from newsmill.transforms.corpus.folder import CorpusFolder
+from newsmill.transforms.settings import Settings
 from support import NEWSMILL, contents, here, write_jsonl
 
 NEW_YEAR = "0 0 1 1 *"
@@ -144,9 +148,14 @@ def served(tmp_path_factory, model_file):
         )
     arguments = ["--config=settings.toml", "--cron=* * * * * */10", "--timezone=Asia/Tokyo"]
     with socket.create_server(("127.0.0.1", 0)) as busy:
-        port = str(busy.getsockname()[1])
+        environment = {
+            "PREFECT_SERVER_API_PORT": str(busy.getsockname()[1]),
+            # These spare the server seconds of work.
+            "PREFECT_SERVER_SERVICES_SCHEDULER_MAX_RUNS": "3",
+            "PREFECT_UI_ENABLED": "false",
+        }
         with (
-            Command(folder / "log", "serve", *arguments, PREFECT_SERVER_API_PORT=port) as command,
+            Command(folder / "log", "serve", *arguments, **environment) as command,
             httpx.Client(trust_env=False, timeout=60, headers={"Connection": "close"}) as http,
         ):
             yield Served(command, http)
@@ -184,18 +193,36 @@ def test_the_ui_finds_its_api_and_has_no_sign_up_dialog(served):
     assert served.ask("api/admin/settings")["server"]["ui"]["show_promotional_content"] is False
 
 
-def test_a_held_lock_is_retried_until_the_tries_run_out(served):
-    with claimed(CorpusFolder(str(served.out))):
-        state = served.reaches(run := served.trigger(), "Failed")
-    assert "Another run is writing" in state["message"]
-    assert served.history(run).count("AwaitingRetry") == 1
+@pytest.mark.parametrize(
+    ("setting", "delay", "name", "message"),
+    [
+        ("workers=1", 3600, "AwaitingRetry", "Another run is writing"),
+        ("workers=1", None, "Failed", "Another run is writing"),
+        ("wrokers=1", 3600, "Failed", "Did you mean run.workers?"),
+        ('out="elsewhere"', 3600, "Failed", "run.out is no longer"),
+    ],
+)
+def test_a_held_lock_is_retried_until_the_last_try_and_bad_settings_are_not(
+    served, tmp_path, setting, delay, name, message
+):
+    out, api = str(tmp_path), f"{served.ui}/api"
+    pending = {"flow_id": served.deployment["flow_id"], "state": {"type": "PENDING"}}
+    run = served.ask("api/flow_runs/", pending)["id"]
+    with configured(api), claimed(CorpusFolder(out)):
+        from newsmill.flows.orchestration.attempt import Attempt
+
+        order = Order(None, [demo.ARTICLES], [f"run.out={json.dumps(out)}", f"run.{setting}"])
+        Attempt(order, out, api, run, delay)()
+    state = served.state(run)
+    assert state["name"] == name and message in state["message"]
 
 
-def test_settings_are_read_anew_and_bad_ones_are_not_retried(served):
-    with served.configured_with("workers", "wrokers"):
-        state = served.reaches(run := served.trigger(), "Failed")
-    assert "Did you mean run.workers?" in state["message"]
-    assert "AwaitingRetry" not in served.history(run)
+def test_flags_win_over_the_run_settings_and_those_do_not_spoil_finished_work(tmp_path):
+    overrides = ['run.out="elsewhere"', "run.workers=7"]
+    request = Order(None, [demo.ARTICLES], overrides, out=str(tmp_path)).request()
+    assert (request.folder.root, request.workers) == (str(tmp_path), 7)
+    with prepared(request, Progress()) as change:
+        assert change.settings == Settings()
 
 
 def test_a_database_that_is_down_is_retried_and_its_password_stays_secret(served):
@@ -252,7 +279,9 @@ def test_bad_input_fails_the_flow_run_of_a_plain_run(served, tmp_path):
 
 def test_a_plain_run_gives_its_summary(served):
     with configured(f"{served.ui}/api"):
-        assert "Nothing new" in here("run", served.folder / "articles", "--out", served.out).stdout
+        assert (
+            "Nothing new" in here("run", demo.ARTICLES, "--out", served.out, "--workers=1").stdout
+        )
 
 
 @pytest.mark.parametrize("command", [["run"], ["serve", "--cron", NEW_YEAR]])
@@ -310,7 +339,7 @@ def test_sigkill_leaves_no_process_and_the_next_run_closes_the_record(served, la
             return [name for (name,) in records.execute(query)]
 
     assert last_states()[0] == "Running"
-    with Command(served.folder / "manual", "run", "articles", "--out", "out") as manual:
+    with Command(served.folder / "manual", "run", "articles", "--out=out") as manual:
         manual.said("extract: started")
         # The temporary server outlasts Ctrl-C, and so learns the outcome.
         assert manual.end(os.killpg, signal.SIGINT) == 130
