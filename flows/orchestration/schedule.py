@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.actions import DeploymentScheduleCreate
 from prefect.client.schemas.filters import FlowRunFilter
-from prefect.client.schemas.responses import SetStateStatus
+from prefect.client.schemas.responses import OrchestrationResult, SetStateStatus
 from prefect.client.schemas.schedules import CronSchedule
 from prefect.server.schemas.schedules import CronSchedule as ServersSchedule
 from prefect.states import Cancelled, Pending
@@ -73,7 +73,7 @@ def claim_due_run(client: SyncPrefectClient, deployment: UUID) -> UUID | None:
     for retry in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(waiting)):
         if retry.id != due[0].id:
             _skip(client, retry.id)
-    claim = client.set_flow_run_state(due[0].id, Pending())
+    claim: OrchestrationResult[None] = client.set_flow_run_state(due[0].id, Pending())
     return due[0].id if claim.status == SetStateStatus.ACCEPT else None
 
 
