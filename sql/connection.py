@@ -17,10 +17,10 @@ __all__ = ["literal", "open_corpus"]
 
 def open_corpus(root: str, manifest: Manifest | None = None) -> duckdb.DuckDBPyConnection:
     manifest = manifest or read_manifest(root)
-    for entries in parquet_files(manifest).values():
-        for entry in entries:
-            if not storage.is_file(path := f"{root}/{entry.path}"):
-                raise NewsmillError(f"The corpus is incomplete: {path} is missing.")
+    paths = [f"{root}/{file.path}" for files in parquet_files(manifest).values() for file in files]
+    for path, is_there in zip(paths, storage.each(storage.is_file, paths, root), strict=True):
+        if not is_there:
+            raise NewsmillError(f"The corpus is incomplete: {path} is missing.")
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
@@ -28,6 +28,11 @@ def open_corpus(root: str, manifest: Manifest | None = None) -> duckdb.DuckDBPyC
             "temp_directory": f"{tempfile.gettempdir()}/newsmill-{uuid.uuid4().hex}",
         }
     )
+    if storage.is_remote(root):
+        from newsmill.sql.bucket import BucketFiles
+
+        sizes = {f"{root}/{file.path}": file.bytes for file in manifest.files()}
+        connection.register_filesystem(BucketFiles(sizes))
     register_shard_ids(connection, root, manifest)
     register_pieces(connection, root, manifest)
     connection.execute(view_definitions(manifest, f"{root}/", with_ids=True))

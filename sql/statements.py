@@ -40,7 +40,7 @@ def refuse_writing_to(root: str, statement: str) -> None:
         if (path := _target(words)) and _overlaps(root, path):
             raise InputError(
                 f"{words[0].upper()} could change the corpus at {path}. "
-                "Name a path outside its folder."
+                "Name a local path outside its folder."
             )
 
 
@@ -59,6 +59,9 @@ def _target(words: list[str]) -> str | None:
 
 def _overlaps(root: str, path: str) -> bool:
     """A folder above the corpus counts too, since COPY's OVERWRITE empties it."""
+    if storage.is_remote(root):
+        # DuckDB can write nowhere in a bucket.
+        return storage.is_remote(path.lower())
     # A path may have a prefix, as in duckdb:corpus/x or file:///corpus/x.
     spellings = {path, re.sub(r"^\w+:(//(localhost)?)?", "", path)}
     targets = [os.path.realpath(os.path.expanduser(each)) for each in spellings]

@@ -1,6 +1,5 @@
 """`newsmill report`."""
 
-import os
 from typing import Annotated
 
 import typer
@@ -26,8 +25,9 @@ def report(
     """Write report.html and report.md again, from the corpus alone."""
     from newsmill.sql.output import printable
     from newsmill.sql.report import REPORT_FILES, write_report
+    from newsmill.transforms.storage import absolute
 
-    root = os.path.abspath(os.path.expanduser(corpus))
+    root = absolute(corpus)
     write_report(root, model_width)
     for name in REPORT_FILES:
         print(printable(f"{root}/{name}"))

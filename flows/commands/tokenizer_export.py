@@ -1,6 +1,5 @@
 """`newsmill tokenizer export`."""
 
-import os
 from typing import Annotated
 
 import typer
@@ -18,11 +17,12 @@ def export(
     to: Annotated[str, typer.Option(metavar="FOLDER", help="Where to write the files.")],
 ) -> None:
     """Write the tokenizer for transformers.AutoTokenizer, and check its ids."""
+    from newsmill.transforms.storage import absolute
     from newsmill.transforms.tokenizer.huggingface.export import export_tokenizer
 
     if not to:
         raise InputError("--to is empty. Name a folder.")
-    check = export_tokenizer(*(os.path.abspath(os.path.expanduser(path)) for path in (corpus, to)))
+    check = export_tokenizer(absolute(corpus), absolute(to))
     checked = f"{check.documents:,} {check.split} documents ({check.tokens:,} tokens)"
     if not check.differing:
         verdict = f"Its ids are SentencePiece's on all {checked}."

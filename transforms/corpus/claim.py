@@ -3,15 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from filelock import FileLock, Timeout
 
 from newsmill.transforms import storage
 from newsmill.transforms.corpus.folder import WORK, CorpusFolder
+from newsmill.transforms.corpus.leased import leased
 from newsmill.transforms.corpus.manifest import MANIFEST
 from newsmill.transforms.corpus.publish import is_publishing
 from newsmill.transforms.errors import Busy, InputError
+from newsmill.transforms.work.lease import Lease
 
 _LOCK = "lock"
 
@@ -20,7 +22,8 @@ def check_usable(folder: CorpusFolder) -> None:
     root = folder.root
     if re.search(r"[?\\]", root):
         raise InputError(f"--out {root}: DuckDB cannot open a path with ? or \\ in it.")
-    if os.path.lexists(root) and not storage.is_folder(root):
+    is_there = storage.is_file(root) if storage.is_remote(root) else os.path.lexists(root)
+    if is_there and not storage.is_folder(root):
         raise InputError(f"--out {root} is not a folder. Name a new or empty folder.")
     # A freshly formatted disk has lost+found.
     names = set(storage.names_in(root)) - {"lost+found", WORK}
@@ -33,8 +36,21 @@ def check_usable(folder: CorpusFolder) -> None:
 
 @contextmanager
 def claimed(folder: CorpusFolder) -> Iterator[None]:
-    """The lock ends with the process that holds it. Unfinished work stays for the next run."""
+    """Unfinished work stays for the next run."""
     check_usable(folder)
+    with (leased if storage.is_remote(folder.root) else _locked)(folder):
+        yield
+
+
+def while_claimed(folder: CorpusFolder) -> AbstractContextManager[None]:
+    """Within this, a writer that has lost its claim changes nothing. A lock cannot be lost."""
+    is_leased = storage.is_remote(folder.root)
+    return Lease(folder.work, folder.attempt).guarding() if is_leased else nullcontext()
+
+
+@contextmanager
+def _locked(folder: CorpusFolder) -> Iterator[None]:
+    """The lock ends with the process that holds it."""
     existed = storage.is_folder(folder.root)
     lock = FileLock(f"{folder.work}/{_LOCK}", blocking=False)
     try:

@@ -1,9 +1,11 @@
 """The corpus folder as a run writes to it: first into the work folder, where no reader looks."""
 
 import hashlib
+import tempfile
+import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -20,20 +22,36 @@ _REPEATING = ("lang", "feed", "split", "run", "reason", "kind", "purpose", "feed
 
 @dataclass(frozen=True)
 class CorpusFolder:
+    """`attempt` names one writer's share of the work folder in a bucket."""
+
     root: str
+    attempt: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False)
 
     @property
     def work(self) -> str:
         return f"{self.root}/{WORK}"
 
     @property
+    def own_work(self) -> str:
+        """In a bucket nothing stops a writer that has lost its lease, so no two share a file."""
+        return f"{self.work}/{self.attempt}" if storage.is_remote(self.root) else self.work
+
+    @property
+    def local_work(self) -> str:
+        """For what only a disk can hold."""
+        if not storage.is_remote(self.root):
+            return self.work
+        corpus = hashlib.sha256(self.root.encode()).hexdigest()[:12]
+        return f"{tempfile.gettempdir()}/newsmill-{corpus}-{self.attempt}"
+
+    @property
     def reading(self) -> Scratch:
         """For the sources' pieces. Each attempt reads them anew, to see if they have changed."""
-        return Scratch(f"{self.work}/read")
+        return Scratch(f"{self.own_work}/read", local=f"{self.local_work}/read")
 
     @property
     def scratch(self) -> Scratch:
-        return Scratch(f"{self.work}/run")
+        return Scratch(f"{self.own_work}/run", local=f"{self.local_work}/run")
 
     def staged(self, relative: str) -> str:
         return f"{self.scratch.root}/staged/{relative}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from newsmill.transforms import storage
 from newsmill.transforms.corpus.change import check_complete
+from newsmill.transforms.corpus.claim import while_claimed
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.manifest import read_manifest, read_stored, stored_manifest
 
@@ -25,11 +26,12 @@ def prune(folder: CorpusFolder, keep: Collection[int]) -> Pruned:
     older = [run.run for run in current.runs[:-1] if run.run not in keep]
     older = [each for each in older if storage.is_file(folder.published(stored_manifest(each)))]
     sizes = []
-    for version in older:
-        for file in read_stored(folder.root, version).files():
-            if file.path not in needed and storage.is_file(folder.published(file.path)):
-                storage.remove(folder.published(file.path))
-                sizes.append(file.bytes)
-        # Last, so that an interrupted prune can be repeated.
-        storage.remove(folder.published(stored_manifest(version)))
+    with while_claimed(folder):
+        for version in older:
+            for file in read_stored(folder.root, version).files():
+                if file.path not in needed and storage.is_file(folder.published(file.path)):
+                    storage.remove(folder.published(file.path))
+                    sizes.append(file.bytes)
+            # Last, so that an interrupted prune can be repeated.
+            storage.remove(folder.published(stored_manifest(version)))
     return Pruned(len(older), len(sizes), sum(sizes))

@@ -5,8 +5,12 @@
 3. The staged files, which are already on disk, move to their places.
 4. `manifest.json` is replaced, and readers see the new version.
 5. The files that only repeat it are renewed, and the note goes.
+
+In a bucket the note is part of the lease, so only the lease's holder can leave it, and whoever
+holds the lease next finishes the job from step 1 on. Steps 2, 4 and 5 are conditional writes.
 """
 
+import gzip
 from collections.abc import Callable
 
 import pyarrow as pa
@@ -22,6 +26,7 @@ from newsmill.transforms.corpus.manifest import (
 )
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.tokenizer.vocab import vocab_file
+from newsmill.transforms.work.lease import Lease
 from newsmill.transforms.work.resume import discard
 
 MODEL_COPY = "tokenizer/tokenizer.model"
@@ -42,18 +47,33 @@ def publish(folder: CorpusFolder, manifest: Manifest, epilogue: Epilogue) -> Non
         )
     if missing := _missing(folder, manifest):
         raise NewsmillError(f"{missing[0]} is missing or cut short. Nothing was published.")
+    if storage.is_remote(folder.root):
+        storage.write_bytes(_note(folder), packed(manifest))
+        Lease(folder.work, folder.attempt).change(publishing=folder.attempt)
+        if not _publish_in_bucket(folder, folder, manifest, epilogue):
+            raise NewsmillError(
+                f"Another run has published version {manifest.version}, so this one published "
+                "nothing. Run the command again. If this repeats, delete "
+                f"{folder.published(stored_manifest(manifest.version))}, left by a run given up."
+            )
+        return
     storage.write_bytes(_note(folder), str(manifest.version).encode(), durable=True)
     path = folder.published(stored_manifest(manifest.version))
     storage.write_bytes(path, packed(manifest), durable=True)
     _complete(folder, manifest, epilogue)
+    storage.remove(_note(folder))
 
 
 def is_publishing(folder: CorpusFolder) -> bool:
+    if storage.is_remote(folder.root):
+        return bool(Lease(folder.work, folder.attempt).read().publishing)
     return storage.is_file(_note(folder))
 
 
 def finish_publishing(folder: CorpusFolder, epilogue: Epilogue) -> Manifest | None:
     """Complete the version that an interrupted run had begun to publish, if there is one."""
+    if storage.is_remote(folder.root):
+        return _finish_in_bucket(folder, epilogue)
     for name in ("", "tokenizer", "versions"):
         storage.remove_unfinished(folder.published(name))
     if not is_publishing(folder):
@@ -65,13 +85,41 @@ def finish_publishing(folder: CorpusFolder, epilogue: Epilogue) -> Manifest | No
         storage.remove(_note(folder))
         return None
     manifest = read_stored(folder.root, version)
+    _check_can_finish(folder, manifest)
+    _complete(folder, manifest, epilogue)
+    storage.remove(_note(folder))
+    return manifest
+
+
+def _finish_in_bucket(folder: CorpusFolder, epilogue: Epilogue) -> Manifest | None:
+    if not (attempt := Lease(folder.work, folder.attempt).read().publishing):
+        return None
+    author = CorpusFolder(folder.root, attempt)
+    manifest = Manifest.model_validate_json(gzip.decompress(storage.read_bytes(_note(author))))
+    _check_can_finish(author, manifest)
+    return manifest if _publish_in_bucket(folder, author, manifest, epilogue) else None
+
+
+def _publish_in_bucket(
+    folder: CorpusFolder, author: CorpusFolder, manifest: Manifest, epilogue: Epilogue
+) -> bool:
+    """From the files that `author` staged, unless another manifest has taken the version."""
+    lease = Lease(folder.work, folder.attempt)
+    path = folder.published(stored_manifest(manifest.version))
+    if is_ours := storage.objects().write_if(path, storage.read_bytes(_note(author)), None):
+        with lease.guarding():
+            _complete(author, manifest, epilogue)
+    lease.change(publishing="")
+    storage.remove(_note(author))
+    return is_ours
+
+
+def _check_can_finish(folder: CorpusFolder, manifest: Manifest) -> None:
     if missing := _missing(folder, manifest):
         raise NewsmillError(
             f"An interrupted run cannot be completed: {missing[0]} is missing or cut short. "
             f"Remove {folder.work} to give that run up."
         )
-    _complete(folder, manifest, epilogue)
-    return manifest
 
 
 def _complete(folder: CorpusFolder, manifest: Manifest, epilogue: Epilogue) -> None:
@@ -85,7 +133,6 @@ def _complete(folder: CorpusFolder, manifest: Manifest, epilogue: Epilogue) -> N
     _copy_tokenizer(folder, manifest)
     epilogue(manifest)
     discard(folder.scratch)
-    storage.remove(_note(folder))
 
 
 def tokenizer_copies(folder: CorpusFolder, manifest: Manifest) -> dict[str, bytes]:
@@ -108,4 +155,4 @@ def _missing(folder: CorpusFolder, manifest: Manifest) -> list[str]:
 
 
 def _note(folder: CorpusFolder) -> str:
-    return f"{folder.work}/publishing"
+    return f"{folder.own_work}/publishing"

@@ -54,7 +54,8 @@ class Piece:
 
 
 def rows_of(chunk: Chunk, source: str, columns: Chosen, date_order: str) -> Iterator[Row]:
-    shared = {} if "://" in source else partition_fields(source)
+    is_file = "://" not in source or storage.is_remote(source)
+    shared = partition_fields(source) if is_file else {}
     shared = {field: value for field, value in shared.items() if columns.get(field) != ""}
     for row in parse(chunk, columns):
         if date_order and "published" in row.fields:

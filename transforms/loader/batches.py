@@ -61,7 +61,11 @@ class Loader:
         if rank >= world_size:
             raise InputError(f"rank must be below world_size, which is {world_size}, not {rank}.")
         saved = None if state is None else parse_state(state)
-        root = storage.absolute(corpus)
+        if storage.is_remote(root := storage.absolute(corpus)):
+            raise InputError(
+                f"The loader maps shards into memory, so it needs {root} on a disk. "
+                f"Copy it, as with: aws s3 sync {root} corpus"
+            )
         manifest = read_manifest(root, saved.version if saved and version is None else version)
         shards = select_shards(manifest, split, langs)
         self._stored = tokens_by_language(shards)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.sources.bucket import kinds_in_bucket
 from newsmill.transforms.sources.kinds import READABLE, Kind, kind_of
 from newsmill.transforms.sources.passwords import without_password as without_password
 
@@ -36,7 +37,7 @@ class Sources:
 
 
 def discover(arguments: Sequence[str], out: str, settings: SourceSettings) -> Sources:
-    """Each source once, in an order that does not depend on the arguments'. Connects nowhere."""
+    """Each source once, in an order that does not depend on the arguments'."""
     names, passed_over = set(), set()
     sources: dict[str, Source] = {}
     for argument in arguments or settings.paths:
@@ -44,6 +45,13 @@ def discover(arguments: Sequence[str], out: str, settings: SourceSettings) -> So
             address = "postgresql://" + argument[scheme.end() :]
             name = without_password(address)
             sources[name] = Source(name, "PostgreSQL", address)
+        elif storage.is_remote(argument.lower()):
+            name = storage.absolute(argument)
+            kinds = kinds_in_bucket(name, out, settings)
+            if not any(kinds.values()):
+                raise InputError(f"The source {name} holds no file that can be read: {READABLE}.")
+            sources |= {file: Source(file, kind) for file, kind in kinds.items() if kind}
+            passed_over.update(file for file, kind in kinds.items() if not kind)
         else:
             name = _path(argument)
             found, others = _expand(name, without_password(argument), out, settings)
@@ -81,7 +89,7 @@ def _expand(
     if not matches:
         raise InputError(
             f"The source {shown} does not exist. "
-            "Name a file, a folder, a glob or a postgresql:// address."
+            "Name a file, a folder, a glob, or an s3:// or postgresql:// address."
         )
     found, passed_over = [], []
     for match in matches:

@@ -15,7 +15,7 @@ Kind = Literal["JSON", "CSV", "Parquet", "Arrow", "feed", "SQLite", "DuckDB", "P
 
 READABLE = (
     "newsmill reads JSON Lines, JSON, CSV, TSV, Parquet, Arrow, RSS, Atom, "
-    "SQLite and DuckDB files, and postgresql:// addresses"
+    "SQLite and DuckDB files, and s3:// and postgresql:// addresses"
 )
 
 _BY_ENDING: dict[str, Kind] = {

@@ -64,10 +64,13 @@ def read_plan(
 ) -> Iterator[ReadPlan]:
     """Units can be read for as long as this is open: it holds the databases' snapshots."""
     units, marks = [], dict(watermarks)
+    files = [source.name for source in sources.found if source.kind in _CUTTERS]
+    # Addresses sort after paths.
+    sizes = dict(zip(files, storage.each(storage.size, files, max(files, default="")), strict=True))
     with ExitStack() as snapshots:
         for source in sources.found:
             if source.kind in _CUTTERS:
-                units.append(Unit(source, storage.size(source.name)))
+                units.append(Unit(source, sizes[source.name]))
                 continue
             plan = snapshots.enter_context(
                 selection.planned(source, settings, marks.pop(source.name, None))

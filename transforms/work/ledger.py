@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 import duckdb
 import pyarrow as pa
@@ -18,11 +19,11 @@ Ledger = duckdb.DuckDBPyConnection
 def open_ledger(scratch: Scratch, *, anew: bool = False) -> Iterator[Ledger]:
     """It holds nothing that cannot be loaded again, so each attempt at a run starts it `anew`."""
     if anew:
-        storage.remove(scratch.folder("ledger"))
-        storage.make_folder(scratch.folder("ledger"))
+        storage.remove(scratch.ledger)
+        storage.make_folder(scratch.ledger)
     try:
         with duckdb.connect(
-            f"{scratch.folder('ledger')}/ledger.duckdb",
+            f"{scratch.ledger}/ledger.duckdb",
             config={"autoinstall_known_extensions": False, "memory_limit": "1GB", "threads": 2},
         ) as ledger:
             ledger.execute("SET enable_progress_bar = false")
@@ -40,7 +41,8 @@ def open_ledger(scratch: Scratch, *, anew: bool = False) -> Iterator[Ledger]:
 
 def load(ledger: Ledger, name: str, paths: Sequence[str], schema: pa.Schema) -> None:
     """Make a table of the columns of `schema` in these work files."""
-    load_tables(ledger, name, (read_table(path, schema.names) for path in paths), schema)
+    tables = storage.each(partial(read_table, columns=schema.names), paths, "".join(paths[:1]))
+    load_tables(ledger, name, tables, schema)
 
 
 def load_tables(ledger: Ledger, name: str, tables: Iterable[pa.Table], schema: pa.Schema) -> None:

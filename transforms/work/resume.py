@@ -6,32 +6,38 @@ from datetime import datetime
 from pathlib import Path
 
 from newsmill.transforms import hashing, storage
+from newsmill.transforms.work import attempts
 from newsmill.transforms.work.scratch import Scratch
 
-# Work files are not flushed, so after a power cut a receipt may stand for a file that is lost.
+# Local work files are not flushed, so after a power cut a receipt may stand for a lost file.
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
 
 def resume(scratch: Scratch, inputs: Iterable[str], now: datetime) -> datetime:
     """Clear the work unless it was made from these `inputs`. Gives the time at which it began."""
-    boot = _BOOT_ID.read_text() if _BOOT_ID.exists() else now.isoformat()
-    fingerprint = hashing.identity([boot, scratch.root, *inputs])
-    path = _fingerprint(scratch)
-    with suppress(FileNotFoundError, ValueError):
-        stored, began = storage.read_bytes(path).decode().split()
-        if stored == fingerprint:
-            scratch.forget_failure()
-            return datetime.fromisoformat(began)
+    if storage.is_remote(scratch.root):
+        fingerprint = hashing.identity([attempts.work_folder(scratch), *inputs])
+        attempts.inherit(scratch, lambda earlier: bool(_began(earlier, fingerprint)))
+    else:
+        boot = _BOOT_ID.read_text() if _BOOT_ID.exists() else now.isoformat()
+        fingerprint = hashing.identity([boot, scratch.root, *inputs])
+    if began := _began(scratch, fingerprint):
+        scratch.forget_failure()
+        return began
     discard(scratch)
-    storage.write_bytes(path, f"{fingerprint} {now.isoformat()}".encode())
+    storage.write_bytes(scratch.fingerprint, f"{fingerprint} {now.isoformat()}".encode())
     return now
 
 
 def discard(scratch: Scratch) -> None:
     # First, so that a crash leaves no half-cleared work that passes for whole.
-    storage.remove(_fingerprint(scratch))
+    storage.remove(scratch.fingerprint)
     storage.remove(scratch.root)
 
 
-def _fingerprint(scratch: Scratch) -> str:
-    return f"{scratch.root}/fingerprint"
+def _began(scratch: Scratch, fingerprint: str) -> datetime | None:
+    with suppress(FileNotFoundError, ValueError):
+        stored, began = storage.read_bytes(scratch.fingerprint).decode().split()
+        if stored == fingerprint:
+            return datetime.fromisoformat(began)
+    return None

@@ -4,10 +4,11 @@ Files are the one channel that every Beam runner has: not all of them return met
 """
 
 import json
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from pydantic import TypeAdapter
@@ -20,11 +21,17 @@ T = TypeVar("T")
 
 _ARTICLES = ("parts", "published")
 
+# For each folder of receipts in a bucket, their last count and the time until which it serves.
+_COUNTED: dict[str, tuple[int, float]] = {}
+
 
 @dataclass(frozen=True)
 class Scratch:
+    """`local` is a folder on the driver's disk, which is `root` unless that is in a bucket."""
+
     root: str
     prefix: str = ""
+    local: str = field(default="", kw_only=True)
 
     def folder(self, kind: str) -> str:
         return f"{self.root}/{'' if kind in _ARTICLES else self.prefix}{kind}"
@@ -37,32 +44,49 @@ class Scratch:
 
     @property
     def log(self) -> str:
-        return f"{self.root}/log.txt"
+        return f"{self.local or self.root}/log.txt"
+
+    @property
+    def ledger(self) -> str:
+        return f"{self.local or self.root}/{self.prefix}ledger"
+
+    @property
+    def fingerprint(self) -> str:
+        """The file that says what the work was made from."""
+        return f"{self.root}/fingerprint"
 
     def within(self, name: str) -> "Scratch":
         """For steps that are run again: the same parts, but other files and receipts."""
-        return Scratch(self.root, f"{name}-")
+        return replace(self, prefix=f"{name}-")
 
     def write_receipt(self, step: str, unit: int, result: object = None) -> bytes:
         receipt = to_json(result)
+        _COUNTED.clear()
         storage.write_bytes(self.file(f"receipts/{step}", unit), receipt)
         return receipt
 
     def receipt(self, step: str, unit: int) -> bytes | None:
-        path = self.file(f"receipts/{step}", unit)
-        return storage.read_bytes(path) if storage.is_file(path) else None
+        return storage.read_if_there(self.file(f"receipts/{step}", unit))
 
     def receipts(self, step: str, kind: type[T], expected: int) -> list[T]:
         """The results of a step in the order of its units, all of which must have run."""
+        _COUNTED.clear()
         paths = self.files(f"receipts/{step}")
         if len(paths) != expected:
             raise NewsmillError(f"Only {len(paths)} of {expected} units of {step!r} were run.")
         adapter = TypeAdapter(kind)
-        return [adapter.validate_json(storage.read_bytes(path)) for path in paths]
+        return list(map(adapter.validate_json, storage.each(storage.read_bytes, paths, self.root)))
 
     def units_done(self) -> int:
-        steps = storage.names_in(self.folder("receipts"))
-        return sum(len(self.files(f"receipts/{step}")) for step in steps)
+        """While a step runs in a bucket this lags, as a listing there costs time and money."""
+        folder = self.folder("receipts")
+        if not storage.is_remote(folder):
+            return sum(len(self.files(f"receipts/{step}")) for step in storage.names_in(folder))
+        count, until = _COUNTED.get(folder, (0, 0.0))
+        if (start := time.monotonic()) >= until:
+            count = len(storage.files_below(folder))
+            _COUNTED[folder] = count, start + max(2, 30 * (time.monotonic() - start))
+        return count
 
     @contextmanager
     def reporting_failure(self) -> Iterator[None]:
@@ -74,17 +98,20 @@ class Scratch:
             message = str(error)
             if not isinstance(error, NewsmillError):
                 message = f"{type(error).__name__}: {error}\nDetails are in {self.log}"
-            if not storage.is_file(self._failure):
-                report = {"message": message, "bad_input": isinstance(error, InputError)}
-                storage.write_bytes(self._failure, json.dumps(report).encode())
+            self.report_failure(message, bad_input=isinstance(error, InputError))
             raise
+
+    def report_failure(self, message: str, *, bad_input: bool = False) -> None:
+        if not storage.is_file(self._failure):
+            report = {"message": message, "bad_input": bad_input}
+            storage.write_bytes(self._failure, json.dumps(report).encode())
 
     def forget_failure(self) -> None:
         storage.remove(self._failure)
 
     def raise_reported_failure(self) -> None:
-        if storage.is_file(self._failure):
-            report = json.loads(storage.read_bytes(self._failure))
+        if stored := storage.read_if_there(self._failure):
+            report = json.loads(stored)
             raise (InputError if report["bad_input"] else NewsmillError)(report["message"])
 
     @property

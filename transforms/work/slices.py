@@ -65,11 +65,13 @@ def read_table(path: str, columns: Sequence[str] | None = None) -> pa.Table:
 
 
 def read_slices(slices: Iterable[Slice]) -> pa.Table:
-    batches = []
-    for each in slices:
-        with _reader(each.path, None) as reader:
-            batches.append(reader.get_batch(each.index).replace_schema_metadata())
-    return pa.Table.from_batches(batches)
+    listed = list(slices)
+    return pa.Table.from_batches(list(storage.each(_read_slice, listed, listed[0].path)))
+
+
+def _read_slice(wanted: Slice) -> pa.RecordBatch:
+    with _reader(wanted.path, None) as reader:
+        return reader.get_batch(wanted.index).replace_schema_metadata()
 
 
 def read_rows(path: str, rows: Integers, columns: Sequence[str]) -> Iterator[pa.Table]:

@@ -22,7 +22,7 @@ class CrashingFiles:
     """The file system, until the rename of this number."""
 
     def __init__(self, fatal):
-        self._real, self._fatal, self._renames = storage._FILES, fatal, count()
+        self._real, self._fatal, self._renames = storage.local._FILES, fatal, count()
 
     def __getattr__(self, name):
         if name == "move" and next(self._renames) == self._fatal:
@@ -58,7 +58,7 @@ def test_a_crash_at_any_step_leaves_a_whole_version_and_the_next_run_finishes(
     for fatal in count():
         folder = CorpusFolder(str(shutil.copytree(prepared, tmp_path / str(fatal))))
         try:
-            with patch.object(storage, "_FILES", CrashingFiles(fatal)):
+            with patch.object(storage.local, "_FILES", CrashingFiles(fatal)):
                 publish(folder, manifest, no_epilogue)
             break
         except Crash:

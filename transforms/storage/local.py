@@ -1,4 +1,4 @@
-"""Reading, writing and listing files, on `pyarrow.fs`. Paths are strings."""
+"""Files on this machine's disks."""
 
 import os
 import posixpath
@@ -13,11 +13,6 @@ from newsmill.transforms.errors import InputError
 
 _FILES = fs.LocalFileSystem()
 _TEMPORARY = ".tmp"
-
-
-def absolute(path: str | os.PathLike[str]) -> str:
-    """A path as the user gave it, in the form that the other functions take."""
-    return os.path.abspath(os.path.expanduser(path))
 
 
 def readable_name(path: str) -> str:
@@ -43,8 +38,11 @@ def size(path: str) -> int:
     return int(_FILES.get_file_info(path).size)
 
 
+def read_if_there(path: str) -> bytes | None:
+    return read_bytes(path) if is_file(path) else None
+
+
 def names_in(folder: str) -> list[str]:
-    """The finished files and the folders directly in `folder`; none if it is missing."""
     # Names alone: asking about each entry would race with writers that rename theirs.
     names = os.listdir(folder) if is_folder(folder) else []
     return sorted(name for name in names if not _is_temporary(name))
@@ -55,7 +53,6 @@ def _is_temporary(name: str) -> bool:
 
 
 def files_below(folder: str) -> list[str]:
-    """Everything below `folder` that is no folder, broken links included."""
     # pyarrow's listing would leave out a link to a disk that is not mounted, without a word.
     found, seen = [], set()
     for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
@@ -92,10 +89,6 @@ def make_folder(path: str) -> None:
 
 @contextmanager
 def create(path: str, *, durable: bool = False) -> Iterator[pa.NativeFile]:
-    """Write a file under a temporary name, so that `path` is either whole or absent.
-
-    A durable file also survives a power cut.
-    """
     folder = posixpath.dirname(path)
     make_folder(folder)
     temporary = f"{folder}/.newsmill-{uuid.uuid4().hex}{_TEMPORARY}"
@@ -143,13 +136,11 @@ def move_durably(moves: list[tuple[str, str]]) -> None:
 
 
 def remove_unfinished(folder: str) -> None:
-    """Delete what writers that were killed have left directly in `folder`."""
     for name in filter(_is_temporary, os.listdir(folder) if is_folder(folder) else []):
         remove(f"{folder}/{name}")
 
 
 def remove(path: str) -> None:
-    """Delete a file or a whole folder, if it is there."""
     if is_folder(path):
         _FILES.delete_dir(path)
     elif is_file(path):

@@ -1,0 +1,46 @@
+"""A corpus in a bucket, for DuckDB, whose own S3 reader is an extension to be downloaded."""
+
+import glob
+from datetime import UTC, datetime
+from typing import Any
+
+from fsspec import AbstractFileSystem
+
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.storage.object_file import ObjectFile
+
+
+class BucketFiles(AbstractFileSystem):  # type: ignore[misc]
+    """The files of one manifest, to be read. DuckDB asks only for the columns that it needs."""
+
+    protocol = "s3"
+    cachable = False
+
+    def __init__(self, sizes: dict[str, int]) -> None:
+        super().__init__()
+        self._sizes = sizes
+        self._patterns = {glob.escape(path): path for path in sizes}
+
+    @classmethod
+    def _strip_protocol(cls, path: str) -> str:
+        return path
+
+    def glob(self, path: str, maxdepth: int | None = None, **options: Any) -> list[str]:
+        return [self._ours(self._patterns.get(path, path))]
+
+    def info(self, path: str, **options: Any) -> dict[str, Any]:
+        return {"name": path, "size": self._sizes[self._ours(path)], "type": "file"}
+
+    def modified(self, path: str) -> datetime:
+        """A published file never changes."""
+        return datetime.fromtimestamp(0, UTC)
+
+    def _open(self, path: str, mode: str = "rb", **options: Any) -> ObjectFile:
+        if mode != "rb":
+            raise InputError("SQL cannot write to a bucket. Name a local file.")
+        return ObjectFile(self._ours(path))
+
+    def _ours(self, path: str) -> str:
+        if path not in self._sizes:
+            raise InputError(f"In a bucket, SQL reaches only the corpus's files, not {path}.")
+        return path
