@@ -13,7 +13,7 @@ from newsmill.transforms.corpus.leased import leased
 from newsmill.transforms.corpus.manifest import MANIFEST
 from newsmill.transforms.corpus.publish import is_publishing
 from newsmill.transforms.errors import Busy, InputError
-from newsmill.transforms.work.lease import Lease
+from newsmill.transforms.work.bucket_lease import Lease
 
 _LOCK = "lock"
 

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from newsmill.transforms import storage
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.errors import Busy, InputError, NewsmillError
-from newsmill.transforms.work.lease import Lease, LeaseLost
+from newsmill.transforms.work.bucket_lease import Lease, LeaseLost
 
 LEASE_SECONDS = 60
 RENEWAL_SECONDS = 10

@@ -26,7 +26,7 @@ from newsmill.transforms.corpus.manifest import (
 )
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.tokenizer.vocab import vocab_file
-from newsmill.transforms.work.lease import Lease
+from newsmill.transforms.work.bucket_lease import Lease
 from newsmill.transforms.work.resume import discard
 
 MODEL_COPY = "tokenizer/tokenizer.model"

@@ -38,7 +38,7 @@ class Sources:
 
 def discover(arguments: Sequence[str], out: str, settings: SourceSettings) -> Sources:
     """Each source once, in an order that does not depend on the arguments'."""
-    names, passed_over = set(), set()
+    names, passed_over = set[str](), set[str]()
     sources: dict[str, Source] = {}
     for argument in arguments or settings.paths:
         if scheme := _POSTGRESQL.match(argument):

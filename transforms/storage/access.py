@@ -69,7 +69,8 @@ def _from_profile(endpoint: str | None, region: str | None) -> Access:
 
     def current() -> "S3Credential":
         # botocore renews temporary keys 15 minutes before they end.
-        return _keys(*found.get_frozen_credentials()[:3], datetime.now(UTC) + timedelta(minutes=9))
+        now, until = found.get_frozen_credentials(), datetime.now(UTC) + timedelta(minutes=9)
+        return _keys(now.access_key, now.secret_key, now.token, until)
 
     region = region or profile.get("region") or _DEFAULT_REGION
     return Access(_checked(endpoint) if endpoint else None, region, current)

@@ -7,7 +7,7 @@ import posixpath
 from collections.abc import Callable
 
 from newsmill.transforms import storage
-from newsmill.transforms.work.lease import Lease
+from newsmill.transforms.work.bucket_lease import Lease
 from newsmill.transforms.work.scratch import Scratch
 
 
