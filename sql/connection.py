@@ -18,8 +18,8 @@ __all__ = ["literal", "open_corpus"]
 def open_corpus(root: str, manifest: Manifest | None = None) -> duckdb.DuckDBPyConnection:
     manifest = manifest or read_manifest(root)
     paths = [f"{root}/{file.path}" for files in parquet_files(manifest).values() for file in files]
-    for path, is_there in zip(paths, storage.each(storage.is_file, paths, root), strict=True):
-        if not is_there:
+    for path, size in zip(paths, storage.sizes(paths), strict=True):
+        if size is None:
             raise NewsmillError(f"The corpus is incomplete: {path} is missing.")
     connection = duckdb.connect(
         config={

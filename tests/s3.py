@@ -47,13 +47,14 @@ def server():
         [sys.executable, Path(__file__).with_name("s3_server.py"), str(_PORT.fileno())],
         stdin=subprocess.PIPE,
         pass_fds=[_PORT.fileno()],
+        env=os.environ | ENVIRONMENT,
     )
     return client
 
 
-def new_bucket():
+def new_bucket(prefix="test"):
     """The address of a new, empty bucket."""
-    server().create_bucket(Bucket=(name := f"test-{uuid.uuid4().hex[:12]}"))
+    server().create_bucket(Bucket=(name := f"{prefix}-{uuid.uuid4().hex[:12]}"))
     return f"s3://{name}"
 
 

@@ -80,9 +80,9 @@ def plan_change(
 
 
 def check_complete(folder: CorpusFolder, manifest: Manifest) -> None:
-    for file in manifest.files():
-        path = folder.published(file.path)
-        if not storage.is_file(path) or storage.size(path) != file.bytes:
+    paths = [folder.published(file.path) for file in manifest.files()]
+    for file, path, size in zip(manifest.files(), paths, storage.sizes(paths), strict=True):
+        if size != file.bytes:
             raise NewsmillError(
                 f"The corpus is damaged: {path} is missing or has another size. "
                 "Restore it from a backup; newsmill verify names all such files."

@@ -116,14 +116,15 @@ def _publish_in_bucket(
 
 def _check_can_finish(folder: CorpusFolder, manifest: Manifest) -> None:
     if missing := _missing(folder, manifest):
+        stored = folder.published(stored_manifest(manifest.version))
         raise NewsmillError(
             f"An interrupted run cannot be completed: {missing[0]} is missing or cut short. "
-            f"Remove {folder.work} to give that run up."
+            f"Remove {folder.work} and {stored} to give that run up."
         )
 
 
 def _complete(folder: CorpusFolder, manifest: Manifest, epilogue: Epilogue) -> None:
-    staged = [file.path for file in manifest.files() if storage.is_file(folder.staged(file.path))]
+    staged = _staged(folder, manifest)
     storage.move_durably([(folder.staged(path), folder.published(path)) for path in staged])
     # A corpus is never without its tokenizer, and never shows one before its shards.
     if not storage.is_file(folder.published(MANIFEST)):
@@ -150,8 +151,16 @@ def _copy_tokenizer(folder: CorpusFolder, manifest: Manifest) -> None:
 
 
 def _missing(folder: CorpusFolder, manifest: Manifest) -> list[str]:
-    paths = ((folder.path(file.path), file.bytes) for file in manifest.files())
-    return [path for path, size in paths if not storage.is_file(path) or storage.size(path) != size]
+    files, staged = manifest.files(), set(_staged(folder, manifest))
+    paths = [(folder.staged if f.path in staged else folder.published)(f.path) for f in files]
+    found = zip(files, paths, storage.sizes(paths), strict=True)
+    return [path for file, path, size in found if size != file.bytes]
+
+
+def _staged(folder: CorpusFolder, manifest: Manifest) -> list[str]:
+    top = folder.staged("").rstrip("/")
+    found = set(storage.files_below(top)) if storage.is_folder(top) else set()
+    return [file.path for file in manifest.files() if folder.staged(file.path) in found]
 
 
 def _note(folder: CorpusFolder) -> str:

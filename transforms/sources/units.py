@@ -65,12 +65,11 @@ def read_plan(
     """Units can be read for as long as this is open: it holds the databases' snapshots."""
     units, marks = [], dict(watermarks)
     files = [source.name for source in sources.found if source.kind in _CUTTERS]
-    # Addresses sort after paths.
-    sizes = dict(zip(files, storage.each(storage.size, files, max(files, default="")), strict=True))
+    sizes = dict(zip(files, storage.sizes(files), strict=True))
     with ExitStack() as snapshots:
         for source in sources.found:
             if source.kind in _CUTTERS:
-                units.append(Unit(source, sizes[source.name]))
+                units.append(Unit(source, sizes[source.name] or 0))
                 continue
             plan = snapshots.enter_context(
                 selection.planned(source, settings, marks.pop(source.name, None))

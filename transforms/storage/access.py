@@ -1,6 +1,7 @@
 """Which S3 server this process's environment names, and with which keys."""
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -22,6 +23,14 @@ class Access:
     endpoint: str | None
     region: str
     keys: Callable[[], "S3Credential"] = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[\w-]+", self.region, re.ASCII):
+            raise InputError("AWS_REGION must be a name like eu-central-1.")
+        # The client would crash on these as it makes a header.
+        keys = self.keys()
+        if not f"{keys['access_key_id']}{keys.get('token')}".isprintable():
+            raise InputError("The key or token for S3 has a control character. Copy it again.")
 
     @property
     def server(self) -> str:

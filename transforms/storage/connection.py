@@ -31,22 +31,35 @@ class NotSupported(InputError):
     """The server lacks a part of S3."""
 
 
+class NoSuchRange(NewsmillError):
+    """The server did not answer with the range that was asked for."""
+
+
+class _Unreachable(NewsmillError):
+    """No answer came."""
+
+
 @contextmanager
 def request(address: str) -> Iterator[tuple[S3Store, str]]:
     """The client and the key. A missing object is a `FileNotFoundError`."""
     bucket, key = split(address)
     settings = (bucket, *((name, os.environ[name]) for name in os.environ if name[:4] == "AWS_"))
-    if settings not in _CLIENTS:
+    if not (known := _CLIENTS.get(settings)):
         access = find_access()
         # A server that is down is told at once, while one that fails during a run is waited for.
         # Unlike HEAD, a listing also says why it was refused.
         with _explained(access, address):
             client = _client(access, bucket, retries=1, seconds=5)
             client.list_with_delimiter(f"{key}/.newsmill".lstrip("/"))
-            _CLIENTS[settings] = access, _client(access, bucket, retries=12, seconds=600)
-    access, client = _CLIENTS[settings]
-    with _explained(access, address):
-        yield client, key
+            known = _CLIENTS[settings] = access, _client(access, bucket, retries=20, seconds=600)
+    access, client = known
+    try:
+        with _explained(access, address):
+            yield client, key
+    except _Unreachable:
+        # Or each step of tidying up would wait as long again.
+        _CLIENTS.pop(settings, None)
+        raise
 
 
 def _client(access: Access, bucket: str, *, retries: int, seconds: int) -> S3Store:
@@ -112,8 +125,8 @@ def _failure(access: Access, address: str, error: Exception) -> Exception:
         return InputError(
             f"{server} denied access to {address} ({answer}). Check the keys and their rights."
         )
-    if status == "416":
-        return EOFError()
+    if status == "416" or re.search(r"source: \w*(NotPartial|Range)", text):
+        return NoSuchRange(f"{server} does not give the part of {address} that was asked for.")
     if status == "501":
         return NotSupported(f"{server} does not support a request for {address} ({answer}).")
     if status:
@@ -126,7 +139,7 @@ def _failure(access: Access, address: str, error: Exception) -> Exception:
         return error
     if "certificate" in text.lower():
         return InputError(f"The certificate of {server} is not trusted. Set AWS_CA_BUNDLE.")
-    return NewsmillError(
+    return _Unreachable(
         f"{server} does not answer as an S3 server, so {address} cannot be reached. "
         "Check that it is running, and check AWS_ENDPOINT_URL."
     )

@@ -38,6 +38,10 @@ def size(path: str) -> int:
     return int(_FILES.get_file_info(path).size)
 
 
+def size_if_there(path: str) -> int | None:
+    return size(path) if is_file(path) else None
+
+
 def read_if_there(path: str) -> bytes | None:
     return read_bytes(path) if is_file(path) else None
 

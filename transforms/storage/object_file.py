@@ -1,9 +1,12 @@
 """An object as a file that can seek, in few requests."""
 
 import io
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from newsmill.transforms.storage.connection import request
+from newsmill.transforms.storage.connection import NoSuchRange, request
+
+if TYPE_CHECKING:
+    from obstore import GetOptions
 
 _LEAST, _MOST = 64 << 10, 8 << 20
 
@@ -17,13 +20,10 @@ class ObjectFile(io.RawIOBase):
     def __init__(self, address: str) -> None:
         self._address, self._position, self._ahead = address, 0, _LEAST
         try:
-            with request(address) as (client, key):
-                found = client.get(key, options={"range": {"suffix": _LEAST}})
-                self.size, self._tag = found.meta["size"], found.meta["e_tag"]
-                self._end = bytes(found.bytes())
-        except EOFError:
-            # An empty object has no range.
-            self.size, self._tag, self._end = 0, None, b""
+            self.size, self._tag, self._end = _opened(address, {"range": {"suffix": _LEAST}})
+        except NoSuchRange:
+            # As for an empty object.
+            self.size, self._tag, self._end = _opened(address, {})
         self._block, self._block_start = b"", -1
 
     def readable(self) -> bool:
@@ -64,3 +64,9 @@ class ObjectFile(io.RawIOBase):
                 found = client.get(key, options={"range": wanted, "if_match": self._tag})
                 self._block, self._block_start = bytes(found.bytes()), start
         return self._block[start - self._block_start : stop - self._block_start]
+
+
+def _opened(address: str, options: "GetOptions") -> tuple[int, str | None, bytes]:
+    with request(address) as (client, key):
+        found = client.get(key, options=options)
+        return found.meta["size"], found.meta["e_tag"], bytes(found.bytes())

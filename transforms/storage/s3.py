@@ -45,6 +45,9 @@ class Objects:
         with request(path) as (client, key):
             return client.head(key)["size"]
 
+    def size_if_there(self, path: str) -> int | None:
+        return found["size"] if (found := _head(path)) else None
+
     def names_in(self, folder: str) -> list[str]:
         with request(folder) as (client, key):
             found = client.list_with_delimiter(key or None)
@@ -114,8 +117,14 @@ class Objects:
 
     def write_if(self, path: str, data: bytes, tag: str | None) -> bool:
         """Write only over the object with this ETag, or over none. Tells if `data` is there now."""
-        # The client repeats a request whose answer was lost, and then meets its own write.
-        return _put_if(path, data, tag) or self.read_if_there(path) == data
+        for _ in range(_TRIES):
+            if _put_if(path, data, tag):
+                return True
+            # The client repeats a request whose answer was lost, and then meets its own write.
+            # A write is also refused while another is under way, which may yet fail.
+            if (found := self.read_if_there(path)) is not None or tag:
+                return found == data
+        raise NewsmillError(f"The server keeps refusing to create {path}.")
 
     def honours_conditions(self, path: str) -> bool:
         """Tried on an object at `path`, which stays."""

@@ -4,11 +4,14 @@ The work is copied, not shared, because the attempt that made it may yet wake up
 """
 
 import posixpath
+import re
 from collections.abc import Callable
 
 from newsmill.transforms import storage
 from newsmill.transforms.work.bucket_lease import Lease
 from newsmill.transforms.work.scratch import Scratch
+
+_ATTEMPT = re.compile("[0-9a-f]{32}")
 
 
 def work_folder(scratch: Scratch) -> str:
@@ -18,11 +21,10 @@ def work_folder(scratch: Scratch) -> str:
 def inherit(scratch: Scratch, fits: Callable[[Scratch], bool]) -> None:
     """Copy the work of an earlier attempt that `fits`, and delete that of all."""
     work, attempt, name = scratch.root.rsplit("/", 2)
-    lease = Lease(work, attempt)
-    others = [f"{work}/{each}" for each in storage.names_in(work) if each != attempt]
-    earlier = [Scratch(f"{each}/{name}") for each in others if each != lease.path]
+    others = filter(_ATTEMPT.fullmatch, storage.names_in(work))
+    earlier = [Scratch(f"{work}/{each}/{name}") for each in others if each != attempt]
     # After the listing, which therefore has no attempt that came after this one.
-    lease.confirm()
+    Lease(work, attempt).confirm()
     if not fits(scratch) and (source := next(filter(fits, earlier), None)):
         _copy(source, scratch)
     for each in earlier:
