@@ -51,7 +51,9 @@ class Objects:
     def names_in(self, folder: str) -> list[str]:
         with request(folder) as (client, key):
             found = client.list_with_delimiter(key or None)
-        keys = {*found["common_prefixes"], *(each["path"] for each in found["objects"])}
+            # SeaweedFS goes on listing a folder for a while after its last object is deleted.
+            filled = (each for each in found["common_prefixes"] if any(client.list(each)))
+            keys = {*filled, *(each["path"] for each in found["objects"])}
         return sorted(each.rpartition("/")[2] for each in keys - {key})
 
     def files_below(self, folder: str) -> list[str]:

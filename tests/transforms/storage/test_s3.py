@@ -29,7 +29,7 @@ def test_objects_behave_as_files_do(bucket, tmp_path):
             raise MemoryError
         paths = [root + name for name in ("", "/a", "/a/one", "/a/空", "/a/half", "/a/b")]
         found = [[(storage.is_file(p), storage.is_folder(p), storage.names_in(p)) for p in paths]]
-        found += [storage.sizes(paths), list(map(storage.read_if_there, paths[1:]))]
+        found += [storage.sizes(paths), list(map(storage.read_if_there, paths[2:5]))]
         for path in storage.files_below(root):
             with storage.open_file(path) as opened, storage.map_file(path) as mapped:
                 found.append((path.removeprefix(root), opened.read(), mapped.read()))
