@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsmill.flows.engine.cores import usable_cores
+from newsmill.flows.engine.runners import Cluster, checked_cluster
 from newsmill.transforms import storage
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.manifest import MANIFEST
@@ -25,6 +26,9 @@ class Options:
     rebuild: bool = False
     retrain: bool = False
     allow_missing: bool = False
+    runner: str = "direct"
+    scheduler: str | None = None
+    beam_options: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Request:
     rebuild: bool
     retrain: bool
     allow_missing: bool
+    cluster: Cluster | None
 
 
 def checked_request(options: Options) -> Request:
@@ -57,4 +62,5 @@ def checked_request(options: Options) -> Request:
         options.rebuild,
         options.retrain,
         options.allow_missing,
+        checked_cluster(options.runner, options.scheduler, options.beam_options),
     )

@@ -5,7 +5,7 @@ Only Create, ParDo, GroupByKey and Flatten are used, with integer keys and one t
 because other transforms are not right on every runner.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -15,45 +15,61 @@ from newsmill.transforms.boilerplate import count
 from newsmill.transforms.dedupe import by_link, by_text
 from newsmill.transforms.dedupe.near import candidates, checks
 from newsmill.transforms.settings.corpus import BoilerplateSettings, DedupeSettings
-from newsmill.transforms.work.buckets import Buckets
+from newsmill.transforms.work.balance import Balance
+from newsmill.transforms.work.buckets import SHUFFLE, Buckets
+from newsmill.transforms.work.lease import Lease
 from newsmill.transforms.work.scratch import Scratch
 from newsmill.transforms.work.slices import Routed, Slice
-from newsmill.transforms.work.units import Unit, Work, finish, route
+from newsmill.transforms.work.units import Step, Unit, Work, finish, route
 
 
-class ForEachUnit(beam.PTransform[Any, Any]):
+class Pipeline(beam.PTransform[Any, Any]):
+    """A whole pipeline, which begins with `units`. On a cluster it is given a `lease`."""
+
+    def __init__(self, units: Sequence[Unit]) -> None:
+        super().__init__()
+        self.units = units
+        self.lease: Lease | None = None
+
+    def _create(self) -> Any:
+        return "units" >> beam.Create(self.units).with_output_types(Unit)
+
+
+class ForEachUnit(Pipeline):
     """Calls `work(number, reference)` for each unit, and leaves each result as a receipt."""
 
     def __init__(self, scratch: Scratch, step: str, work: Work, units: Sequence[Unit]) -> None:
-        super().__init__(step)
-        self._scratch, self._step, self._work, self._units = scratch, step, work, units
+        super().__init__(units)
+        self._scratch, self._step, self._work = scratch, step, work
 
     def expand(self, begin: Any) -> Any:
-        work = beam.Map(finish, self._scratch, self._step, self._work)
-        return begin | _create(self._units) | "work" >> work
+        step = Step(self._scratch, self._step, self._work, self.lease)
+        return begin | self._create() | self._step >> beam.Map(finish, step)
 
 
-class _OverBuckets(beam.PTransform[Any, Any]):
+class OverBuckets(Pipeline):
     """Steps that take `(buckets, number, reference)`, with a GroupByKey between them."""
 
-    def __init__(self, buckets: Buckets) -> None:
-        super().__init__()
+    # How many steps take the first units.
+    _BRANCHES = 1
+
+    def __init__(self, buckets: Buckets, units: Sequence[Unit] | None = None) -> None:
+        """Without `units`, it begins with all parts."""
+        super().__init__([(part, None) for part in buckets.parts] if units is None else units)
         self._buckets = buckets
+        self._balance = Balance(buckets.scratch.folder(f"{SHUFFLE}/{type(self).__name__}"))
 
-    def _all_parts(self) -> Any:
-        return _create([(part, None) for part in self._buckets.parts])
+    def took_each_slice_once(self) -> bool:
+        """To be asked once the pipeline has run."""
+        return self._balance.is_even([*self.units] * self._BRANCHES)
 
-    def _route(self, step: str, work: Callable[..., Routed], *arguments: Any) -> Any:
+    def _route(self, name: str, work: Callable[..., Routed | None], *arguments: Any) -> Any:
         bound = partial(work, *arguments, self._buckets)
-        routing = beam.FlatMap(route, self._buckets.scratch, step, bound)
-        return step >> routing.with_output_types(Unit)
-
-    def _finish(self, step: str, work: Callable[..., None], *arguments: Any) -> Any:
-        bound = partial(work, *arguments, self._buckets)
-        return step >> beam.Map(finish, self._buckets.scratch, step, bound)
+        step = Step(self._buckets.scratch, name, bound, self.lease)
+        return name >> beam.FlatMap(route, step, self._balance).with_output_types(Unit)
 
 
-class CountLines(_OverBuckets):
+class CountLines(OverBuckets):
     """From drafts and published articles to files of each feed's frequent lines."""
 
     def __init__(self, buckets: Buckets, settings: BoilerplateSettings) -> None:
@@ -63,25 +79,27 @@ class CountLines(_OverBuckets):
     def expand(self, begin: Any) -> Any:
         return (
             begin
-            | self._all_parts()
+            | self._create()
             | self._route("key by line", count.key_by_line)
             | "lines into buckets" >> beam.GroupByKey()
-            | self._finish("count lines", count.count_lines, self._settings)
+            | self._route("count lines", count.count_lines, self._settings)
         )
 
 
-class Dedupe(_OverBuckets):
+class Dedupe(OverBuckets):
     """From the parts to files of verdicts: duplicates by link, then by text.
 
     A verdict is in favour of a better copy, and none is against a published article.
     """
+
+    _BRANCHES = 2
 
     def __init__(self, buckets: Buckets, settings: DedupeSettings) -> None:
         super().__init__(buckets)
         self._settings = settings
 
     def expand(self, begin: Any) -> Any:
-        parts = begin | self._all_parts()
+        parts = begin | self._create()
         withdrawn = (
             parts
             | self._route("key by link", by_link.key_by_link)
@@ -97,47 +115,43 @@ class Dedupe(_OverBuckets):
             (texts, withdrawn)
             | "texts and withdrawals" >> beam.Flatten()
             | "texts into buckets" >> beam.GroupByKey()
-            | self._finish("judge texts", by_text.judge_texts)
+            | self._route("judge texts", by_text.judge_texts)
         )
 
 
-class FindCandidates(_OverBuckets):
+class FindCandidates(OverBuckets):
     """Locality-sensitive hashing: from MinHash signatures to files of pairs that may be similar."""
 
     def __init__(self, buckets: Buckets, settings: DedupeSettings, entrants: Routed) -> None:
-        super().__init__(buckets)
-        self._settings, self._entrants = settings, entrants
+        super().__init__(buckets, entrants)
+        self._settings = settings
 
     def expand(self, begin: Any) -> Any:
         return (
             begin
-            | _create(self._entrants)
+            | self._create()
             | self._route("key by band", candidates.key_by_band)
             | "bands into buckets" >> beam.GroupByKey()
             | self._route("find shared bands", candidates.find_shared_bands)
             | "requests to parts" >> beam.GroupByKey()
             | self._route("fetch signatures", candidates.fetch_signatures)
             | "signatures into buckets" >> beam.GroupByKey()
-            | self._finish("pair up", candidates.pair_up, self._settings)
+            | self._route("pair up", candidates.pair_up, self._settings)
         )
 
 
-class CheckPairs(_OverBuckets):
+class CheckPairs(OverBuckets):
     """From pairs to files of their exact similarities."""
 
     def __init__(self, buckets: Buckets, requests: Routed, pairs: dict[int, Slice]) -> None:
-        super().__init__(buckets)
-        self._requests, self._pairs = requests, pairs
+        super().__init__(buckets, requests)
+        self._pairs = pairs
 
     def expand(self, begin: Any) -> Any:
         return (
             begin
-            | _create(self._requests)
+            | self._create()
             | self._route("fetch texts", checks.fetch_texts)
             | "texts into buckets" >> beam.GroupByKey()
-            | self._finish("check pairs", checks.check_pairs, self._pairs)
+            | self._route("check pairs", checks.check_pairs, self._pairs)
         )
-
-
-def _create(units: Iterable[Unit]) -> Any:
-    return "units" >> beam.Create(units).with_output_types(Unit)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from newsmill.flows.commands.runner_options import BeamOptions, RunnerOption, SchedulerOption
 from newsmill.sql.output import printable
 from newsmill.transforms.errors import InputError
 
@@ -36,6 +37,9 @@ def run(
     workers: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Worker processes. Default: one a core.")
     ] = None,
+    runner: RunnerOption = "direct",
+    scheduler: SchedulerOption = None,
+    beam_options: BeamOptions = None,
     no_prefect: Annotated[
         bool, typer.Option("--no-prefect", help="Run the same stages without Prefect.")
     ] = False,
@@ -73,9 +77,20 @@ def run(
         return
     if not out:
         raise InputError("Name the articles and a folder: newsmill run SOURCE... --out DIR")
-    request = checked_request(
-        Options(sources or [], out, settings, tokenizer, workers, rebuild, retrain, allow_missing)
+    options = Options(
+        sources or [],
+        out,
+        settings,
+        tokenizer,
+        workers,
+        rebuild,
+        retrain,
+        allow_missing,
+        runner,
+        scheduler,
+        beam_options or (),
     )
+    request = checked_request(options)
     print(build(request, with_prefect=not no_prefect))
     print(f"\nThe corpus is in {printable(out)}")
     if demo:

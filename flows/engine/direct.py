@@ -12,7 +12,6 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import apache_beam as beam
-import grpc
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.portability import python_urns
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
@@ -20,17 +19,14 @@ from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 from apache_beam.runners.worker.sdk_worker import SdkHarness
 from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
+from newsmill.flows.engine.loopback import LOOPBACK, listen_on_loopback_only
 from newsmill.flows.engine.processes import supervise
+from newsmill.transforms.pipelines import Pipeline
 from newsmill.transforms.work.scratch import Scratch
-
-# Built in the driver's process.
-Pipeline = Callable[[], "beam.PTransform[Any, Any]"]
-
-_LOOPBACK = "127.0.0.1"
 
 
 def run_pipeline(
-    pipeline: Pipeline, workers: int, scratch: Scratch, tick: Callable[[], None]
+    pipeline: Callable[[], Pipeline], workers: int, scratch: Scratch, tick: Callable[[], None]
 ) -> None:
     with ExitStack() as stack:
         pipes = [multiprocessing.Pipe(duplex=False) for _ in range(workers)]
@@ -45,9 +41,9 @@ def _work(invitation: Connection) -> None:
     SdkHarness(control_address, worker_id=worker_id).run()
 
 
-def _drive(pipeline: Pipeline, workers: list[Connection]) -> None:
+def _drive(pipeline: Callable[[], Pipeline], workers: list[Connection]) -> None:
     """Runs in a process of its own, so what it changes in Beam and gRPC goes no further."""
-    _listen_on_loopback_only()
+    listen_on_loopback_only()
     idle = list(workers)
 
     @worker_handlers.WorkerHandler.register_environment(python_urns.SUBPROCESS_SDK, bytes)
@@ -56,7 +52,7 @@ def _drive(pipeline: Pipeline, workers: list[Connection]) -> None:
             super().__init__(*connection)
 
         def host_from_worker(self) -> str:
-            return _LOOPBACK
+            return LOOPBACK
 
         def start_worker(self) -> None:
             idle.pop().send((self.control_address, self.worker_id))
@@ -68,16 +64,3 @@ def _drive(pipeline: Pipeline, workers: list[Connection]) -> None:
     options = PipelineOptions([], direct_num_workers=len(workers), save_main_session=False)
     with beam.Pipeline(runner, options) as root:
         root | pipeline()
-
-
-def _listen_on_loopback_only() -> None:
-    """Beam would open its unauthenticated ports on every interface."""
-    make_server = grpc.server
-
-    def loopback_server(*args: Any, **kwargs: Any) -> Any:
-        server = make_server(*args, **kwargs)
-        listen = server.add_insecure_port
-        server.add_insecure_port = lambda address: listen(address.replace("[::]", _LOOPBACK))
-        return server
-
-    grpc.server = loopback_server

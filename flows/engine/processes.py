@@ -20,6 +20,12 @@ _PRELOADED = ["newsmill.flows.engine.preload"]
 _POLL_SECONDS = 0.2
 
 
+def preload(module: str) -> None:
+    """Have `warm_up` import this too. After that, each child must import it for itself."""
+    if module not in _PRELOADED:
+        _PRELOADED.append(module)
+
+
 @cache
 def warm_up() -> None:
     """Import Beam once, in the background, in the process from which all children fork."""

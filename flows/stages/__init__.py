@@ -46,7 +46,7 @@ def all_stages(
 ) -> Manifest | NothingNew:
     """One run, in a folder that the caller has claimed."""
     folder = request.folder
-    steps = Steps(folder.scratch, request.workers, progress)
+    steps = Steps.begin(request, progress)
     context = Context(request, change, steps, datetime.now(UTC))
 
     def stage(name: str, work: Callable[..., T], *arguments: Any) -> T:

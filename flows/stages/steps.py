@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from newsmill.flows.engine.direct import Pipeline, run_pipeline
+from newsmill.flows.engine import cluster, direct
 from newsmill.flows.engine.processes import Job, supervise
 from newsmill.flows.progress import Progress
+from newsmill.flows.request import Request
 from newsmill.transforms import storage
-from newsmill.transforms.pipelines import ForEachUnit
+from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.pipelines import ForEachUnit, OverBuckets, Pipeline
 from newsmill.transforms.work.buckets import SHUFFLE
+from newsmill.transforms.work.lease import revoke
+from newsmill.transforms.work.resume import discard
 from newsmill.transforms.work.scratch import Scratch
 from newsmill.transforms.work.units import Unit, Work
 
@@ -22,18 +26,36 @@ class Steps:
     scratch: Scratch
     workers: int
     progress: Progress
+    session: cluster.Session | None = None
+
+    @classmethod
+    def begin(cls, request: Request, progress: Progress) -> "Steps":
+        """Shut out the workers of an earlier run, and check those of this one."""
+        folder = request.folder
+        revoke(folder.work)
+        session = cluster.Session(request.cluster, folder.work) if request.cluster else None
+        if session:
+            files = [source.name for source in request.sources.found if not source.address]
+            for line in session.check(folder.reading, files):
+                progress.say(line)
+        return cls(folder.scratch, request.workers, progress, session)
 
     def for_each(self, step: str, work: Work, units: Sequence[Unit], result: type[T]) -> list[T]:
         """Each unit's result, in the order of their numbers."""
         if undone := [unit for unit in units if not self.scratch.receipt(step, unit[0])]:
             pipeline = partial(ForEachUnit, self.scratch, step, work, undone)
-            workers = min(self.workers, len(undone))
-            run_pipeline(pipeline, workers, self.scratch, self._watch(step, len(undone)))
+            self._run(step, pipeline, len(undone), min(self.workers, len(undone)))
         return self.scratch.receipts(step, result, expected=len(units))
 
-    def pipeline(self, step: str, pipeline: Pipeline, most_units: int) -> None:
+    def pipeline(self, step: str, pipeline: Callable[[], OverBuckets], most_units: int) -> None:
         if not self.scratch.receipt(f"{step} done", 0):
-            run_pipeline(pipeline, self.workers, self.scratch, self._watch(step, most_units))
+            self._run(step, pipeline, most_units, self.workers)
+            if not pipeline().took_each_slice_once():
+                discard(self.scratch)
+                raise NewsmillError(
+                    f"The runner lost, repeated or split a group in the step {step!r}, so this "
+                    "run's work was thrown away. The corpus is unchanged. Try another --runner."
+                )
             self.scratch.write_receipt(f"{step} done", 0)
         storage.remove(self.scratch.folder(SHUFFLE))
 
@@ -42,6 +64,12 @@ class Steps:
         if not self.scratch.receipt(step, 0):
             supervise(self.scratch, job, [], self._watch(step, 1))
         return self.scratch.receipts(step, result, expected=1)[0]
+
+    def _run(self, step: str, pipeline: Callable[[], Pipeline], units: int, workers: int) -> None:
+        if self.session:
+            self.session.run_pipeline(pipeline, self.scratch, self._watch(step, units))
+        else:
+            direct.run_pipeline(pipeline, workers, self.scratch, self._watch(step, units))
 
     def _watch(self, step: str, units: int) -> Callable[[], None]:
         before = self.scratch.units_done()

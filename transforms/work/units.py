@@ -1,12 +1,18 @@
 """Doing a unit of work once. A unit that has a receipt was done, perhaps before a crash."""
 
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import TypeAdapter
 
+from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.work.balance import Balance
+from newsmill.transforms.work.lease import Lease, this_worker
 from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import Routed
+from newsmill.transforms.work.slices import Routed, Slice
 
 Unit = tuple[int, Any]
 Work = Callable[[int, Any], Any]
@@ -14,15 +20,52 @@ Work = Callable[[int, Any], Any]
 _ROUTED: TypeAdapter[Routed] = TypeAdapter(Routed)
 
 
-def finish(unit: Unit, scratch: Scratch, step: str, work: Work) -> None:
-    _once(unit, scratch, step, work)
+@dataclass(frozen=True)
+class Step:
+    """All that a worker needs to do a unit. It has a `lease` if the worker is a cluster's."""
+
+    scratch: Scratch
+    name: str
+    work: Work
+    lease: Lease | None
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        if not self.lease:
+            with self.scratch.reporting_failure():
+                yield
+            return
+        with self.lease.held(), self.scratch.reporting_failure():
+            self.lease.check_installation()
+            try:
+                yield
+            except NewsmillError:
+                raise
+            except Exception as error:
+                # The traceback cannot go to the run's log from here.
+                told = "".join(traceback.format_exception_only(error))
+                raise NewsmillError(f"{told}{this_worker()} has the details in its log.") from error
 
 
-def route(unit: Unit, scratch: Scratch, step: str, work: Work) -> Routed:
-    """For work whose result is the units of the next step."""
-    return _ROUTED.validate_json(_once(unit, scratch, step, work))
+def finish(unit: Unit, step: Step) -> None:
+    """For a unit that stands alone. Its receipt holds its result."""
+    with step.working():
+        if not step.scratch.receipt(step.name, unit[0]):
+            step.scratch.write_receipt(step.name, unit[0], step.work(*unit))
 
 
-def _once(unit: Unit, scratch: Scratch, step: str, work: Work) -> bytes:
-    with scratch.reporting_failure():
-        return scratch.receipt(step, unit[0]) or scratch.write_receipt(step, unit[0], work(*unit))
+def route(unit: Unit, step: Step, balance: Balance) -> Routed:
+    """For work on a part, a slice or a group of slices, which gives the next step's, if any."""
+    number, reference = unit
+    if reference is None or isinstance(reference, Slice):
+        taken = [reference]
+    else:
+        # Each runner has an order of its own.
+        taken = reference = sorted(reference, key=lambda each: (each.path, each.index))
+    with step.working():
+        if receipt := step.scratch.receipt(step.name, number):
+            return _ROUTED.validate_json(receipt)
+        given: Routed = step.work(number, reference) or []
+        balance.enter(step.name, number, [(number, each) for each in taken], given)
+        step.scratch.write_receipt(step.name, number, given)
+        return given

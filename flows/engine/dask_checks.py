@@ -1,0 +1,89 @@
+"""Asking each machine of a Dask cluster whether it can do a run's work."""
+
+import asyncio
+import pickle
+import uuid
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+import distributed
+
+from newsmill.transforms import storage
+from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.work.installation import Installation, installation, mismatch
+from newsmill.transforms.work.lease import Lease, lease_fault
+from newsmill.transforms.work.scratch import Scratch
+
+_MOST_FAULTS_SHOWN = 3
+
+
+def check_machines(
+    client: distributed.Client, lease: Lease, scratch: Scratch, files: list[str]
+) -> None:
+    """The scheduler needs the code too, as it unpickles the tasks."""
+    ask = _asker()
+    same_code = pickle.dumps(partial(_installation_fault, _with_dask(lease.driver)))
+    access = pickle.dumps(partial(_access_fault, lease.path, scratch, files))
+    answers = {f"worker {at}": fault for at, fault in client.run(ask, same_code, access).items()}
+    answers["scheduler"] = client.run_on_scheduler(ask, same_code)
+    machines = defaultdict(list)
+    for machine, fault in sorted(answers.items()):
+        if fault:
+            machines[fault].append(machine)
+    told = [
+        f"The Dask {first}{f' (like {len(others)} more)' if others else ''} {fault}"
+        for fault, (first, *others) in machines.items()
+    ]
+    if told:
+        raise NewsmillError("\n".join(told[:_MOST_FAULTS_SHOWN]))
+
+
+def _asker() -> Callable[..., Any]:
+    """An inner function travels by value, and so runs where newsmill is missing."""
+
+    def first_fault(questions: tuple[bytes, ...]) -> str:
+        try:
+            return next(filter(None, (pickle.loads(each)() for each in questions)), "")
+        except Exception as error:
+            return (
+                f"lacks newsmill, or has another version of it ({error}). "
+                "Install what the driver has, and restart it."
+            )
+
+    async def ask(*questions: bytes) -> str:
+        # Importing Beam would keep a worker from answering its scheduler.
+        return await asyncio.to_thread(first_fault, questions)
+
+    return ask
+
+
+def _with_dask(found: Installation) -> Installation:
+    return found | {"distributed": version("distributed")}
+
+
+def _installation_fault(wanted: Installation) -> str:
+    # So that what is compared is also what this process will run.
+    import newsmill.transforms.pipelines  # noqa: F401
+
+    return mismatch(_with_dask(installation()), wanted)
+
+
+def _access_fault(lease: str, scratch: Scratch, files: list[str]) -> str:
+    if fault := lease_fault(lease):
+        return fault
+    try:
+        storage.write_bytes(f"{scratch.folder('written')}/{uuid.uuid4().hex}", b"")
+    except (OSError, NewsmillError) as error:
+        return f"cannot write to the run's work folder: {error}\nRun it as the driver's user."
+    for path in files:
+        try:
+            storage.open_file(path).close()
+        except (OSError, NewsmillError) as error:
+            return (
+                f"cannot read a source: {error}\n"
+                "Every worker must reach the sources under the same names as the driver."
+            )
+    return ""

@@ -1,0 +1,51 @@
+"""The runners that take a whole job: portable, Flink, Spark and Dataflow.
+
+None of them lets us call on each worker, so each unit makes the checks before it begins.
+"""
+
+import re
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from newsmill.flows.engine.beam_options import unknown_options
+from newsmill.flows.engine.loopback import listen_on_loopback_only
+from newsmill.flows.engine.runners import Cluster
+from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.pipelines import Pipeline
+from newsmill.transforms.work.lease import Lease
+from newsmill.transforms.work.scratch import Scratch
+
+# Beam would run `pip freeze` for each pipeline.
+_DEFAULTS = ("--experiments=disable_logging_submission_environment", "--no_save_main_session")
+_OURS = re.compile(r"NewsmillError: (.*?)(?: \[while running |\n\n|\Z)", re.S)
+_ANY = re.compile(r"^[\w.]*(?:Error|Exception): .*", re.M)
+
+
+def check(cluster: Cluster, _lease: Lease, _scratch: Scratch, _files: list[str]) -> list[str]:
+    # A job service has options of its own, of which only it knows.
+    return [f"{each} It is left to the runner." for each in unknown_options(cluster.flags)]
+
+
+def drive(cluster: Cluster, transform: Pipeline) -> None:
+    # With environment_type=LOOPBACK, this process serves as the worker.
+    listen_on_loopback_only()
+    options = PipelineOptions([*_DEFAULTS, *cluster.flags])
+    try:
+        root = beam.Pipeline(f"{cluster.runner.title()}Runner", options)
+        root | transform
+        state = root.run().wait_until_finish()
+    except Exception as error:
+        raise NewsmillError(_cause(cluster, error)) from error
+    if state != "DONE":
+        raise NewsmillError(f"The {cluster.runner} runner's job ended as {state}.")
+
+
+def _cause(cluster: Cluster, error: Exception) -> str:
+    """A worker's error comes as text, amid the tracebacks of all that passed it on."""
+    text = f"{type(error).__name__}: {error}"
+    if ours := _OURS.search(text):
+        return ours[1].strip()
+    if "No module named 'newsmill" in text:
+        return "A worker does not have newsmill. Install what the driver has, and restart it."
+    return f"The {cluster.runner} runner failed: {(_ANY.findall(text) or [text])[-1]}"
