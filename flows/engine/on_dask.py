@@ -101,7 +101,7 @@ def _connected(cluster: Cluster) -> Iterator[distributed.Client]:
     except distributed.KilledWorker as error:
         raise NewsmillError(
             "Several Dask workers died on the same unit, perhaps for want of memory. "
-            "Raise their --memory-limit, and run the command again to carry on."
+            "Give them more, and run the command again to carry on."
         ) from error
     except (distributed.CancelledError, distributed.comm.CommClosedError, OSError) as error:
         raise NewsmillError(
