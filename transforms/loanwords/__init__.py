@@ -1,0 +1,5 @@
+"""Shortening Japanese for an English-heavy tokenizer, reversibly."""
+
+from newsmill.transforms.loanwords.folder import Loanwords
+
+__all__ = ["Loanwords"]
