@@ -43,7 +43,17 @@ def dask(folder: Path) -> Setup:
         yield str(folder / "corpus"), cluster.flags, [each.pid for each in cluster.started.values()]
 
 
-SETUPS = {"direct": direct, "dask": dask}
+@contextmanager
+def dask_on_s3(folder: Path) -> Setup:
+    """The sources stay local, so that the rows' `detail` names the same files."""
+    import s3
+
+    out = f"{s3.new_bucket()}/corpus"
+    with dask(folder) as (_, flags, cluster):
+        yield out, flags, cluster
+
+
+SETUPS = {"direct": direct, "dask": dask, "dask-s3": dask_on_s3}
 
 
 def cpu_seconds(processes: list[psutil.Process]) -> float:

@@ -1,4 +1,7 @@
-"""A check that is made before each file is written, for work that may have been called off."""
+"""A check that is made before each file is written, for work that may have been called off.
+
+Only a file system needs it: in a bucket, no two attempts at a run share a file.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

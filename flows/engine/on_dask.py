@@ -1,5 +1,6 @@
 """Beam's DaskRunner, on a cluster that is already running."""
 
+import errno
 import math
 import time
 from collections.abc import Iterator
@@ -103,7 +104,10 @@ def _connected(cluster: Cluster) -> Iterator[distributed.Client]:
             "Several Dask workers died on the same unit, perhaps for want of memory. "
             "Give them more, and run the command again to carry on."
         ) from error
-    except (distributed.CancelledError, distributed.comm.CommClosedError, OSError) as error:
+    except (distributed.CancelledError, OSError) as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            # From a worker that could not even report its failure.
+            raise
         raise NewsmillError(
             f"{scheduler} was lost, or it cancelled the work: {error}\n"
             "Run the command again to carry on."

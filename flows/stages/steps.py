@@ -32,8 +32,8 @@ class Steps:
     def begin(cls, request: Request, progress: Progress) -> "Steps":
         """Shut out the workers of an earlier run, and check those of this one."""
         folder = request.folder
-        revoke(folder.work)
-        session = cluster.Session(request.cluster, folder.work) if request.cluster else None
+        revoke(folder.own_work)
+        session = cluster.Session(request.cluster, folder.own_work) if request.cluster else None
         if session:
             files = [source.name for source in request.sources.found if not source.address]
             for line in session.check(folder.reading, files):

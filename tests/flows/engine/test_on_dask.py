@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+import s3
 from clusters import dask_cluster, wait_for, write_slowly
 
 from newsmill.flows.engine.cluster import Session
@@ -55,6 +56,13 @@ def test_both_workers_work_and_the_corpus_is_the_direct_runners(
     assert not (out / "newsmill-work").exists()
     busy = {task["worker"] for task in stream.data if "apply_dofn" in str(task["key"])}
     assert busy == set(dask.workers())
+
+
+def test_on_object_storage(dask, spread_source, model_file, on_direct):
+    bucket = s3.new_bucket()
+    sources = s3.upload(spread_source.parent, f"{bucket}/articles")
+    run_here(sources, "--out", f"{bucket}/corpus", "--tokenizer", model_file, *dask.flags)
+    assert contents(f"{bucket}/corpus") == on_direct
 
 
 def test_a_killed_worker_changes_nothing(dask, spread_source, model_file, tmp_path, on_direct):

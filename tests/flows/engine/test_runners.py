@@ -1,6 +1,7 @@
 import socket
 
 import pytest
+from clusters import dask_cluster
 
 from newsmill.flows.engine import on_dask, runners
 from newsmill.flows.engine.runners import Cluster, checked_cluster
@@ -58,6 +59,12 @@ def test_a_server_that_is_not_there(refused, port, monkeypatch):
     assert f"No Dask scheduler answers at tcp://{address}" in errors
     errors = refused("--runner", "portable", "--beam", f"job_endpoint={address}", status=1)
     assert f"No job service answers at {address}" in errors
+
+
+def test_a_scheduler_without_workers(tmp_path, monkeypatch):
+    monkeypatch.setattr(on_dask, "_FIRST_WORKER_SECONDS", 0.3)
+    with dask_cluster(tmp_path, workers=0) as dask, pytest.raises(NewsmillError, match="no worker"):
+        on_dask.check(Cluster("dask", dask.address), None, None, [])
 
 
 def test_a_port_that_is_no_schedulers(port, monkeypatch):

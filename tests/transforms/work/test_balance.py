@@ -45,6 +45,13 @@ def test_each_slice_is_taken_once(tmp_path, deliver, is_even):
     assert balance.is_even(PARTS) == is_even
 
 
+def test_work_that_was_carried_on_in_another_folder(tmp_path):
+    balance = Balance(str(tmp_path))
+    balance.enter("first", 0, [(0, None)], [(1, Slice("s3://bucket/old/run/keys/0", 0))])
+    balance.enter("second", 1, [(1, Slice("s3://bucket/new/run/keys/0", 0))], [])
+    assert balance.is_even([(0, None)])
+
+
 def test_halves_of_a_group_that_ran_at_the_same_time(tmp_path):
     balance, fed = Balance(str(tmp_path)), [(0, Slice("a", 0)), (0, Slice("b", 0))]
     for half in fed:
