@@ -4,6 +4,7 @@ import errno
 import math
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -23,7 +24,7 @@ from newsmill.transforms.work.scratch import Scratch
 
 _CONNECT_SECONDS = 10
 _FIRST_WORKER_SECONDS = 30
-_NO_WORKER_SECONDS = 120
+_OUTAGE_SECONDS = 120
 _POLL_SECONDS = 2
 _TASKS_A_WORKER = 256
 # A shuffle of n partitions takes n² tasks, so there are only enough to even out the load.
@@ -33,7 +34,7 @@ _SHUFFLED_PARTITIONS_A_WORKER = 3
 def check(cluster: Cluster, lease: Lease, scratch: Scratch, files: list[str]) -> list[str]:
     if unknown := unknown_options(cluster.flags):
         raise InputError("\n".join(unknown))
-    with _connected(cluster) as client:
+    with _connected(cluster, _CONNECT_SECONDS) as client:
         threads = _workers(client, _FIRST_WORKER_SECONDS)
         check_machines(client, lease, scratch, files)
     lines = [f"Dask workers: {len(threads)}"]
@@ -45,8 +46,8 @@ def check(cluster: Cluster, lease: Lease, scratch: Scratch, files: list[str]) ->
 def drive(cluster: Cluster, transform: Pipeline) -> None:
     # A shuffle on disk would need one disk for all workers.
     dask.config.set({"dataframe.shuffle.method": "tasks"})
-    with _connected(cluster) as client:
-        workers = len(_workers(client, _NO_WORKER_SECONDS))
+    with _connected(cluster, _OUTAGE_SECONDS) as client:
+        workers = len(_workers(client, _OUTAGE_SECONDS))
         flags = [f"--dask_client_address={cluster.scheduler}", *cluster.flags]
         if not any(flag.startswith(("--dask_npartitions", "--dask_partition")) for flag in flags):
             flags.append(f"--dask_partition_size={partition_size(transform, workers)}")
@@ -55,7 +56,7 @@ def drive(cluster: Cluster, transform: Pipeline) -> None:
         result: Any = root.run()
         while not _ends_soon(result.futures):
             # Dask would wait for ever.
-            _workers(client, _NO_WORKER_SECONDS)
+            _workers(client, _OUTAGE_SECONDS)
         result.wait_until_finish()
         result.client.close()
 
@@ -88,13 +89,17 @@ def _workers(client: distributed.Client, patience: float) -> list[int]:
 
 
 @contextmanager
-def _connected(cluster: Cluster) -> Iterator[distributed.Client]:
+def _connected(cluster: Cluster, patience: float) -> Iterator[distributed.Client]:
     scheduler = f"The Dask scheduler at {cluster.scheduler}"
+    # Dask's own timeout does not cover a server that accepts and then says nothing.
+    aside = ThreadPoolExecutor(1)
+    connecting = aside.submit(distributed.Client, cluster.scheduler, timeout=patience)
+    aside.shutdown(wait=False)
     try:
-        client = distributed.Client(cluster.scheduler, timeout=_CONNECT_SECONDS)
+        client = connecting.result(patience)
     except Exception as error:
         raise NewsmillError(
-            f"{scheduler} does not answer as one: {error}\n"
+            f"{scheduler} does not answer as one: {str(error) or 'timed out'}\n"
             "Give the address that it prints as it starts, which is not its dashboard's."
         ) from error
     try:
