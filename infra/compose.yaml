@@ -60,6 +60,7 @@ services:
     environment:
       PREFECT_API_URL: http://prefect:4200/api
       PREFECT_UI_URL: http://127.0.0.1:4200
+    stop_grace_period: 20s
     volumes: [*articles, *data, "./settings.toml:/etc/newsmill/settings.toml:ro"]
     depends_on:
       prefect: {condition: service_healthy}

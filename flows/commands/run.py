@@ -72,6 +72,9 @@ def run(
         sources, out = [built_in.ARTICLES], out or built_in.unused_folder()
         config_files.insert(0, built_in.SETTINGS)
     settings = load_settings(config_files, overrides or [])
+    # After --demo has chosen its folder, so that it never writes to `run.out`.
+    out, workers = out or settings.run.out, workers or settings.run.workers
+    tokenizer = tokenizer or settings.run.tokenizer
     if dry_run:
         print(preview(sources or [], out, settings))
         return

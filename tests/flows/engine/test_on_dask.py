@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+
 import s3
 from clusters import dask_cluster, wait_for, write_slowly
-
 from newsmill.flows.engine.cluster import Session
 from newsmill.flows.engine.runners import Cluster
 from newsmill.flows.progress import Progress

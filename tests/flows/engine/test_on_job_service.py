@@ -3,8 +3,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from clusters import job_service
 
+from clusters import job_service
 from support import contents, run_here, story, write_jsonl
 
 

@@ -1,8 +1,8 @@
 import socket
 
 import pytest
-from clusters import dask_cluster
 
+from clusters import dask_cluster
 from newsmill.flows.engine import on_dask, runners
 from newsmill.flows.engine.runners import Cluster, checked_cluster
 from newsmill.transforms.errors import NewsmillError
