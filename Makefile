@@ -9,7 +9,7 @@ demo: install
 	$(BIN)/newsmill run --demo
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

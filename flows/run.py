@@ -19,8 +19,8 @@ from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.publish import finish_publishing
 from newsmill.transforms.errors import Busy, InputError
 from newsmill.transforms.settings import Settings
-from newsmill.transforms.settings.run import RunSettings
 from newsmill.transforms.sources.discover import discover
+from newsmill.transforms.tokenizer.train import check_recipes
 
 
 def run(request: Request, *, with_prefect: bool) -> str:
@@ -72,16 +72,16 @@ def preview(arguments: Sequence[str], out: str | None, settings: Settings) -> st
 def prepared(request: Request, progress: Progress) -> Iterator[Change]:
     """Hold the folder, and give what the run will do to it."""
     folder = request.folder
-    # Finished work is kept for equal settings, and fewer workers must not count as a change.
-    settings = request.settings.model_copy(update={"run": RunSettings()})
     with held(folder, progress):
         change = plan_change(
             folder,
-            settings,
+            request.settings,
             request.given_model,
             rebuild=request.rebuild,
             retrain=request.retrain,
         )
+        if not request.given_model and (change.retrain or not change.base):
+            check_recipes(change.settings.tokenizer)
         if change.base:
             check_complete(folder, change.base)
         yield change

@@ -81,7 +81,8 @@ def _inputs(context: Context, pieces: list[Piece]) -> list[str]:
     return [
         ascii((code, change.rebuild, change.retrain, context.request.allow_missing)),
         change.base.model_dump_json() if change.base else "",
-        context.settings.model_dump_json(),
+        # So that a run can carry on with fewer workers, or more patience.
+        context.settings.model_dump_json(exclude={"run": True, "source": {"timeout_seconds"}}),
         model.hex(),
         *(piece.digest for piece in pieces),
     ]

@@ -47,7 +47,7 @@ def next_manifest(
         newsmill_version=version("newsmill"),
         sources=context.request.sources.names,
         watermarks=extracted.watermarks,
-        settings=context.settings.model_dump(),
+        settings=context.settings.model_dump(exclude={"run"}),
         rows_in=extracted.rows,
         already_seen=extracted.already_seen,
         held_back=extracted.held_back,

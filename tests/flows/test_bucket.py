@@ -5,9 +5,9 @@ from unittest.mock import patch
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-import s3
 from obstore.store import S3Store
 
+import s3
 from newsmill.flows import demo
 from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError

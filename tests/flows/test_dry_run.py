@@ -1,10 +1,10 @@
 import pytest
-from postgres import *  # noqa: F403
 
 from newsmill.flows.dry_run import dry_run
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.sources.discover import discover
+from postgres import *  # noqa: F403
 
 
 def shown(source):

@@ -1,7 +1,7 @@
 import pytest
-from others_tokenizers import BERT, command, llama_file, on_hub
 from sentencepiece import SentencePieceProcessor
 
+from others_tokenizers import BERT, command, llama_file, on_hub
 from support import query
 
 JSON = ("--format", "json")

@@ -4,10 +4,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from others_tokenizers import BERT, GPT_2, command, edict_file, llama, llama_file, on_hub
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.transforms.loanwords import Loanwords
+from others_tokenizers import BERT, GPT_2, command, edict_file, llama, llama_file, on_hub
 from support import CHECKOUT, demo_rows, jsonl
 
 SENTENCE = "りんごとオレンジとグレープを買いました。"

@@ -2,9 +2,9 @@ import json
 import shutil
 
 import pytest
-from made_up_corpus import MadeUpCorpus
 from sentencepiece import SentencePieceProcessor
 
+from made_up_corpus import MadeUpCorpus
 from newsmill.sql.output import OutputFormat
 from newsmill.sql.query import print_query
 from newsmill.transforms.errors import InputError

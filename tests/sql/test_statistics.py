@@ -1,8 +1,8 @@
 from collections import Counter
 
 import pytest
-from made_up_corpus import MadeUpCorpus
 
+from made_up_corpus import MadeUpCorpus
 from newsmill.sql import connect
 from newsmill.sql.statistics import statistics
 from support import query

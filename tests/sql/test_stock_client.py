@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from made_up_corpus import MadeUpCorpus
 
+from made_up_corpus import MadeUpCorpus
 from newsmill.sql.views import write_views
 from newsmill.transforms.corpus.manifest import read_manifest
 from support import query

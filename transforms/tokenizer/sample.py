@@ -52,15 +52,14 @@ def choose_evaluation(ledger: Ledger, scratch: Scratch, articles: int) -> Routed
 
 
 def gather_sample(scratch: Scratch, number: int, unit: Slice) -> None:
-    texts = pa.concat_tables(fetch_listed(scratch, [unit], ["text", "text_key"]))
+    texts = pa.concat_tables(fetch_listed(scratch, [unit], ["text"]))
     write_table(scratch.file("sample", number), texts)
 
 
 def sample_texts(scratch: Scratch) -> Iterator[str]:
-    """The gathered sample, in an order that the sources' does not change."""
-    tables = [read_table(path) for path in scratch.files("sample")]
-    if tables:
-        for batch in pa.concat_tables(tables).sort_by("text_key").to_batches(1024):
+    """The gathered sample. No recipe depends on its order."""
+    for path in scratch.files("sample"):
+        for batch in read_table(path).to_batches(1024):
             yield from batch["text"].to_pylist()
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
-import s3
 
+import s3
 from newsmill.transforms import storage
 from newsmill.transforms.corpus import leased
 from newsmill.transforms.corpus.claim import claimed

@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from made_up_corpus import MadeUpCorpus, split_at
-from offline import offline_datasets
 
+from made_up_corpus import MadeUpCorpus, split_at
 from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.export.formats import ExportFormat
 from newsmill.transforms.export.job import plan_export
+from offline import offline_datasets
 from support import newsmill, query
 
 

@@ -1,5 +1,4 @@
 import pytest
-from reading import read
 
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.extract.record import identify
@@ -7,6 +6,7 @@ from newsmill.transforms.extract.tally import Tally, checked_total
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources.columns import FIELDS
 from newsmill.transforms.sources.rows import Row
+from reading import read
 from support import jsonl
 
 WHOLE = dict(zip(FIELDS, ["1", "u", "ja", "雪", "d", "c", "2026-03-01", "f", "val"], strict=True))

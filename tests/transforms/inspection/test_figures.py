@@ -2,12 +2,12 @@ import unicodedata
 from itertools import accumulate
 
 import pytest
-from others_tokenizers import BERT, GPT_2, XLM_R, from_hub, llama
 
 from newsmill.transforms.inspection.compare import compare
 from newsmill.transforms.inspection.formats.baselines import baselines
 from newsmill.transforms.inspection.texts.parallel import read_parallel
 from newsmill.transforms.inspection.words import straddling
+from others_tokenizers import BERT, GPT_2, XLM_R, from_hub, llama
 from support import SHARED
 
 

@@ -1,9 +1,9 @@
 import pytest
-from others_tokenizers import BERT, GPT_2, XLM_R, from_hub, llama
 
 from newsmill.transforms.inspection.inspect import inspect
 from newsmill.transforms.inspection.load import load_tokenizer
 from newsmill.transforms.inspection.suspects import find_suspects
+from others_tokenizers import BERT, GPT_2, XLM_R, from_hub, llama
 
 
 def flagged(inspection, flag):

@@ -5,11 +5,11 @@ import pytest
 import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
-from others_tokenizers import BERT, GPT_2, XLM_R, from_hub, llama
 
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.inspection import hub
 from newsmill.transforms.inspection.load import load_tokenizer
+from others_tokenizers import BERT, GPT_2, XLM_R, from_hub, llama
 
 TEXTS = st.text(st.sampled_from("aB 1\n\tパーソ国𠮷é'\u200b") | st.characters(codec="utf-8"))
 

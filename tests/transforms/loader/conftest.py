@@ -1,4 +1,5 @@
 import pytest
+
 from made_up_corpus import MadeUpCorpus
 
 

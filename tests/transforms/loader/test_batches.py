@@ -11,8 +11,8 @@ import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up_corpus import EOS, MadeUpCorpus, split_at
 
+from made_up_corpus import EOS, MadeUpCorpus, split_at
 from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.loader import Loader
 from support import query

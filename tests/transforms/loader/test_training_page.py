@@ -3,7 +3,6 @@ import shlex
 import shutil
 
 from offline import offline_datasets
-
 from support import CHECKOUT, newsmill, query
 
 

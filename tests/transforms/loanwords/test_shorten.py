@@ -4,7 +4,6 @@ import pytest
 import tiktoken
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from others_tokenizers import llama, llama_file
 from tiktoken.load import load_tiktoken_bpe
 
 from newsmill.transforms.inspection.formats.rank_file import LLAMA_3_PATTERN
@@ -12,6 +11,7 @@ from newsmill.transforms.loanwords.dictionary import KATAKANA, MARKERS, Dictiona
 from newsmill.transforms.loanwords.matches import Matcher
 from newsmill.transforms.loanwords.shorten import Shortener
 from newsmill.transforms.loanwords.tsv import with_markers
+from others_tokenizers import llama, llama_file
 
 WORDS = {
     "りんご": "apple",

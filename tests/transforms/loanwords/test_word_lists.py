@@ -2,13 +2,13 @@ import gzip
 from functools import cache
 
 import pytest
-from others_tokenizers import edict_file
 
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.loanwords.dictionary import HIRAGANA, KANJI, KATAKANA, Entry
 from newsmill.transforms.loanwords.sounds import sounds_like
 from newsmill.transforms.loanwords.tsv import parse_tsv, with_markers
 from newsmill.transforms.loanwords.word_lists import read_word_lists
+from others_tokenizers import edict_file
 
 
 @cache

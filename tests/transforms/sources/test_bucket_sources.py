@@ -2,8 +2,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-import s3
 
+import s3
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources.discover import discover

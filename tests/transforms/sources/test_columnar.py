@@ -4,9 +4,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from pyarrow import feather
-from reading import read
 
 from newsmill.transforms.errors import InputError
+from reading import read
 
 
 def parquet(tmp_path, columns, **options):

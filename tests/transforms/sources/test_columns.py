@@ -1,7 +1,7 @@
 import pytest
-from reading import read
 
 from newsmill.transforms.errors import InputError
+from reading import read
 from support import jsonl
 
 

@@ -5,10 +5,10 @@ from datetime import datetime
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reading import read
 
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.sources.rows import tidy
+from reading import read
 
 ROWS = [
     {"id": "1", "title": '雪が"降る"', "content": "一行目です;\n二行目, ①髙"},

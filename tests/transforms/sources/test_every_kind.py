@@ -10,11 +10,11 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from postgres import *  # noqa: F403
 from pyarrow import csv, feather
-from reading import read
 
 from newsmill.transforms.extract.dates import timestamp
+from postgres import *  # noqa: F403
+from reading import read
 from support import demo_rows, jsonl
 
 ROWS = [row | {"id": number} for number, row in enumerate(demo_rows())]

@@ -4,9 +4,9 @@ from collections import Counter
 from datetime import datetime
 
 import pytest
-from reading import read
 
 from newsmill.transforms.errors import InputError
+from reading import read
 from support import SHARED
 
 RSS = """<?xml version="1.0" encoding="{encoding}"?>{doctype}

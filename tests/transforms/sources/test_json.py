@@ -8,11 +8,11 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reading import read
 
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.extract.pieces import plan_parts
 from newsmill.transforms.sources import streams
+from reading import read
 from support import jsonl
 
 ROWS = [{"id": "1", "title": "雪\u2028が降る"}, {"id": "2", "title": "Grüße [{"}]

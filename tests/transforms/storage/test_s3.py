@@ -6,8 +6,8 @@ import traceback
 from unittest.mock import patch
 
 import pytest
-import s3
 
+import s3
 from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.storage import s3 as objects_module

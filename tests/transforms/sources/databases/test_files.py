@@ -5,9 +5,9 @@ from contextlib import closing
 
 import duckdb
 import pytest
-from reading import read
 
 from newsmill.transforms.errors import InputError, NewsmillError
+from reading import read
 
 TABLES = """CREATE TABLE feeds (title TEXT); CREATE TABLE "Items" (id INT, body TEXT);
     INSERT INTO "Items" VALUES (1, 'a'), (2, 'b')"""

@@ -3,15 +3,15 @@ import signal
 from contextlib import closing
 
 import pytest
-from postgres import *  # noqa: F403
-from postgres import PASSWORD
-from reading import read
 
 from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources.databases import postgres as reader
 from newsmill.transforms.sources.discover import discover
 from newsmill.transforms.sources.units import chunks, read_plan
+from postgres import *  # noqa: F403
+from postgres import PASSWORD
+from reading import read
 
 ITEMS = """CREATE TABLE items AS SELECT n AS id, 'en' AS lang, repeat(md5(n::text), 9) AS title
     FROM generate_series(1, 3000) AS n"""

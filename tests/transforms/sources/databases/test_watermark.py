@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 import duckdb
 import pytest
-from postgres import *  # noqa: F403
-from reading import read
 
 from newsmill.transforms.errors import InputError
+from postgres import *  # noqa: F403
+from reading import read
 
 
 @pytest.fixture(params=["postgresql", "sqlite", "duckdb"])
