@@ -48,9 +48,12 @@ def publish(folder: CorpusFolder, manifest: Manifest, epilogue: Epilogue) -> Non
     if missing := _missing(folder, manifest):
         raise NewsmillError(f"{missing[0]} is missing or cut short. Nothing was published.")
     if storage.is_remote(folder.root):
-        storage.write_bytes(_note(folder), packed(manifest))
-        Lease(folder.work, folder.attempt).change(publishing=folder.attempt)
-        if not _publish_in_bucket(folder, folder, manifest, epilogue):
+        lease = Lease(folder.work, folder.attempt)
+        # When this stage is tried again, the manifest of the first try may be stored already.
+        if not lease.confirm().publishing:
+            storage.write_bytes(_note(folder), packed(manifest))
+            lease.change(publishing=folder.attempt)
+        if not _finish_in_bucket(folder, epilogue):
             raise NewsmillError(
                 f"Another run has published version {manifest.version}, so this one published "
                 "nothing. Run the command again. If this repeats, delete "
@@ -92,26 +95,21 @@ def finish_publishing(folder: CorpusFolder, epilogue: Epilogue) -> Manifest | No
 
 
 def _finish_in_bucket(folder: CorpusFolder, epilogue: Epilogue) -> Manifest | None:
-    if not (attempt := Lease(folder.work, folder.attempt).read().publishing):
+    """From the files of the attempt that the lease names, unless its version is another's."""
+    lease = Lease(folder.work, folder.attempt)
+    if not (attempt := lease.confirm().publishing):
         return None
     author = CorpusFolder(folder.root, attempt)
-    manifest = Manifest.model_validate_json(gzip.decompress(storage.read_bytes(_note(author))))
+    stored = storage.read_bytes(_note(author))
+    manifest = Manifest.model_validate_json(gzip.decompress(stored))
     _check_can_finish(author, manifest)
-    return manifest if _publish_in_bucket(folder, author, manifest, epilogue) else None
-
-
-def _publish_in_bucket(
-    folder: CorpusFolder, author: CorpusFolder, manifest: Manifest, epilogue: Epilogue
-) -> bool:
-    """From the files that `author` staged, unless another manifest has taken the version."""
-    lease = Lease(folder.work, folder.attempt)
     path = folder.published(stored_manifest(manifest.version))
-    if is_ours := storage.objects().write_if(path, storage.read_bytes(_note(author)), None):
+    if is_ours := storage.objects().write_if(path, stored, None):
         with lease.guarding():
             _complete(author, manifest, epilogue)
     lease.change(publishing="")
     storage.remove(_note(author))
-    return is_ours
+    return manifest if is_ours else None
 
 
 def _check_can_finish(folder: CorpusFolder, manifest: Manifest) -> None:

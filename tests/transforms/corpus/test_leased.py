@@ -196,3 +196,14 @@ def test_a_version_is_never_published_twice_nor_pruned_without_the_lease(root, s
         with taken_over(root), pytest.raises(LeaseLost):
             prune(folder, [])
     assert storage.objects().tags_below(root).items() >= published.items()
+
+
+def test_publishing_that_failed_halfway_can_be_tried_again(root, stage):
+    with claimed(folder := CorpusFolder(root)):
+        manifest = stage(folder)
+        with patch.object(storage, "move_durably", side_effect=OSError), pytest.raises(OSError):
+            publish(folder, manifest, epilogue(root))
+        later = manifest.model_copy(deep=True)
+        later.runs[-1].finished = NOW
+        publish(folder, later, epilogue(root))
+    assert read_manifest(root) == read_stored(root, 1) == manifest

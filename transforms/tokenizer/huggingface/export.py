@@ -1,6 +1,7 @@
 """Writing a corpus's tokenizer for Hugging Face, and checking it against SentencePiece."""
 
 import os
+import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -39,7 +40,7 @@ def export_tokenizer(corpus: str, folder: str) -> Check:
     split, shards = _shards_to_check(manifest.shards)
     is_bpe = parse_model(content).trainer.model_type == ModelType.BPE
     check = Check(manifest.tokenizer.name, is_bpe, split)
-    ours, theirs = SentencePieceProcessor(model_proto=content), load_exported(folder)
+    ours, theirs = SentencePieceProcessor(model_proto=content), load_exported(folder, files)
     for doc_ids, texts in _documents(corpus, shards):
         exported = theirs(texts, return_attention_mask=False)["input_ids"]
         for doc_id, expected, found in zip(doc_ids, ours.Encode(texts), exported, strict=True):
@@ -51,12 +52,18 @@ def export_tokenizer(corpus: str, folder: str) -> Check:
     return check
 
 
-def load_exported(folder: str) -> Any:
+def load_exported(folder: str, names: Iterable[str] = ()) -> Any:
+    """From a bucket, the files with these `names` are fetched first."""
     # It would advise installing PyTorch, which a tokenizer does not need.
     os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
     from transformers import AutoTokenizer
 
-    return AutoTokenizer.from_pretrained(folder, local_files_only=True)
+    if not storage.is_remote(folder):
+        return AutoTokenizer.from_pretrained(folder, local_files_only=True)
+    with tempfile.TemporaryDirectory() as copy:
+        for name in names:
+            storage.write_bytes(f"{copy}/{name}", storage.read_bytes(f"{folder}/{name}"))
+        return load_exported(copy)
 
 
 def _refuse_to_replace(folder: str, files: dict[str, bytes]) -> None:
