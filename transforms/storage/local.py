@@ -10,6 +10,7 @@ import pyarrow as pa
 from pyarrow import fs
 
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.fence import check_fence
 
 _FILES = fs.LocalFileSystem()
 _TEMPORARY = ".tmp"
@@ -93,6 +94,7 @@ def make_folder(path: str) -> None:
 
 @contextmanager
 def create(path: str, *, durable: bool = False) -> Iterator[pa.NativeFile]:
+    check_fence()
     folder = posixpath.dirname(path)
     make_folder(folder)
     temporary = f"{folder}/.newsmill-{uuid.uuid4().hex}{_TEMPORARY}"
@@ -101,6 +103,7 @@ def create(path: str, *, durable: bool = False) -> Iterator[pa.NativeFile]:
             yield file
         if durable:
             _flush(temporary)
+        check_fence()
         _FILES.move(temporary, path)
         if durable:
             _flush(folder)
