@@ -114,7 +114,6 @@ def _connected(cluster: Cluster, patience: float) -> Iterator[distributed.Client
             # From a worker that could not even report its failure.
             raise
         raise NewsmillError(
-            f"{scheduler} was lost, or it cancelled the work: {error}\n"
-            "Run the command again to carry on."
+            f"{scheduler} was lost, or it cancelled the work. Run the command again to carry on."
         ) from error
     client.close()

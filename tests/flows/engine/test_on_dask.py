@@ -46,23 +46,15 @@ def small_source(tmp_path):
     return write_jsonl(tmp_path / "articles.jsonl", [story(1)])
 
 
-def test_both_workers_work_and_the_corpus_is_the_direct_runners(
-    dask, build, spread_source, on_direct
-):
+def test_both_workers_work_on_object_storage(dask, spread_source, model_file, on_direct):
+    bucket = s3.new_bucket()
+    sources, out = s3.upload(spread_source.parent, f"{bucket}/articles"), f"{bucket}/corpus"
     with distributed.get_task_stream(dask.client) as stream:
-        out, done = build(spread_source, *dask.flags)
+        done = run_here(sources, "--out", out, "--tokenizer", model_file, *dask.flags)
     assert contents(out) == on_direct
     assert "Dask workers: 2" in done.stderr
-    assert not (out / "newsmill-work").exists()
     busy = {task["worker"] for task in stream.data if "apply_dofn" in str(task["key"])}
     assert busy == set(dask.workers())
-
-
-def test_on_object_storage(dask, spread_source, model_file, on_direct):
-    bucket = s3.new_bucket()
-    sources = s3.upload(spread_source.parent, f"{bucket}/articles")
-    run_here(sources, "--out", f"{bucket}/corpus", "--tokenizer", model_file, *dask.flags)
-    assert contents(f"{bucket}/corpus") == on_direct
 
 
 def test_a_killed_worker_changes_nothing(dask, spread_source, model_file, tmp_path, on_direct):
@@ -78,6 +70,7 @@ def test_a_killed_worker_changes_nothing(dask, spread_source, model_file, tmp_pa
         killed.result()
     dask.add_worker()
     assert contents(tmp_path) == on_direct
+    assert not (tmp_path / "newsmill-work").exists()
 
 
 def test_a_killed_driver_leaves_no_work_and_the_next_run_carries_on(
