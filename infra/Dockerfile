@@ -2,7 +2,7 @@
 # From the checkout: docker build -f infra/Dockerfile -t newsmill .
 FROM python:3.11-slim
 
-ARG EXTRAS=dask,japanese
+ARG EXTRAS=dask,japanese,s3
 COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY flows /src/flows
 COPY sql /src/sql

@@ -15,11 +15,7 @@ def test_it_opens_and_grows(name, tmp_path):
     assert "6 documents" in here("verify", out).stdout
     documents = "SELECT id, split, text, input_ids FROM documents WHERE run < 3 ORDER BY id"
     before = query(out, documents)
-    assert before[3][:3] == (
-        "4",
-        "train",
-        "朝市が復活\n港の朝市が五年ぶりに開かれ、朝から多くの人でにぎわった。",
-    )
+    assert before[4][:3] == ("5", "train", "初雪\n山に今年はじめての雪が降った。")
 
     rows = read_jsonl(STORED / "articles.jsonl")
     ferry = rows[0]

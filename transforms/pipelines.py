@@ -59,6 +59,11 @@ class OverBuckets(Pipeline):
         self._buckets = buckets
         self._balance = Balance(buckets.scratch.folder(f"{SHUFFLE}/{type(self).__name__}"))
 
+    @property
+    def width(self) -> int:
+        """How many workers it can keep busy."""
+        return self._buckets.count
+
     def took_each_slice_once(self) -> bool:
         """To be asked once the pipeline has run."""
         return self._balance.is_even([*self.units] * self._BRANCHES)

@@ -95,7 +95,7 @@ def run(
     )
     request = checked_request(options)
     print(build(request, with_prefect=not no_prefect))
-    print(f"\nThe corpus is in {printable(out)}")
+    print(f"\nThe corpus is in {printable(out)}, and report.html there describes it.")
     if demo:
         print(f'Try:\n  {_program()} sql {printable(shlex.quote(out))} "{built_in.QUERY}"')
 

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from newsmill.flows.commands.runner_options import BeamOptions, RunnerOption, SchedulerOption
+
 app = typer.Typer()
 
 
@@ -32,10 +34,14 @@ def serve(
     workers: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Default: run.workers.")
     ] = None,
+    runner: RunnerOption = "direct",
+    scheduler: SchedulerOption = None,
+    beam_options: BeamOptions = None,
 ) -> None:
     """Add new articles to a corpus on a schedule."""
     from newsmill.flows.orchestration.order import Order
     from newsmill.flows.run import run_on_schedule
 
-    order = Order(config, sources or [], overrides or [], out, tokenizer, workers)
+    where = (runner, scheduler, beam_options or ())
+    order = Order(config, sources or [], overrides or [], out, tokenizer, workers, *where)
     run_on_schedule(order, cron, timezone)

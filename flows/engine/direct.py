@@ -28,12 +28,21 @@ from newsmill.transforms.work.scratch import Scratch
 def run_pipeline(
     pipeline: Callable[[], Pipeline], workers: int, scratch: Scratch, tick: Callable[[], None]
 ) -> None:
+    if workers == 1:
+        supervise(scratch, partial(_drive_alone, pipeline), [], tick)
+        return
     with ExitStack() as stack:
         pipes = [multiprocessing.Pipe(duplex=False) for _ in range(workers)]
         receivers = [stack.enter_context(receiver) for receiver, _ in pipes]
         senders = [stack.enter_context(sender) for _, sender in pipes]
         helpers = [partial(_work, receiver) for receiver in receivers]
         supervise(scratch, partial(_drive, pipeline, senders), helpers, tick)
+
+
+def _drive_alone(pipeline: Callable[[], Pipeline]) -> None:
+    """The driver is its own worker, which spares a process and gRPC."""
+    with beam.Pipeline(FnApiRunner(), PipelineOptions([], save_main_session=False)) as root:
+        root | pipeline()
 
 
 def _work(invitation: Connection) -> None:

@@ -79,7 +79,7 @@ def _death_notice(code: int, scratch: Scratch) -> str:
 
 def _child(scratch: Scratch, job: Job) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _end_with_parent()
+    end_with_parent()
     # Beam, gRPC and SentencePiece write hundreds of lines, partly from C++.
     log = os.open(scratch.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
     os.dup2(log, 1)
@@ -88,7 +88,7 @@ def _child(scratch: Scratch, job: Job) -> None:
         job()
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
     """The kernel sends SIGIO when the parent's pipe closes, which ends even a busy C++ library."""
     if parent := multiprocessing.parent_process():
         signal.signal(signal.SIGIO, signal.SIG_DFL)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from multiprocessing import resource_tracker
 from multiprocessing.process import BaseProcess
 
-from newsmill.flows.engine.processes import Job, _end_with_parent
+from newsmill.flows.engine.processes import Job, end_with_parent
 
 # Ctrl-C and service managers signal all processes at once, but the server must outlast the run to
 # record its end. So children block those signals, and their parent sends this one.
@@ -35,7 +35,7 @@ def child(job: Job) -> Iterator[BaseProcess]:
 
 
 def _work(job: Job) -> None:
-    _end_with_parent()
+    end_with_parent()
     job()
 
 

@@ -19,6 +19,9 @@ class Order:
     out: str | None = None
     tokenizer: str | None = None
     workers: int | None = None
+    runner: str = "direct"
+    scheduler: str | None = None
+    beam_options: Sequence[str] = field(default=(), repr=False)
 
     def request(self) -> Request:
         """By the settings file and the sources as they are now."""
@@ -34,5 +37,8 @@ class Order:
             settings,
             tokenizer=self.tokenizer or settings.run.tokenizer,
             workers=self.workers or settings.run.workers,
+            runner=self.runner,
+            scheduler=self.scheduler,
+            beam_options=self.beam_options,
         )
         return checked_request(options)

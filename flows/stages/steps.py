@@ -49,7 +49,7 @@ class Steps:
 
     def pipeline(self, step: str, pipeline: Callable[[], OverBuckets], most_units: int) -> None:
         if not self.scratch.receipt(f"{step} done", 0):
-            self._run(step, pipeline, most_units, self.workers)
+            self._run(step, pipeline, most_units, min(self.workers, pipeline().width))
             if not pipeline().took_each_slice_once():
                 discard(self.scratch)
                 raise NewsmillError(
