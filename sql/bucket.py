@@ -1,6 +1,7 @@
 """A corpus in a bucket, for DuckDB, whose own S3 reader is an extension to be downloaded."""
 
 import glob
+import threading
 from datetime import UTC, datetime
 from typing import Any
 
@@ -8,6 +9,16 @@ from fsspec import AbstractFileSystem
 
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.storage.object_file import ObjectFile
+
+
+class _FileForEachThread(threading.local):
+    """DuckDB's threads share one file, and each seeks and then reads without a lock."""
+
+    def __init__(self, address: str) -> None:
+        self._file = ObjectFile(address)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
 
 
 class BucketFiles(AbstractFileSystem):  # type: ignore[misc]
@@ -35,10 +46,10 @@ class BucketFiles(AbstractFileSystem):  # type: ignore[misc]
         """A published file never changes."""
         return datetime.fromtimestamp(0, UTC)
 
-    def _open(self, path: str, mode: str = "rb", **options: Any) -> ObjectFile:
+    def _open(self, path: str, mode: str = "rb", **options: Any) -> _FileForEachThread:
         if mode != "rb":
             raise InputError("SQL cannot write to a bucket. Name a local file.")
-        return ObjectFile(self._ours(path))
+        return _FileForEachThread(self._ours(path))
 
     def _ours(self, path: str) -> str:
         if path not in self._sizes:

@@ -33,9 +33,10 @@ def serve_flags(command):
 def compose_program():
     for program in (["docker-compose"], ["docker", "compose"]):
         found = shutil.which(program[0])
-        if found and not subprocess.run([*program, "version"], capture_output=True).returncode:
+        said = found and subprocess.run([*program, "version"], capture_output=True).stdout
+        if said and said.startswith(b"Docker Compose"):
             return program
-    pytest.skip("Docker Compose is not installed")
+    pytest.skip("Docker Compose 2 or later is not installed")
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from support import newsmill, query
 
 def compared(tokens, corpus_chars):
     """`tokens` gives, for each size and language, the tokens in 1,000 characters."""
-    file = File(path="", bytes=0, sha256="")
+    file = File(path="model", bytes=0, sha256="")
     candidates = [Candidate(name=str(size), vocab_size=size, model=file) for size in tokens]
     rest = {"split": "val", "articles": 1, "chars": 1000, "byte_tokens": 0, "unknown_tokens": 0}
     measures = [
@@ -38,7 +38,7 @@ def test_languages_count_by_their_share_of_the_corpus():
 
 def test_the_shortest_recipe_of_each_size_goes_on_to_the_choice_of_size():
     tokens = {("a", 1): 1000, ("b", 1): 990, ("c", 1): 990, ("a", 2): 945, ("b", 2): 960}
-    file = File(path="", bytes=0, sha256="")
+    file = File(path="model", bytes=0, sha256="")
     candidates = [Candidate(name=f"{r}-{size}", vocab_size=size, model=file) for r, size in tokens]
     rest = {"split": "val", "articles": 1, "chars": 1000, "byte_tokens": 0, "unknown_tokens": 0}
     measures = [
