@@ -18,11 +18,8 @@ import pytest
 from newsmill.flows import demo
 from newsmill.flows.orchestration import set_environment
 from newsmill.flows.orchestration.order import Order
-from newsmill.flows.progress import Progress
-from newsmill.flows.run import prepared
 from newsmill.transforms.corpus.claim import claimed
 from newsmill.transforms.corpus.folder import CorpusFolder
-from newsmill.transforms.settings import Settings
 from support import NEWSMILL, contents, here, write_jsonl
 
 NEW_YEAR = "0 0 1 1 *"
@@ -217,12 +214,10 @@ def test_a_held_lock_is_retried_until_the_last_try_and_bad_settings_are_not(
     assert state["name"] == name and message in state["message"]
 
 
-def test_flags_win_over_the_run_settings_and_those_do_not_spoil_finished_work(tmp_path):
+def test_flags_win_over_the_run_settings(tmp_path):
     overrides = ['run.out="elsewhere"', "run.workers=7"]
     request = Order(None, [demo.ARTICLES], overrides, out=str(tmp_path)).request()
     assert (request.folder.root, request.workers) == (str(tmp_path), 7)
-    with prepared(request, Progress()) as change:
-        assert change.settings == Settings()
 
 
 def test_a_database_that_is_down_is_retried_and_its_password_stays_secret(served):

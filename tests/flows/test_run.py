@@ -167,3 +167,14 @@ def test_real_articles(build, shared_articles):
     with_tags = "SELECT count(*) FROM documents WHERE regexp_matches(text, '</(p|a|div)>|&#?\\w+;')"
     assert query(out, with_tags)[0][0] < 30
     assert_ids_are_sentencepieces(out)
+
+
+def test_a_settings_file_can_say_everything(model_file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_jsonl(tmp_path / "a.jsonl", [{"title": "One"}])
+    run = f'[run]\nout = "out"\ntokenizer = {json.dumps(str(model_file))}\n'
+    (tmp_path / "settings.toml").write_text(run + '[source]\npaths = ["a.jsonl"]\n')
+    assert "One" in run_here("--config", "settings.toml", "--dry-run").stdout
+    assert not (tmp_path / "out").exists()
+    run_here("--config", "settings.toml")
+    assert query(tmp_path / "out", "SELECT text FROM documents") == [("One",)]

@@ -83,7 +83,7 @@ def finishes_like(running, undisturbed):
     os.link(done, kept := running.out.with_name("receipt"))
     links = []
     with patch("newsmill.flows.stages.publish", side_effect=watching(publish, kept, links)):
-        assert "Carrying on" in here(*running.arguments).stderr
+        assert "Carrying on" in here(*running.arguments, "--set=run.workers=3").stderr
     assert links == [2]
     assert contents(running.out) == undisturbed
     assert not (running.out / "newsmill-work").exists()
