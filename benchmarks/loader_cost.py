@@ -12,7 +12,7 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from newsmill.transforms.corpus.manifest import read_manifest, write_manifest
+from newsmill.transforms.corpus.manifest import MANIFEST, read_manifest
 from newsmill.transforms.loader import Loader
 
 SEQ_LEN, BATCH_SIZE = 1024, 8
@@ -23,7 +23,8 @@ def multiplied(corpus: Path, copies: int, folder: Path) -> Path:
     manifest = read_manifest(str(corpus))
     for name in ("shards", "tokenizer"):
         (folder / name).symlink_to(corpus / name)
-    write_manifest(str(folder), manifest.model_copy(update={"shards": manifest.shards * copies}))
+    repeated = manifest.model_copy(update={"shards": manifest.shards * copies})
+    (folder / MANIFEST).write_text(repeated.model_dump_json())
     return folder
 
 

@@ -1,5 +1,6 @@
 """The examples in docstrings and in the docs."""
 
+import ast
 import doctest
 import importlib
 import json
@@ -30,6 +31,28 @@ def code_blocks(page, language):
 def test_docstrings(module):
     result = doctest.testmod(importlib.import_module(module))
     assert result.attempted and not result.failed
+
+
+def test_the_benchmarks_import_what_exists():
+    for script in (CHECKOUT / "benchmarks").glob("*.py"):
+        for node in ast.walk(ast.parse(script.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("newsmill"):
+                exec(ast.unparse(node), {})
+
+
+def test_links_between_the_pages_lead_somewhere():
+    for page in [CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")]:
+        for name, anchor in re.findall(r"\]\(([\w./]*)(?:#([\w-]+))?\)", page.read_text()):
+            headings = re.findall(r"^#+ (.*)", (page.parent / (name or page)).read_text(), re.M)
+            anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert not anchor or anchor in anchors, f"{page.name}: {name}#{anchor}"
+
+
+def test_the_readme_gives_a_batch(corpus, tmp_path, monkeypatch):
+    (tmp_path / "corpus").symlink_to(corpus)
+    monkeypatch.chdir(tmp_path)
+    exec(code_blocks("README.md", "python")[0], names := {})
+    assert names["inputs"].shape == (8, 1024)
 
 
 def test_the_settings_page_shows_the_defaults():
