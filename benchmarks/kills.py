@@ -67,14 +67,15 @@ def stage_seconds(command: list[str]) -> dict[str, float]:
     return seconds
 
 
-def disturbed(command: list[str], stage: str, delay: float, chance: random.Random) -> str | None:
+def disturbed(
+    command: list[str], stage: str, delay: float, how: str, chance: random.Random
+) -> str | None:
     """How the run was ended, or none if it got through."""
     with start(command) as run:
         lines = iter(run.stderr)
         any(line.startswith(f"{stage}: started") for line in lines)
         with suppress(subprocess.TimeoutExpired):
             run.wait(delay)
-        how = chance.choice(HOW)
         with suppress(psutil.Error, OSError):
             forked = [each for each in session(run.pid) if run.pid not in (each.pid, each.ppid())]
             if how == HOW[1] and forked:
@@ -91,7 +92,9 @@ def disturbed(command: list[str], stage: str, delay: float, chance: random.Rando
             time.sleep(0.05)
         errors = "".join(lines)
     assert "Traceback" not in errors, errors
-    assert run.returncode in (0, 130, -signal.SIGKILL) or "was killed" in errors, errors
+    # Python ends by the signal itself if that comes while it exits.
+    expected = run.returncode in (0, 130, -signal.SIGINT, -signal.SIGKILL) or "was killed" in errors
+    assert expected, f"Status {run.returncode} after {how} in {stage}: {errors}"
     return how if run.returncode else None
 
 
@@ -101,7 +104,10 @@ def main() -> None:
     parser.add_argument("sources", nargs=2)
     parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--set", action="append", default=[])
+    parser.add_argument("--how", action="append", choices=HOW)
     given = parser.parse_args()
+    # A job in the background ignores Ctrl-C, and the runs would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     given.work.mkdir(parents=True)
     out, chance = given.work / "corpus", random.Random(0)
     run = ["newsmill", "run", "--out", str(out), "--no-prefect", *(f"--set={s}" for s in given.set)]
@@ -120,7 +126,8 @@ def main() -> None:
             for stage in sorted(
                 chance.choices(list(seconds[number]), k=6), key=[*seconds[number]].index
             ):
-                how = disturbed(command, stage, chance.uniform(0, seconds[number][stage]), chance)
+                delay = chance.uniform(0, seconds[number][stage])
+                how = disturbed(command, stage, delay, chance.choice(given.how or HOW), chance)
                 assert digest(out) in digests[number : number + 2], f"Torn by {how} in {stage}."
                 if not how:
                     break

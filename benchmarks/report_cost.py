@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from newsmill.transforms.corpus.manifest import read_manifest, write_manifest
+from newsmill.transforms.corpus.manifest import MANIFEST, read_manifest
 
 
 def main(corpus: Path, times: int) -> None:
@@ -19,7 +19,7 @@ def main(corpus: Path, times: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for entry in filter(Path.is_dir, corpus.iterdir()):
             Path(folder, entry.name).symlink_to(entry)
-        write_manifest(folder, manifest)
+        Path(folder, MANIFEST).write_text(manifest.model_dump_json())
         newsmill = Path(sys.executable).with_name("newsmill")
         subprocess.run([newsmill, "report", folder], check=True, stdout=subprocess.DEVNULL)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -62,7 +62,7 @@ class Steps:
     def in_a_process(self, step: str, job: Job, result: type[T]) -> T:
         """For a job that leaves its own receipt. Its memory comes back, and Ctrl-C can end it."""
         if not self.scratch.receipt(step, 0):
-            supervise(self.scratch, job, [], self._watch(step, 1))
+            supervise(self.scratch, job, [], self._watch("working", 1))
         return self.scratch.receipts(step, result, expected=1)[0]
 
     def _run(self, step: str, pipeline: Callable[[], Pipeline], units: int, workers: int) -> None:
