@@ -2,17 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
-import numpy as np
-import numpy.typing as npt
 import pyarrow.compute as pc
 from pydantic import BaseModel
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.tokenizer.candidates import Candidate
-from newsmill.transforms.tokenizer.encode import encode, load_model
+from newsmill.transforms.tokenizer.encode import byte_pieces, encode, load_model
 from newsmill.transforms.tokenizer.words import has_analyser, straddles, word_boundaries
 from newsmill.transforms.work.parts import fetch_listed
 from newsmill.transforms.work.slices import Slice
@@ -79,7 +76,7 @@ def measure(
                     articles=articles.num_rows,
                     chars=pc.sum(articles["n_chars"]).as_py(),
                     tokens=len(ids),
-                    byte_tokens=int(_is_byte(path)[ids].sum()),
+                    byte_tokens=int(byte_pieces(path)[ids].sum()),
                     unknown_tokens=int((ids == load_model(path).unk_id()).sum()),
                     straddling_tokens=_straddling(load_model(path), analysed) if analysed else None,
                 )
@@ -93,12 +90,6 @@ def _straddling(model: SentencePieceProcessor, analysed: list[tuple[str, list[in
         for start, end in model.Encode(text, return_type="offset_mapping")["offsets"]:
             count += straddles(end - len(text[start:end].lstrip()), end, boundaries)
     return count
-
-
-@lru_cache(maxsize=8)
-def _is_byte(path: str) -> npt.NDArray[np.bool_]:
-    model = load_model(path)
-    return np.array([model.IsByte(each) for each in range(len(model))])
 
 
 def compare(
