@@ -65,10 +65,8 @@ def _read(context: Context) -> tuple[list[Piece], dict[str, str]]:
     storage.make_folder(reading.root)
     min_age = timedelta(hours=settings.intake.min_age_hours)
     watermarks = usable_watermarks(base.runs, min_age) if base else {}
-    steps, cut = (
-        replace(context.steps, scratch=reading),
-        partial(cut_source, reading, settings.source),
-    )
+    steps = replace(context.steps, scratch=reading)
+    cut = partial(cut_source, reading, settings.source)
     with read_plan(context.request.sources, settings.source, watermarks) as plan:
         pieces = steps.for_each("read", cut, list(enumerate(plan.units)), list[Piece])
     return list(chain.from_iterable(pieces)), plan.watermarks

@@ -59,11 +59,10 @@ def plan_change(
             "Leave it out, or pass --retrain to encode all text with it."
         )
     flags = {"--rebuild": rebuild, "--retrain": retrain}
-    values, refused = asked.model_dump(), []
+    values, defaults, refused = asked.model_dump(), Settings().model_dump(), []
     for section, key in _deciding(asked):
         # A setting that the corpus is older than had its default.
-        default = Settings().model_dump()[section][key]
-        stored = base.runs[-1].settings.get(section, {}).get(key, default)
+        stored = base.runs[-1].settings.get(section, {}).get(key, defaults[section][key])
         if key not in getattr(asked, section).model_fields_set:
             values[section][key] = stored
         elif values[section][key] != stored and not flags[flag := _FLAG_FOR_SECTION[section]]:

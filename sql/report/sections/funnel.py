@@ -11,9 +11,8 @@ from newsmill.sql.report.sections.languages import MOST_LANGUAGES, names, spread
 
 
 def funnel(corpus: Corpus) -> Iterator[Block]:
-    all_runs = corpus.manifest.runs
-    first = max(run.run for run in all_runs if run.kind in ("first", "rebuild"))
-    runs = [run for run in all_runs if run.run >= first]
+    runs = corpus.manifest.runs_since_built()
+    first = runs[0].run
     read = sum(run.rows_in - run.already_seen - run.held_back for run in runs)
     kept = corpus.documents.total()
     drops: dict[str, Counter[str]] = defaultdict(Counter)
@@ -29,7 +28,7 @@ def funnel(corpus: Corpus) -> Iterator[Block]:
     ]
     yield BarChart("Rows, and the reasons for dropping them", bars)
     yield _by_language(corpus, drops)
-    if len(all_runs) > 1:
+    if len(corpus.manifest.runs) > 1:
         yield Note(
             f"Counted over {counted(len(runs), 'run')}, from run {first} on. A row counts once, in "
             f"the run that took it in; the last run passed over {runs[-1].already_seen:,} as "
