@@ -1,6 +1,7 @@
 -- How well the tokenizer fits each run's new text, against the first run that used it
 WITH eras AS (
-    SELECT run, fit, count_if(kind = 'retrain') OVER (ORDER BY run) AS tokenizer FROM runs
+    -- Told by the stage, since a run that also rebuilds is not of the kind `retrain`.
+    SELECT run, fit, count(seconds['compare']) OVER (ORDER BY run) AS tokenizer FROM runs
 ), fits AS (
     SELECT run, tokenizer, entry.key AS lang, unnest(entry.value)
     FROM eras, unnest(map_entries(fit::MAP(

@@ -48,13 +48,19 @@ def test_drift_starts_anew_with_each_tokenizer(corpus):
     def fit(tokens):
         return {"ja": {"documents": 1, "chars": 1000, "tokens": tokens, "byte_tokens": 10}}
 
-    runs = [(1, "first", fit(400)), (2, "add", None), (3, "add", fit(500)), (4, "add", fit(0))]
-    runs += [(5, "retrain", fit(250))]
+    chose, kept = {"compare": 1.0, "tokenize": 1.0}, {"tokenize": 1.0}
+    runs = [(1, "first", chose, fit(400)), (2, "add", kept, None), (3, "add", kept, fit(500))]
+    runs += [(4, "add", kept, fit(0)), (5, "retrain", chose, fit(250))]
+    runs += [(6, "rebuild", kept, fit(500)), (7, "rebuild", chose, fit(200))]
     with connect(corpus) as connection:
-        connection.execute("DROP VIEW runs; CREATE TABLE runs (run INT, kind TEXT, fit JSON)")
-        connection.executemany("INSERT INTO runs VALUES (?, ?, ?)", runs)
+        connection.execute("CREATE TABLE t AS SELECT run, kind, seconds, fit FROM runs")
+        assert connection.sql("SELECT seconds['compare'] > 0 FROM t").fetchall() == [(True,)]
+        connection.execute("DROP VIEW runs; CREATE TABLE runs AS FROM t LIMIT 0")
+        connection.executemany("INSERT INTO runs VALUES (?, ?, ?, ?)", runs)
         assert connection.sql(statistics()["drift"]).fetchall() == [
             (1, "ja", 1, 2.5, 0, 2.5),
             (3, "ja", 1, 2, -20, 2),
             (5, "ja", 1, 4, 0, 4),
+            (6, "ja", 1, 2, -50, 2),
+            (7, "ja", 1, 5, 0, 5),
         ]
