@@ -58,7 +58,7 @@ def _rows(root: str, part: Part) -> Iterator[pa.Table]:
         path = checked_path(root, shard.documents)
         with storage.open_file(path) as file:
             try:
-                stored = pq.ParquetFile(file, pre_buffer=False)
+                stored = pq.ParquetFile(file, pre_buffer=False, page_checksum_verification=True)
                 if stored.metadata.num_rows != shard.n_documents:
                     raise damaged(path)
                 for batch in stored.iter_batches(_READ_ROWS, columns=_COLUMNS):

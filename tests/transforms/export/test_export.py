@@ -12,7 +12,7 @@ from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.export.formats import ExportFormat
 from newsmill.transforms.export.job import plan_export
 from offline import offline_datasets
-from support import newsmill, query
+from support import here, newsmill, query
 
 
 @pytest.fixture(autouse=True)
@@ -149,6 +149,18 @@ def test_a_failure_leaves_no_files(tmp_path, format):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_flipped_bit_in_a_text_is_not_exported(tmp_path):
+    made = MadeUpCorpus(tmp_path / "in").add("en", 9).publish()
+    path = made.root / made.shards[0].documents.path
+    whole, layout = path.read_bytes(), pq.read_metadata(path)
+    text = layout.row_group(0).column(layout.schema.names.index("text"))
+    end = text.data_page_offset + text.total_compressed_size
+    for at in range(end - 200, end, 20):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+        with pytest.raises(NewsmillError, match="damaged"):
+            export(made, "parquet", tmp_path / "out")
+
+
 def test_nothing_is_overwritten(made, tmp_path):
     (tmp_path / "train.bin").write_text("mine")
     for target, words in [(tmp_path, "already holds train.bin"), (tmp_path / "train.bin", "not a")]:
@@ -170,5 +182,5 @@ def test_the_command(corpus, model_file, tmp_path):
 
 
 def test_the_command_says_when_there_is_no_val(made, tmp_path):
-    done = newsmill("export", made.root, "--format=llmc", "--to", tmp_path, "--version", 1)
+    done = here("export", made.root, "--format=llmc", "--to", tmp_path, "--version", 1)
     assert "no documents for val" in done.stderr

@@ -47,7 +47,8 @@ def read_records(path: str, lang: str | None) -> Iterator[Text]:
 def parquet_rows(path: str, columns: list[str]) -> Iterator[dict[str, Any]]:
     try:
         with storage.open_file(path) as file:
-            for batch in pq.ParquetFile(file).iter_batches(1_000, columns=columns):
+            parquet = pq.ParquetFile(file, page_checksum_verification=True)
+            for batch in parquet.iter_batches(1_000, columns=columns):
                 yield from batch.to_pylist()
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{path} cannot be read to its end: {error}") from None
