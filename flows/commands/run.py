@@ -65,7 +65,7 @@ def run(
     from newsmill.flows.run import run as build
     from newsmill.transforms.settings import load_settings
 
-    config_files = [] if config is None else [os.path.expanduser(config)]
+    config_files = [] if config is None else [config]
     if demo:
         if sources:
             raise InputError("--demo brings its own articles. Leave out either it or the sources.")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from newsmill.flows.request import Options, Request, checked_request
-from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import load_settings
 
@@ -25,7 +24,7 @@ class Order:
 
     def request(self) -> Request:
         """By the settings file and the sources as they are now."""
-        files = [] if self.config is None else [storage.absolute(self.config)]
+        files = [] if self.config is None else [self.config]
         settings = load_settings(files, self.overrides)
         if not (out := self.out or settings.run.out):
             raise InputError("Name the corpus folder: set run.out in the --config file.")

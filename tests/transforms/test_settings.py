@@ -31,3 +31,13 @@ def test_overrides_win_over_the_file_and_budgets_add_to_the_defaults(tmp_path):
 def test_a_bad_setting_is_named(override, message):
     with pytest.raises(InputError, match=message):
         load_settings([], [override])
+
+
+def test_a_file_is_named_like_any_other_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "night:1.toml").write_text("split.val = 0.2")
+    for name in ("night:1.toml", "~/night:1.toml"):
+        assert load_settings([name]).split.val == 0.2
+    with pytest.raises(InputError, match="only s3://"):
+        load_settings(["unknown://settings.toml"])

@@ -46,7 +46,8 @@ def load_settings(files: Sequence[str] = (), overrides: Sequence[str] = ()) -> S
         raise InputError("\n".join(_complaints(error))) from None
 
 
-def _read_file(path: str) -> dict[str, Any]:
+def _read_file(name: str) -> dict[str, Any]:
+    path = storage.absolute(name)
     if not storage.is_file(path):
         raise InputError(f"The settings file {path} does not exist.")
     try:
