@@ -64,6 +64,7 @@ def compare_tokenizers(
     render = _PAGES.get(os.path.splitext(report or "")[1].lower())
     if report is not None and not render:
         raise InputError(f"--report takes a name that ends in .html or .md, not {report}.")
+    report_path = storage.on_disk(report) if report else ""
     parallel = read_parallel(parallel_files) if parallel_files else {}
     simple = baselines()
     tokenizers = {
@@ -77,7 +78,7 @@ def compare_tokenizers(
     write_comparison(sys.stdout, output, rows)
     if report and render:
         page = render(comparison_page(rows, tokenizers, parallel | samples))
-        storage.write_bytes(os.path.abspath(os.path.expanduser(report)), page.encode())
+        storage.write_bytes(report_path, page.encode())
         say(f"Wrote {report}")
 
 

@@ -1,7 +1,6 @@
 """What `newsmill loanwords build`, `apply` and `restore` do."""
 
 import json
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from tempfile import TemporaryDirectory
@@ -43,7 +42,7 @@ def build(
     output: OutputFormat,
 ) -> None:
     require_analyser("Finding loanwords")
-    folder = os.path.abspath(os.path.expanduser(out))
+    folder = storage.on_disk(out)
     if storage.is_file(folder) or storage.names_in(folder):
         raise InputError(
             f"{out} is in use. Name a new or empty folder: text can be restored only with the "

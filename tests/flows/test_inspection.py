@@ -105,3 +105,24 @@ def test_the_limit_leaves_room_for_special_tokens():
 def test_refusals(corpus, arguments, message):
     done = command("tokenizer", arguments[0], corpus, *arguments[1:], status=2)
     assert message in done.stderr and not done.stdout
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "tokenizer inspect {address} text",
+        "tokenizer count {model} {address}",
+        "tokenizer compare {model} --parallel en=a.txt ja={address}",
+        "tokenizer compare {model} --on a.txt --report {address}",
+        "loanwords build {model} --dictionary a.txt --on a.txt --out {address}",
+        "loanwords build {model} --dictionary {address} --on a.txt --out out",
+        "loanwords restore {address}",
+    ],
+)
+def test_an_address_is_refused_and_not_taken_for_a_path(model_file, tmp_path, monkeypatch, line):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.txt").write_text("蜜柑\tthe\n")
+    names = {"model": model_file, "address": "s3://key:secret@bucket/page.md"}
+    done = command(*(word.format(**names) for word in line.split()), status=2)
+    assert "only local files" in done.stderr and "secret" not in done.stderr
+    assert not done.stdout and [path.name for path in tmp_path.iterdir()] == ["a.txt"]

@@ -26,7 +26,7 @@ def load_tokenizer(
     argument: str, pattern: str | None = None, say: Callable[[str], None] = lambda _: None
 ) -> FileTokenizer:
     """`pattern` splits text for a rank file. `say` is told of a download."""
-    path = os.path.abspath(os.path.expanduser(argument))
+    path = storage.on_disk(argument)
     if argument and storage.is_folder(path):
         path = _file_in(path, argument)
     elif not storage.is_file(path):

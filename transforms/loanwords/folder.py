@@ -20,7 +20,7 @@ class Loanwords:
     """`restore(apply(text)) == text` for every string."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self._folder = os.path.abspath(os.path.expanduser(folder))
+        self._folder = storage.on_disk(folder)
         path = f"{self._folder}/{DICTIONARY}"
         if not storage.is_file(path):
             raise InputError(

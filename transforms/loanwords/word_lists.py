@@ -1,7 +1,6 @@
 """The files that `build` takes its words from."""
 
 import gzip
-import os
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -37,7 +36,7 @@ def read_word_lists(paths: Sequence[str], katakana_only: bool = False) -> WordLi
 
 
 def _lines(path: str) -> list[str]:
-    if not storage.is_file(full := os.path.abspath(os.path.expanduser(path))):
+    if not storage.is_file(full := storage.on_disk(path)):
         raise InputError(
             f"The dictionary {path} does not exist. Name a TSV file, or EDICT, which Debian's "
             "package edict installs as /usr/share/edict/edict."

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import pyarrow as pa
 
+from newsmill.transforms.errors import InputError
 from newsmill.transforms.extras import require
 from newsmill.transforms.storage import local
 from newsmill.transforms.storage.address import checked_address
@@ -57,6 +58,14 @@ def absolute(path: str | os.PathLike[str]) -> str:
     if "://" in (text := os.fspath(path)):
         return checked_address(text)
     return os.path.abspath(os.path.expanduser(text))
+
+
+def on_disk(path: str | os.PathLike[str]) -> str:
+    """As `absolute`, for the commands that cannot use a bucket."""
+    if "://" in os.fspath(path):
+        # The address is not repeated, as it may hold a password.
+        raise InputError("This takes only local files, not an address. Name a path on a disk.")
+    return absolute(path)
 
 
 def each(function: Callable[[T], R], items: Iterable[T], place: str) -> Iterator[R]:

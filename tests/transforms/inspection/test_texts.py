@@ -33,6 +33,21 @@ def test_plain_text_is_taken_as_it_is(tmp_path):
     assert read(f"es={tmp_path}/*.txt", by_line=True) == [("es", "eins "), ("es", "zwei")]
 
 
+@pytest.mark.parametrize("spelling", ["{}", "{}/", "."])
+def test_hidden_folders_are_left_out(tmp_path, monkeypatch, spelling):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".ipynb_checkpoints").mkdir()
+    for name in ("a.de.txt", ".ipynb_checkpoints/a.de.txt"):
+        (tmp_path / name).write_text("eins")
+    assert read(spelling.format(tmp_path)) == [("de", "eins")]
+
+
+def test_a_relative_name_with_a_colon_is_no_address(tmp_path, monkeypatch, corpus):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "night:1").symlink_to(corpus)
+    assert read("night:1") == read(corpus)
+
+
 def test_unlabelled_lines_get_a_language(tmp_path):
     lines = ["The harbour market opens again on Sunday after five years.", "Ja", "朝市が開かれた。"]
     (tmp_path / "notes").write_text("\n".join(lines))

@@ -31,9 +31,8 @@ def read_parallel(arguments: Sequence[str]) -> dict[str, list[str]]:
 
 def _files(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
     for lang, path in map(labelled, arguments):
-        path = os.path.expanduser(path)
-        if os.path.isdir(path):
-            for name in storage.names_in(os.path.abspath(path)):
+        if os.path.isdir(folder := storage.on_disk(path)):
+            for name in storage.names_in(folder):
                 if named := language_in_name(name):
                     yield named, os.path.join(path, name)
         elif lang := lang or language_in_name(path):

@@ -2,13 +2,13 @@
 
 import io
 import json
-import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
+from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.sources.streams import COMPRESSED_ENDING, DAMAGE, unpacked
 
@@ -27,11 +27,11 @@ def _open(path: str) -> Iterator[BinaryIO]:
         if path == STANDARD_INPUT:
             yield sys.stdin.buffer
         elif COMPRESSED_ENDING.search(path):
-            with unpacked(os.path.abspath(path)) as stream:
+            with unpacked(storage.on_disk(path)) as stream:
                 yield io.BufferedReader(stream)
         else:
             # Not through `storage`, which cannot read a pipe.
-            with open(path, "rb") as file:
+            with open(storage.on_disk(path), "rb") as file:
                 yield file
     except DAMAGE as error:
         raise InputError(

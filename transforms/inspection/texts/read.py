@@ -32,7 +32,7 @@ def read_texts(
     paths = [(lang, path) for lang, each in map(labelled, arguments) for path in _expand(each)]
     for lang, path in paths:
         if _is_corpus(path):
-            texts = _corpus_texts(path, splits, only_lang)
+            texts = _corpus_texts(storage.on_disk(path), splits, only_lang)
         elif records.holds_records(path):
             texts = records.read_records(path, lang)
         else:
@@ -45,11 +45,13 @@ def _is_corpus(path: str) -> bool:
 
 
 def _expand(argument: str) -> list[str]:
-    path = os.path.expanduser(argument)
+    # Texts are named by the path as it was given.
+    path, full = os.path.expanduser(argument), storage.on_disk(argument)
     if path == plain.STANDARD_INPUT or _is_corpus(path):
         return [path]
     if os.path.isdir(path):
-        below = [each for each in storage.files_below(path) if "/." not in each.removeprefix(path)]
+        names = (os.path.relpath(each, full) for each in storage.files_below(full))
+        below = [os.path.join(path, name) for name in names if "/." not in f"/{name}"]
         if files := [each for each in below if _is_plain(each) or records.holds_records(each)]:
             return files
         raise InputError(f"The folder {argument} holds no corpus, article file or .txt file.")
@@ -57,9 +59,9 @@ def _expand(argument: str) -> list[str]:
         return [path]
     if matches := sorted(glob.glob(path, recursive=True)):
         return list(dict.fromkeys(file for match in matches for file in _expand(match)))
-    # An address may hold a password.
-    shown = argument.partition("://")[0] + "://..." if "://" in argument else argument
-    raise InputError(f"{shown} does not exist. Name a corpus folder, article files or text files.")
+    raise InputError(
+        f"{argument} does not exist. Name a corpus folder, article files or text files."
+    )
 
 
 def _is_plain(path: str) -> bool:
@@ -74,7 +76,7 @@ def _corpus_texts(
         own = [shard for shard in shards if shard.lang == lang]
         groups = ([shard for shard in own if shard.split in group] for group in splits)
         for shard in next((group for group in groups if group), []):
-            path = os.path.abspath(f"{root}/{shard.documents.path}")
+            path = f"{root}/{shard.documents.path}"
             for row in records.parquet_rows(path, ["doc_id", "text"]):
                 yield verbatim(row["doc_id"], lang, row["text"], shard.split)
 
