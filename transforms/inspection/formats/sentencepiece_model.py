@@ -6,8 +6,7 @@ from typing import Any
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.transforms.inspection.formats.tokenizer import Token, fallback_byte
-
-_USER_DEFINED = 4
+from newsmill.transforms.tokenizer.model_file import PieceType, parse_model
 
 
 class SentencePieceModel:
@@ -55,13 +54,8 @@ class SentencePieceModel:
         return tokens
 
     def extended(self, markers: Sequence[str]) -> dict[str, bytes]:
-        # Protobuf appends the pieces that follow a message to those in it.
-        new = [each for each in markers if self._model.IsUnknown(self._model.PieceToId(each))]
-        pieces = [_field(_field(each.encode()) + bytes([3 << 3, _USER_DEFINED])) for each in new]
-        return {"tokenizer.model": b"".join([self._data, *pieces])}
-
-
-def _field(content: bytes) -> bytes:
-    """Protobuf's field 1, which is both a model's `pieces` and a piece's text."""
-    assert len(content) < 128
-    return bytes([1 << 3 | 2, len(content)]) + content
+        model = parse_model(self._data)
+        for marker in markers:
+            if self._model.IsUnknown(self._model.PieceToId(marker)):
+                model.pieces.add(piece=marker, type=PieceType.USER_DEFINED)
+        return {"tokenizer.model": bytes(model.SerializeToString())}
