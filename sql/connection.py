@@ -7,16 +7,13 @@ import duckdb
 
 from newsmill.sql.pieces import register_pieces
 from newsmill.sql.shard_ids import register_shard_ids
-from newsmill.sql.views import literal, parquet_files, view_definitions
+from newsmill.sql.views import parquet_files, view_definitions
 from newsmill.transforms import storage
-from newsmill.transforms.corpus.manifest import Manifest, read_manifest
+from newsmill.transforms.corpus.manifest import Manifest
 from newsmill.transforms.errors import NewsmillError
 
-__all__ = ["literal", "open_corpus"]
 
-
-def open_corpus(root: str, manifest: Manifest | None = None) -> duckdb.DuckDBPyConnection:
-    manifest = manifest or read_manifest(root)
+def open_corpus(root: str, manifest: Manifest) -> duckdb.DuckDBPyConnection:
     paths = [f"{root}/{file.path}" for files in parquet_files(manifest).values() for file in files]
     for path, size in zip(paths, storage.sizes(paths), strict=True):
         if size is None:

@@ -1,7 +1,5 @@
 """A corpus's report, and the kit that such pages are made of (`page.py`)."""
 
-__all__ = ["REPORT_FILES", "write_report"]
-
 REPORT_FILES = ("report.html", "report.md")
 
 
