@@ -1,7 +1,7 @@
 import json
 
 from newsmill.sql.explain import as_text, fates
-from support import newsmill, query
+from support import here, newsmill, query
 
 
 def test_a_kept_article_is_found_by_either_id_or_its_link(corpus):
@@ -26,7 +26,7 @@ def test_a_drop_says_why_and_in_favour_of_which(corpus):
 
 
 def test_an_unknown_article_is_an_error(corpus):
-    assert "No row" in newsmill("explain", corpus, "-1' OR '1'='1", status=2).stderr
+    assert "No row" in here("explain", corpus, "-1' OR '1'='1", status=2).stderr
 
 
 def test_cleaning_is_counted_for_every_row(corpus):

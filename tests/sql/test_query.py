@@ -8,7 +8,7 @@ from made_up_corpus import MadeUpCorpus
 from newsmill.sql.output import OutputFormat
 from newsmill.sql.query import print_query
 from newsmill.transforms.errors import InputError
-from support import newsmill, query
+from support import here, newsmill, query
 
 SCRIPT = "-- two steps\nCREATE TABLE t AS SELECT '雪;' AS a;\nFROM t;\n"
 
@@ -29,7 +29,8 @@ def test_a_script_comes_from_a_file_or_standard_input(corpus, tmp_path):
         assert json.loads(done.stdout) == [{"a": "雪;"}]
 
 
-def test_slips_on_the_command_line(corpus, tmp_path):
+def test_slips_on_the_command_line(corpus, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "old.sql").write_bytes("SELECT 'é'".encode("latin-1"))
     for arguments, words in [
         (["old.sql"], "--file old.sql"),
@@ -37,7 +38,7 @@ def test_slips_on_the_command_line(corpus, tmp_path):
         (["--file", "absent.sql"], "cannot be read"),
         (["--jsno"], "no option --jsno"),
     ]:
-        assert words in newsmill("sql", corpus, *arguments, cwd=tmp_path, status=2).stderr
+        assert words in here("sql", corpus, *arguments, status=2).stderr
 
 
 def test_each_statement_with_rows_is_printed(corpus, run):
@@ -49,8 +50,8 @@ def test_an_older_version(tmp_path):
     MadeUpCorpus(tmp_path).add("en", 5).publish().add("en", 3).publish()
     count = "SELECT count(*) AS n FROM documents"
     assert query(tmp_path, count) == [(8,)]
-    assert newsmill("sql", tmp_path, count, "--version", 1, "--format=csv").stdout == "n\n5\n"
-    assert "pruned" in newsmill("stats", tmp_path, "runs", "--version", 3, status=2).stderr
+    assert here("sql", tmp_path, count, "--version", 1, "--format=csv").stdout == "n\n5\n"
+    assert "pruned" in here("stats", tmp_path, "runs", "--version", 3, status=2).stderr
 
 
 def test_ids_become_pieces_and_text(corpus, model_file):

@@ -8,7 +8,7 @@ from sentencepiece import SentencePieceProcessor
 from newsmill.sql import connect
 from newsmill.sql.statistics import statistics
 from newsmill.transforms.errors import InputError, NewsmillError
-from support import contents, demo_rows, newsmill, query
+from support import contents, demo_rows, here, newsmill, query
 
 
 @pytest.fixture
@@ -67,21 +67,21 @@ def test_runs(corpus):
 
 
 def test_every_listed_statistic_answers(corpus):
-    listed = json.loads(newsmill("stats", corpus, "--format", "json").stdout)
+    listed = json.loads(here("stats", corpus, "--format", "json").stdout)
     assert [row["name"] for row in listed] == list(statistics())
     empty = {name for name, sql in statistics().items() if not query(corpus, sql)}
     assert empty <= {"boilerplate", "drift"}
-    tokens = json.loads(newsmill("stats", corpus, "tokens", "--format", "json").stdout)
+    tokens = json.loads(here("stats", corpus, "tokens", "--format", "json").stdout)
     assert [(sum(row["tokens"] for row in tokens),)] == query(
         corpus, "SELECT sum(len(input_ids)) FROM documents"
     )
 
 
 def test_wrong_queries_are_usage_errors(corpus):
-    done = newsmill("sql", corpus, "SELECT txt FROM documents", "--format", "json", status=2)
+    done = here("sql", corpus, "SELECT txt FROM documents", "--format", "json", status=2)
     assert "txt" in done.stderr and not done.stdout
-    assert "is empty" in newsmill("sql", corpus, "/* only this */;", status=2).stderr
-    assert "Choose from" in newsmill("stats", corpus, "nothing", status=2).stderr
+    assert "is empty" in here("sql", corpus, "/* only this */;", status=2).stderr
+    assert "Choose from" in here("stats", corpus, "nothing", status=2).stderr
 
 
 def test_a_query_may_open_with_a_comment_and_prints_utf8_in_any_locale(corpus):

@@ -3,7 +3,7 @@ import pytest
 from newsmill.sql.report import REPORT_FILES, write_report
 from newsmill.transforms.corpus.manifest import read_manifest
 from newsmill.transforms.errors import NewsmillError
-from support import newsmill
+from support import here, newsmill
 
 FILES = {
     "shard": lambda manifest: manifest.shards[0].ids,
@@ -30,12 +30,12 @@ def test_a_moved_corpus_gives_the_same_report_again(copy):
 
 
 def test_another_model_width(copy):
-    newsmill("report", copy, "--model-width", 1000)
+    here("report", copy, "--model-width", 1000)
     assert all(b"4,000,000" in report for report in reports(copy))
 
 
 def test_a_folder_without_a_corpus(tmp_path):
-    assert "holds no corpus" in newsmill("report", tmp_path, status=2).stderr
+    assert "holds no corpus" in here("report", tmp_path, status=2).stderr
     assert not list(tmp_path.iterdir())
 
 
