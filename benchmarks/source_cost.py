@@ -17,7 +17,7 @@ from postgres_against_parquet import running_server, typed_articles
 from pyarrow import csv
 
 from newsmill.transforms.extract.pieces import cut_source, read_plan
-from newsmill.transforms.extract.record import identify
+from newsmill.transforms.extract.record import identified
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources.discover import discover
 from newsmill.transforms.work.scratch import Scratch
@@ -45,8 +45,12 @@ def measured(source: str) -> tuple[float, float, set[str]]:
         with read_plan(discover([source], folder, settings), settings, {}) as plan:
             cut = [cut_source(Scratch(folder), settings, *unit) for unit in enumerate(plan.units)]
         middle = time.process_time()
-        ids = {identify(row) for pieces in cut for piece in pieces for row in piece.rows()}
-        return middle - start, time.process_time() - middle, ids
+        ids = [identified([piece.rows()])["doc_id"] for pieces in cut for piece in pieces]
+        return (
+            middle - start,
+            time.process_time() - middle,
+            set(pa.chunked_array([each for column in ids for each in column.chunks]).to_pylist()),
+        )
 
 
 def main(articles: str) -> None:

@@ -1,5 +1,7 @@
 """The command line: its commands, and how failures are shown."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -60,6 +62,9 @@ def main() -> None:
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except OSError as error:
         _fail(str(error), 1)
+    finally:
+        # Or Python would spend half a second on collecting the imports as it ends.
+        atexit.register(gc.freeze)
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -4,19 +4,18 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import islice
 
 from rich.filesize import decimal
 
 from newsmill.sql.output import printable
 from newsmill.transforms.extract.pieces import date_order, rows_of
-from newsmill.transforms.extract.record import Record, Rejection, identify, read_record
+from newsmill.transforms.extract.record import Record, each_record
 from newsmill.transforms.extract.tally import Tally, checked_total, listed
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources.columns import FIELDS, TEXT_FIELDS
 from newsmill.transforms.sources.discover import Source, Sources
-from newsmill.transforms.sources.rows import Row
+from newsmill.transforms.sources.row_table import RowTable
 from newsmill.transforms.sources.units import Unit, chunks, read_plan
 from newsmill.transforms.text.compose import clean_article
 
@@ -77,27 +76,24 @@ def _look(units: list[Unit], settings: SourceSettings) -> _Look:
     size = sum(unit.n_bytes for unit in units)
     facts = [source.kind, selection and selection.label, size and decimal(size)]
     look = _Look(source, ", ".join(str(fact) for fact in facts if fact))
-    for place, row in _first_rows(units, settings):
-        result = read_record(row, identify(row), settings)
-        if isinstance(result, Rejection):
-            result = result._replace(detail=f"{place}: {result.detail}")
-        else:
-            look.records.append((place, result))
-        look.tally.count(row, result)
-        for name, columns in row.layout.columns.items():
-            look.columns.setdefault(name, {}).update(dict.fromkeys(columns))
+    if rows := _first_rows(units, settings):
+        found = each_record(rows, settings, look.tally)
+        look.records = [(place, each) for place, each in found if isinstance(each, Record)]
+        for layout in rows.layouts:
+            for name, columns in layout.columns.items():
+                look.columns.setdefault(name, {}).update(dict.fromkeys(columns))
     return look
 
 
-def _first_rows(units: list[Unit], settings: SourceSettings) -> list[tuple[str, Row]]:
+def _first_rows(units: list[Unit], settings: SourceSettings) -> RowTable | None:
     for unit in units:
         name = unit.source.name
         with closing(chunks(unit, settings)) as stream:
             for chunk in stream:
-                order = date_order(unit, settings, rows_of(chunk, name, settings.columns, ""))
-                if rows := list(islice(rows_of(chunk, name, settings.columns, order), _MOST_ROWS)):
-                    return [(f"{name}, {chunk.row_noun} {row.number}", row) for row in rows]
-    return []
+                order = date_order(unit, settings, [rows_of(chunk, name, settings.columns, "")])
+                if (rows := rows_of(chunk, name, settings.columns, order)).count:
+                    return rows.first(_MOST_ROWS)
+    return None
 
 
 def _columns(looks: list[_Look]) -> Iterator[str]:

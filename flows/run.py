@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from newsmill.flows.engine.processes import warm_up
+from newsmill.flows.engine.fork_server import warm_up
 from newsmill.flows.epilogue import write_companions
 from newsmill.flows.orchestration import set_environment
 from newsmill.flows.orchestration.order import Order

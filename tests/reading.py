@@ -5,10 +5,12 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from newsmill.transforms.extract.pieces import cut_source, read_plan
-from newsmill.transforms.extract.record import Record, identify, read_record
+from newsmill.transforms.extract.record import Record, each_record
 from newsmill.transforms.extract.tally import Tally, checked_total
 from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.sources.columns import FIELDS
 from newsmill.transforms.sources.discover import discover
+from newsmill.transforms.sources.rows import Row
 from newsmill.transforms.work.scratch import Scratch
 
 
@@ -45,6 +47,13 @@ class Read(NamedTuple):
         return "\n".join(checked_total([self.tallies], self.settings).warnings())
 
 
+def as_rows(table):
+    return [
+        Row(row["number"], {name: row[name] for name in FIELDS if row[name]}, fault=row["fault"])
+        for row in table.as_table().to_pylist()
+    ]
+
+
 def read(source, data=None, watermarks=None, before_unit=lambda number: None, **options):
     """Write `data`, if given, to `source`, and read that with `options` as [source] settings."""
     if data is not None:
@@ -58,11 +67,7 @@ def read(source, data=None, watermarks=None, before_unit=lambda number: None, **
                 before_unit(number)
                 pieces += cut_source(Scratch(folder), settings, number, unit)
         for piece in pieces:
-            for row in piece.rows():
-                result = read_record(row, identify(row), settings)
-                if not isinstance(result, Record):
-                    result = result._replace(detail=f"{piece.locate(row)}: {result.detail}")
-                tallies[piece.source].count(row, result)
-                rows.append(row)
-                results.append(result)
+            table = piece.rows()
+            rows += as_rows(table)
+            results += [each for _, each in each_record(table, settings, tallies[piece.source])]
     return Read(pieces, rows, results, tallies, settings, plan.watermarks)

@@ -9,6 +9,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
+import pyarrow as pa
 import pytest
 
 from newsmill.flows import demo
@@ -63,6 +64,11 @@ def contents(corpus):
 
 def read_jsonl(path):
     return [json.loads(line) for line in Path(path).read_bytes().splitlines()]
+
+
+def first_rows(packed, most_bytes):
+    with pa.input_stream(packed) as stream:
+        return [json.loads(line) for line in stream.read(most_bytes).split(b"\n")[:-1]]
 
 
 def jsonl(rows):

@@ -59,6 +59,10 @@ def run(
     demo: Annotated[bool, typer.Option("--demo", help="Use the built-in articles.")] = False,
 ) -> None:
     """Clean, dedupe and tokenize articles into a corpus."""
+    from newsmill.flows.engine.fork_server import warm_up
+
+    if runner == "direct" and (sources or demo) and not dry_run:
+        warm_up()  # on another core, while we import the rest
     from newsmill.flows import demo as built_in
     from newsmill.flows.request import Options, checked_request
     from newsmill.flows.run import preview

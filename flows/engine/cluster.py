@@ -33,7 +33,7 @@ class Session:
         try:
             with granted(self.work) as lease:
                 job = partial(_check, self.cluster, lease, scratch, files)
-                supervise(scratch, job, [], lambda: None)
+                supervise(scratch, job, lambda: None)
             return scratch.receipts(_CHECK, list[str], expected=1)[0]
         finally:
             storage.remove(scratch.root)
@@ -42,7 +42,7 @@ class Session:
         self, pipeline: Callable[[], Pipeline], scratch: Scratch, tick: Callable[[], None]
     ) -> None:
         with granted(self.work) as lease:
-            supervise(scratch, partial(_drive, self.cluster, lease, pipeline), [], tick)
+            supervise(scratch, partial(_drive, self.cluster, lease, pipeline), tick)
 
 
 def _check(cluster: Cluster, lease: Lease, scratch: Scratch, files: list[str]) -> None:

@@ -4,68 +4,61 @@ import fcntl
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Sequence
-from functools import cache
-from multiprocessing import forkserver
-from multiprocessing.connection import wait
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
+from typing import Self
 
+from newsmill.flows.engine.fork_server import CONTEXT, warm_up
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.work.scratch import Scratch
 
 Job = Callable[[], object]
 
-_CONTEXT = multiprocessing.get_context("forkserver")
-_PRELOADED = ["newsmill.flows.engine.preload"]
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.5
 
 
-def preload(module: str) -> None:
-    """Have `warm_up` import this too. After that, each child must import it for itself."""
-    if module not in _PRELOADED:
-        _PRELOADED.append(module)
+class Children(list[BaseProcess]):
+    """All are ended on leaving the context."""
 
+    def __enter__(self) -> Self:
+        return self
 
-@cache
-def warm_up() -> None:
-    """Import Beam once, in the background, in the process from which all children fork."""
-    _CONTEXT.set_forkserver_preload(_PRELOADED)
-    # It inherits our standard error, where Beam would complain about Google's libraries.
-    terminal = os.dup(2)
-    try:
-        with open(os.devnull, "wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        forkserver.ensure_running()
-    finally:
-        os.dup2(terminal, 2)
-        os.close(terminal)
+    def __exit__(self, *_: object) -> None:
+        for child in self:
+            child.kill()
+        for child in self:
+            child.join()
 
+    def start(self, job: Job) -> None:
+        warm_up()
+        process = CONTEXT.Process(target=_child, args=(job,), daemon=True)
+        process.start()
+        self.append(process)
 
-def supervise(
-    scratch: Scratch, main: Job, helpers: Sequence[Job], tick: Callable[[], None]
-) -> None:
-    """Run each job in a process until `main` ends. Any failure ends them all at once."""
-    warm_up()
-    children: list[BaseProcess] = []
-    try:
-        for job in (main, *helpers):
-            process = _CONTEXT.Process(target=_child, args=(scratch, job), daemon=True)
-            process.start()
-            children.append(process)
+    def watch(
+        self, scratch: Scratch, tick: Callable[[], None], answer: Connection | None = None
+    ) -> None:
+        """Until the `answer` comes or, without one, the first child ends. Raises for a failure."""
         while True:
-            wait([each.sentinel for each in children if each.is_alive()], _POLL_SECONDS)
-            codes = [each.exitcode for each in children]
+            wait([*(each.sentinel for each in self), *filter(None, [answer])], _POLL_SECONDS)
+            codes, is_answered = [each.exitcode for each in self], answer and answer.poll()
             scratch.raise_reported_failure()
             tick()
-            if codes[0] == 0:
+            if is_answered or (not answer and codes[0] == 0):
                 return
-            if code := next(filter(None, codes), None):
-                raise NewsmillError(_death_notice(code, scratch))
-    finally:
-        for child in children:
-            child.kill()
-        for child in children:
-            child.join()
+            for code in codes:
+                if code is not None:
+                    raise NewsmillError(_death_notice(code, scratch))
+
+
+def supervise(scratch: Scratch, job: Job, tick: Callable[[], None]) -> None:
+    """Run a job in a process of its own."""
+    with Children() as children:
+        children.start(partial(_one_job, scratch, job))
+        children.watch(scratch, tick)
 
 
 def _death_notice(code: int, scratch: Scratch) -> str:
@@ -77,15 +70,26 @@ def _death_notice(code: int, scratch: Scratch) -> str:
     return f"A worker ended with status {code}. Is the disk full? Details are in {scratch.log}"
 
 
-def _child(scratch: Scratch, job: Job) -> None:
+def _child(job: Job) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
-    # Beam, gRPC and SentencePiece write hundreds of lines, partly from C++.
-    log = os.open(scratch.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
-    os.dup2(log, 1)
-    os.dup2(log, 2)
-    with scratch.reporting_failure():
+    job()
+
+
+def _one_job(scratch: Scratch, job: Job) -> None:
+    with working_in(scratch):
         job()
+
+
+@contextmanager
+def working_in(scratch: Scratch) -> Iterator[None]:
+    """For a child: its output and its failure go to this folder."""
+    # Beam, gRPC and SentencePiece write hundreds of lines, partly from C++.
+    with open(scratch.log, "ab") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    with scratch.reporting_failure():
+        yield
 
 
 def end_with_parent() -> None:

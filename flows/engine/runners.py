@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from newsmill.flows.engine.processes import preload
+from newsmill.flows.engine.fork_server import preload
 from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.extras import require
 

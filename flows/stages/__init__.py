@@ -59,6 +59,7 @@ def all_stages(
     try:
         extracted = stage("extract", extract)
         if not extracted.buckets:
+            steps.end()
             discard(folder.scratch)
             warnings = source_warnings(context, extracted)
             return NothingNew(extracted.already_seen, extracted.held_back, warnings)
@@ -73,10 +74,13 @@ def all_stages(
             tokenizer = stage("compare", compare, stage("train", train))
         tokenized = stage("tokenize", tokenize, tokenizer, extracted.shards)
     except InputError:
+        steps.end()
         # The same input would fail again, so nobody will carry on from here.
         discard(folder.reading)
         discard(folder.scratch)
         raise
+    finally:
+        steps.end()
 
     def publish_version(_: Context) -> Manifest:
         manifest = next_manifest(context, extracted, deduped, tokenizer, tokenized)

@@ -1,5 +1,6 @@
 """What all stages of a run are given."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -8,6 +9,7 @@ from newsmill.flows.stages.steps import Steps
 from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.settings import Settings
+from newsmill.transforms.work.ledger import Ledger, open_ledger
 from newsmill.transforms.work.scratch import Scratch
 
 
@@ -26,6 +28,9 @@ class Context:
     @property
     def scratch(self) -> Scratch:
         return self.request.folder.scratch
+
+    def ledger(self, *, anew: bool = False) -> AbstractContextManager[Ledger]:
+        return open_ledger(self.scratch, self.request.workers, anew=anew)
 
     @property
     def settings(self) -> Settings:

@@ -15,7 +15,6 @@ from newsmill.transforms.errors import InputError
 from newsmill.transforms.pipelines import CheckPairs, Dedupe, FindCandidates
 from newsmill.transforms.settings.corpus import DedupeSettings
 from newsmill.transforms.work.buckets import Buckets
-from newsmill.transforms.work.ledger import open_ledger
 from newsmill.transforms.work.parts import is_published
 
 
@@ -32,13 +31,13 @@ def dedupe(context: Context, extracted: Extracted, buckets: Buckets) -> Deduped:
     if has_new:
         units = 3 * (len(buckets.parts) + buckets.count)
         steps.pipeline("links and texts", partial(Dedupe, buckets, settings), units)
-    with open_ledger(context.scratch, anew=True) as ledger:
+    with context.ledger(anew=True) as ledger:
         enter_articles(ledger, context.scratch, buckets.parts)
         rounds = Rounds(ledger, settings)
         for number in range(MOST_ROUNDS if has_new and (settings.near or settings.leaks) else 0):
             if _is_settled_after_round(number, rounds, steps, buckets, settings):
                 break
-        settle(ledger, with_published=change.retrain)
+        settle(ledger, context.scratch, with_published=change.retrain)
         dropped = drops_by_reason(ledger)
         if not change.extended and not kept_chars(ledger):
             fates = dropped | {"held back": extracted.held_back}
@@ -52,9 +51,10 @@ def _is_settled_after_round(
     number: int, rounds: Rounds, steps: Steps, buckets: Buckets, settings: DedupeSettings
 ) -> bool:
     scratch = steps.scratch.within(f"round-{number}")
-    steps, buckets = replace(steps, scratch=scratch), replace(buckets, scratch=scratch)
-    units = len(buckets.parts) + buckets.count
-    if entrants := rounds.entrants(scratch, first=number == 0):
+    buckets, entrants = rounds.begin(buckets, scratch, first=number == 0)
+    steps = replace(steps, scratch=scratch)
+    units = len(entrants) + buckets.count
+    if entrants:
         find = partial(FindCandidates, buckets, settings, entrants)
         steps.pipeline("similar signatures", find, 2 * units)
     pairs = rounds.pairs_to_check(scratch)

@@ -28,7 +28,7 @@ from newsmill.transforms.extract.tally import checked_total
 from newsmill.transforms.pipelines import CountLines
 from newsmill.transforms.text import compose
 from newsmill.transforms.work.buckets import Buckets
-from newsmill.transforms.work.ledger import Ledger, open_ledger
+from newsmill.transforms.work.ledger import Ledger
 from newsmill.transforms.work.published import PublishedPart
 from newsmill.transforms.work.resume import resume
 
@@ -55,7 +55,7 @@ def extract(context: Context) -> Extracted:
     if not (receipt := scratch.receipt("extract", 0)):
         receipt = scratch.write_receipt("extract", 0, _clean(context, pieces, watermarks, began))
     for spent in (context.folder.reading.root, scratch.folder("drafts"), scratch.folder("known")):
-        storage.remove(spent)
+        context.steps.remove_meanwhile(spent)
     return TypeAdapter(Extracted).validate_json(receipt)
 
 
@@ -95,6 +95,7 @@ def _clean(
     share = 0 if change.extended else sampled_share(len(units))
     cleaner = Cleaner(context.scratch, settings.source, _intake(context, now), share)
     parts = context.steps.for_each("clean", cleaner.clean, units, Drafted)
+    context.steps.remove_meanwhile(context.folder.reading.root)
     tally = checked_total([part.tallies for part in parts], settings.source)
     seen, held = sum(part.already_seen for part in parts), sum(part.held_back for part in parts)
     extracted = Extracted(tally.rows, seen, held, watermarks, tally.warnings(), [], None)
@@ -137,7 +138,7 @@ def _finish(
     context: Context, buckets: Buckets, new: list[int], published: list[int], share: float
 ) -> list[str]:
     scratch, settings, base = context.scratch, context.settings, context.change.extended
-    with open_ledger(scratch, anew=True) as ledger:
+    with context.ledger(anew=True) as ledger:
         warnings = _check_nothing_departed(context, ledger, new, published)
         if settings.boilerplate.remove and new:
             count = partial(CountLines, buckets, settings.boilerplate)

@@ -6,8 +6,8 @@ from functools import partial
 from newsmill.flows.stages.context import Context
 from newsmill.transforms.corpus.compact import merge_shards, shards_to_merge
 from newsmill.transforms.corpus.manifest import Shard, Tokenizer
-from newsmill.transforms.corpus.shards import ShardWriter, plan_shards
-from newsmill.transforms.work.ledger import open_ledger
+from newsmill.transforms.corpus.shard_plan import plan_shards
+from newsmill.transforms.corpus.shards import ShardWriter
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Tokenized:
 
 def tokenize(context: Context, tokenizer: Tokenizer, published: list[Shard]) -> Tokenized:
     change = context.change
-    with open_ledger(context.scratch) as ledger:
+    with context.ledger() as ledger:
         units = plan_shards(ledger, context.scratch)
     writer = ShardWriter(context.folder, tokenizer, change.run)
     written = context.steps.for_each("write shards", writer.write, units, Shard)

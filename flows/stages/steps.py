@@ -1,11 +1,13 @@
 """Running one step of a stage on Beam, and showing how far it is."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
-from newsmill.flows.engine import cluster, direct
+from newsmill.flows.engine import cluster
+from newsmill.flows.engine.direct import Crew
 from newsmill.flows.engine.processes import Job, supervise
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
@@ -24,9 +26,10 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Steps:
     scratch: Scratch
-    workers: int
+    crew: Crew
     progress: Progress
     session: cluster.Session | None = None
+    remover: ThreadPoolExecutor = field(default_factory=partial(ThreadPoolExecutor, 1))
 
     @classmethod
     def begin(cls, request: Request, progress: Progress) -> "Steps":
@@ -38,18 +41,18 @@ class Steps:
             files = [source.name for source in request.sources.found if not source.address]
             for line in session.check(folder.reading, files):
                 progress.say(line)
-        return cls(folder.scratch, request.workers, progress, session)
+        return cls(folder.scratch, Crew(request.workers), progress, session)
 
     def for_each(self, step: str, work: Work, units: Sequence[Unit], result: type[T]) -> list[T]:
         """Each unit's result, in the order of their numbers."""
         if undone := [unit for unit in units if not self.scratch.receipt(step, unit[0])]:
             pipeline = partial(ForEachUnit, self.scratch, step, work, undone)
-            self._run(step, pipeline, len(undone), min(self.workers, len(undone)))
+            self._run(step, pipeline, len(undone), min(self.crew.size, len(undone)))
         return self.scratch.receipts(step, result, expected=len(units))
 
     def pipeline(self, step: str, pipeline: Callable[[], OverBuckets], most_units: int) -> None:
         if not self.scratch.receipt(f"{step} done", 0):
-            self._run(step, pipeline, most_units, min(self.workers, pipeline().width))
+            self._run(step, pipeline, most_units, min(self.crew.size, pipeline().width))
             if not pipeline().took_each_slice_once():
                 discard(self.scratch)
                 raise NewsmillError(
@@ -62,14 +65,23 @@ class Steps:
     def in_a_process(self, step: str, job: Job, result: type[T]) -> T:
         """For a job that leaves its own receipt. Its memory comes back, and Ctrl-C can end it."""
         if not self.scratch.receipt(step, 0):
-            supervise(self.scratch, job, [], self._watch("working", 1))
+            self.crew.dismiss()
+            supervise(self.scratch, job, self._watch("working", 1))
         return self.scratch.receipts(step, result, expected=1)[0]
+
+    def remove_meanwhile(self, folder: str) -> None:
+        """A gigabyte takes half a second. What fails here goes with the whole work folder."""
+        self.remover.submit(storage.remove, folder)
+
+    def end(self) -> None:
+        self.crew.dismiss()
+        self.remover.shutdown()
 
     def _run(self, step: str, pipeline: Callable[[], Pipeline], units: int, workers: int) -> None:
         if self.session:
             self.session.run_pipeline(pipeline, self.scratch, self._watch(step, units))
         else:
-            direct.run_pipeline(pipeline, workers, self.scratch, self._watch(step, units))
+            self.crew.run_pipeline(pipeline, workers, self.scratch, self._watch(step, units))
 
     def _watch(self, step: str, units: int) -> Callable[[], None]:
         before = self.scratch.units_done()

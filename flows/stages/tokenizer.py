@@ -17,11 +17,10 @@ from newsmill.transforms.tokenizer.sample import (
     record_sample,
 )
 from newsmill.transforms.tokenizer.train import train_on_sample
-from newsmill.transforms.work.ledger import open_ledger
 
 
 def sample(context: Context) -> None:
-    with open_ledger(context.scratch) as ledger:
+    with context.ledger() as ledger:
         units = choose_training(ledger, context.scratch, context.settings.sample)
     context.steps.for_each("gather", partial(gather_sample, context.scratch), units, NoneType)
 
@@ -34,7 +33,7 @@ def train(context: Context) -> list[Candidate]:
 
 def compare(context: Context, candidates: list[Candidate]) -> Tokenizer:
     settings, folder, run = context.settings.tokenizer, context.folder, context.change.run
-    with open_ledger(context.scratch) as ledger:
+    with context.ledger() as ledger:
         units = choose_evaluation(ledger, context.scratch, settings.eval_articles)
         used = record_sample(folder, ledger, run, trained=context.request.given_model is None)
         corpus_chars = kept_chars(ledger)

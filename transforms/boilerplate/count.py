@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from newsmill.transforms.settings.corpus import BoilerplateSettings
 from newsmill.transforms.work.buckets import Buckets, leading_words
 from newsmill.transforms.work.parts import is_published, read_draft
-from newsmill.transforms.work.slices import Routed, Slice, read_slices, write_table
+from newsmill.transforms.work.slices import Routed, Slice, read_slices
+from newsmill.transforms.work.tables import write_table
 
 COUNTS = pa.schema({"key": pa.uint64(), "feed_key": pa.uint64(), "stories": pa.int64()})
 

@@ -3,7 +3,12 @@
 import re
 from collections.abc import Container
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from xxhash import xxh3_64_intdigest
+
+from newsmill.transforms.bulk.texts import are_filled, as_bytes
 
 _HEADING_CELLS = 28
 _NO_HEADING = re.compile(r"[.!?。！？]\Z|[:：].")
@@ -27,10 +32,19 @@ def line_key(line: str, feed: int) -> int:
     return xxh3_64_intdigest(line.encode()) ^ feed
 
 
-def line_keys(title: str | None, text: str, feed: int) -> list[int]:
-    """A key for each distinct line below the title."""
-    lines = text.split("\n")[_title_lines(title) :]
-    return [line_key(line, feed) for line in dict.fromkeys(lines) if line]
+def line_keys(titles: pa.Array, texts: pa.Array, feeds: pa.Array) -> pa.ListArray:
+    """For each text, the keys of the lines below its title."""
+    split = pc.split_pattern(texts, "\n")
+    lines, rows, starts = (
+        split.values,
+        split.value_parent_indices().to_numpy(),
+        split.offsets.to_numpy(),
+    )
+    title_lines = pc.count_substring(titles, "\n").to_numpy() + are_filled(titles)
+    counts = (np.arange(len(lines)) >= (starts[:-1] + title_lines)[rows]) & are_filled(lines)
+    hashes = np.fromiter(map(xxh3_64_intdigest, as_bytes(lines.filter(counts))), np.uint64)
+    ends = np.append(0, np.cumsum(counts))[starts].astype(np.int32)
+    return pa.ListArray.from_arrays(ends, hashes ^ feeds.to_numpy()[rows[counts]])
 
 
 def without_stamps(

@@ -1,15 +1,17 @@
 """From the counts to the lines that this run removes, and to the list that the corpus keeps."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsmill.transforms.batches import table_of
 from newsmill.transforms.boilerplate.count import COUNTS
 from newsmill.transforms.boilerplate.lines import feed_key, line_key
+from newsmill.transforms.bulk.texts import Flags
 from newsmill.transforms.settings.corpus import BoilerplateSettings
 from newsmill.transforms.work.ledger import Ledger, load, load_tables
 from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import read_table, write_table
+from newsmill.transforms.work.tables import read_table, write_table
 
 REMOVED = pa.schema({"key": pa.uint64(), "feed": pa.string(), "line": pa.string()})
 STAMP_COUNTS = pa.schema(
@@ -57,11 +59,13 @@ def choose_stamps(
     write_table(scratch.file("stamp-counts", 0), ledger.sql(_COUNTS).to_arrow_table())
 
 
-def stamps_in(scratch: Scratch, drafts: pa.Table) -> tuple[set[int], pa.Array]:
-    """The keys of the stamps that these drafts hold, and the rows that hold one."""
+def stamps_in(scratch: Scratch, drafts: pa.Table) -> tuple[set[int], Flags]:
+    """The keys of the stamps that these drafts hold, and which rows hold one."""
     stamps = read_table(scratch.file("stamps", 0))["key"]
     lines = drafts["line_keys"].combine_chunks()
     keys, rows = lines.flatten(), lines.value_parent_indices()
     in_any_feed = pc.bit_wise_xor(keys, drafts["feed_key"].combine_chunks().take(rows))
     is_stamp = pc.or_(pc.is_in(keys, stamps), pc.is_in(in_any_feed, stamps))
-    return set(keys.filter(is_stamp).unique().to_pylist()), rows.filter(is_stamp).unique()
+    is_stamped = np.zeros(drafts.num_rows, np.bool_)
+    is_stamped[rows.filter(is_stamp).to_numpy()] = True
+    return set(keys.filter(is_stamp).unique().to_pylist()), is_stamped

@@ -18,6 +18,7 @@ from newsmill.transforms.work.scratch import Scratch
 WORK = "newsmill-work"
 
 _REPEATING = ("lang", "feed", "split", "run", "reason", "kind", "purpose", "feed_key")
+_RANDOM = ("raw_key", "link_key", "title_key", "text_key", "signature", "line_keys")
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class CorpusFolder:
             pq.ParquetWriter(
                 file,
                 schema,
-                compression="zstd",
+                compression={name: "zstd" for name in schema.names if name not in _RANDOM},
                 use_dictionary=repeating,
                 write_statistics=[*repeating, "published"],
                 write_page_checksum=True,

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from newsmill.transforms.batches import table_of
+from newsmill.transforms.bulk.texts import TEXT, columns_of, whole
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.manifest import Shard
 from newsmill.transforms.corpus.schemas import KEYS
 from newsmill.transforms.dedupe.keys import story_keys, text_keys
-
-_STORY = pa.schema(map(KEYS.field, ("link_key", "title_key", "feed_key", "line_keys")))
 
 
 def rekey(folder: CorpusFolder, run: int, number: int, shard: Shard) -> Shard:
@@ -18,9 +16,9 @@ def rekey(folder: CorpusFolder, run: int, number: int, shard: Shard) -> Shard:
         documents = folder.read_parquet(shard.documents, ["link", "feed", "title", "text"])
         lasting = folder.read_parquet(shard.keys, ["n_bytes", "raw_key"])
         for articles, old in zip(documents, lasting, strict=True):
-            story = table_of([story_keys(**row) for row in articles.to_pylist()], _STORY)
-            kept = {name: table[name] for table in (old, story) for name in table.column_names}
-            yield pa.table(kept | text_keys(articles["text"].to_pylist()))
+            link, feed, title, text = (whole(each).cast(TEXT) for each in articles.columns)
+            story = story_keys(link, feed, title.fill_null(""), text)
+            yield pa.table(columns_of(old) | story | text_keys(text))
 
     path = f"keys/{shard.split}/{shard.lang}/{run:05}-anew-{number:05}.parquet"
     return shard.model_copy(update={"keys": folder.write_parquet(path, KEYS, tables())})

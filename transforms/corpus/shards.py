@@ -10,44 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsmill.transforms import storage
-from newsmill.transforms.batches import rebatch, unit_size
+from newsmill.transforms.batches import rebatch
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.manifest import Shard, Tokenizer
 from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, shard_schema
-from newsmill.transforms.tokenizer.encode import byte_pieces, encode, load_model
-from newsmill.transforms.work.ledger import Ledger, write_units
+from newsmill.transforms.tokenizer.encode import byte_pieces, encode
 from newsmill.transforms.work.parts import fetch_listed
-from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import Routed, Slice
+from newsmill.transforms.work.slices import Slice
 
 _BATCH_BYTES = 4 << 20
 _FROM_PARTS = [name for name in DOCUMENTS.names + KEYS.names if name != "n_tokens"]
-# What a document weighs beside its text, so that a shard of headlines is not of millions.
-_LABEL_BYTES = 256
-
-# Units are numbered from the largest down, since the runner deals them out in turn.
-_PLAN = """
-WITH weighed AS (
-    SELECT place, split, lang, n_bytes + {label_bytes} AS n_bytes FROM kept
-), laid_out AS (
-    SELECT place, split, lang,
-           sum(n_bytes) OVER (PARTITION BY split, lang ORDER BY place) - n_bytes AS start,
-           sum(n_bytes) OVER (PARTITION BY split, lang) AS total
-    FROM weighed
-), sized AS (
-    SELECT *, ceil(total / ceil(total / {size}))::BIGINT AS size FROM laid_out
-)
-SELECT place, dense_rank() OVER (ORDER BY size DESC, split, lang, start // size) - 1 AS unit
-FROM sized
-"""
-
-
-def plan_shards(ledger: Ledger, scratch: Scratch) -> Routed:
-    [(total,)] = ledger.sql(f"SELECT sum(n_bytes + {_LABEL_BYTES}) FROM kept").fetchall()
-    size = unit_size(total or 0, units=48, least=_BATCH_BYTES, most=256 << 20)
-    return write_units(
-        ledger, _PLAN.format(size=size, label_bytes=_LABEL_BYTES), scratch.file("shard-plan", 0)
-    )
 
 
 @dataclass(frozen=True)
@@ -57,7 +29,7 @@ class ShardWriter:
     run: int
 
     def write(self, number: int, unit: Slice) -> Shard:
-        model = load_model(self.folder.path(self.tokenizer.model.path))
+        model = self.folder.path(self.tokenizer.model.path)
 
         def tokenized(batch: pa.Table) -> pa.Table:
             ids = encode(model, batch["text"])

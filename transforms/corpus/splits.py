@@ -1,14 +1,17 @@
 """Which split an article goes to."""
 
-from newsmill.transforms import hashing
+import numpy as np
+import numpy.typing as npt
+
 from newsmill.transforms.settings.corpus import SplitSettings
 
 SPLITS = ("train", "val", "test")
 
 
-def hashed_split(key: bytes, shares: SplitSettings) -> str:
-    """`test` and `val` lie at opposite ends, so that resizing one leaves the other alone."""
-    position = hashing.fraction(key)
-    if position < shares.test:
-        return "test"
-    return "val" if position >= 1 - shares.val else "train"
+def hashed_splits(keys: npt.NDArray[np.uint8], shares: SplitSettings) -> npt.NDArray[np.int64]:
+    """Numbers in `SPLITS`, from the last bytes of each row, so independent of how keys sort.
+
+    `test` and `val` lie at opposite ends, so that resizing one leaves the other alone.
+    """
+    positions = keys[:, -6:] @ 256.0 ** -np.arange(1, 7)
+    return np.select([positions < shares.test, positions >= 1 - shares.val], [2, 1])

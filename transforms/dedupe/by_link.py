@@ -5,17 +5,23 @@ from dataclasses import fields
 from itertools import groupby
 from operator import itemgetter
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsmill.transforms.batches import table_of
+from newsmill.transforms.bulk.repeats import may_repeat
+from newsmill.transforms.bulk.texts import whole
 from newsmill.transforms.dedupe.by_text import scatter_texts
+from newsmill.transforms.dedupe.grams import GramSets
 from newsmill.transforms.dedupe.ranks import BEST_FIRST, RANK_COLUMNS, VERDICTS, Tier
 from newsmill.transforms.dedupe.versions import Version, superseded
 from newsmill.transforms.settings.corpus import DedupeSettings
+from newsmill.transforms.text.in_bulk import fold_all
 from newsmill.transforms.work.buckets import Buckets, leading_words
 from newsmill.transforms.work.parts import fetch_listed, part_of, read_part
-from newsmill.transforms.work.slices import Routed, Slice, read_slices, write_slices, write_table
+from newsmill.transforms.work.slices import Routed, Slice, read_slices, write_slices
+from newsmill.transforms.work.tables import write_table
 
 # A link with more texts than this is a home page, and comparing them all would take very long.
 MOST_TEXTS_A_LINK = 1_000
@@ -32,6 +38,7 @@ def find_shared_links(
 ) -> Routed:
     """From a link bucket to the parts whose texts it needs."""
     keys = read_slices(slices)
+    keys = keys.take(may_repeat(leading_words(keys["link_key"])))
     links = keys.group_by("link_key", use_threads=False).aggregate(
         [("place", "count"), ("tier", "max"), ("text_key", "count_distinct")]
     )
@@ -58,14 +65,16 @@ def judge_versions(
 ) -> Routed:
     """Store a link bucket's verdicts, and withdraw what they drop from the text buckets."""
     versions = read_slices(slices).sort_by([("link_key", "ascending"), *BEST_FIRST])
-    known = [field.name for field in fields(Version) if field.name in versions.column_names]
-    rows = (row for batch in versions.to_batches(1024) for row in batch.to_pylist())
+    grams = None if settings.link_alone else GramSets(fold_all(whole(versions["text"])))
+    numbered = versions.append_column("row", [np.arange(versions.num_rows)])
+    batches = numbered.select(["link_key", *(each.name for each in fields(Version))]).to_batches(
+        1024
+    )
+    rows = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
     found = [
         verdict
-        for _, group in groupby(rows, itemgetter("link_key"))
-        for verdict in superseded(
-            (Version(*map(row.get, known)) for row in group), link_alone=settings.link_alone
-        )
+        for _, group in groupby(rows, itemgetter(0))
+        for verdict in superseded((Version(*row[1:]) for row in group), grams)
     ]
     verdicts = table_of(found, VERDICTS)
     write_table(buckets.scratch.file("link-verdicts", bucket), verdicts)

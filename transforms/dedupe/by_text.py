@@ -6,10 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from newsmill.transforms.bulk.repeats import may_repeat
 from newsmill.transforms.dedupe.ranks import BEST_FIRST, RANK_COLUMNS, VERDICTS, Tier
 from newsmill.transforms.work.buckets import Buckets, leading_words
 from newsmill.transforms.work.parts import read_part
-from newsmill.transforms.work.slices import Routed, Slice, read_slices, write_table
+from newsmill.transforms.work.slices import Routed, Slice, read_slices
+from newsmill.transforms.work.tables import write_table
 
 # The key of the raw fields finds a copy even if other rules, or other boilerplate, cleaned it.
 _KEYS = ["text_key", "raw_key"]
@@ -33,10 +35,9 @@ def judge_texts(buckets: Buckets, bucket: int, slices: Iterable[Slice]) -> None:
     """Store a text bucket's verdicts."""
     keys = read_slices(slices)
     withdrawn = keys.filter(keys["withdrawn"])["place"]
+    keys = keys.take(may_repeat(leading_words(keys["key"])))
     keys = keys.filter(pc.invert(pc.is_in(keys["place"], withdrawn)))
-    counts = keys["key"].value_counts()
-    shared = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
-    keys = keys.filter(pc.is_in(keys["key"], shared)).sort_by([("key", "ascending"), *BEST_FIRST])
+    keys = keys.sort_by([("key", "ascending"), *BEST_FIRST])
     places = keys["place"].to_numpy()
     texts = keys["key"].combine_chunks().dictionary_encode().indices.to_numpy()
     _, best = np.unique(texts, return_index=True)

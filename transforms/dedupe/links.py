@@ -8,6 +8,8 @@ _ADDRESS = re.compile(
     r"(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?:#(?P<fragment>.*))?",
     re.IGNORECASE | re.DOTALL,
 )
+# Most links, for which the full rule takes five times as long.
+_PLAIN = re.compile(r"https?://(?:www\.)?+([a-z0-9.-]*+(?:/[!\"$'->@-~]*+)?)")
 # Feeds number the revisions of one story with a bare digit or two.
 _ENTRY = re.compile(r"(?=.{3})(?=.*\d)[^=]*")
 _TRACKING = re.compile(
@@ -35,6 +37,8 @@ def canonical_link(link: str) -> str:
     >>> canonical_link("http://WWW.A.example/caf%C3%A9/?utm_source=rss&id=7#ref=rss")
     'a.example/café?id=7'
     """
+    if plain := _PLAIN.fullmatch(link):
+        return plain[1].rstrip("/")
     address = _ADDRESS.fullmatch(link.strip().replace("&amp;", "&"))
     assert address, "every part of the pattern is optional"
     host, path, query, fragment = address.groups("")

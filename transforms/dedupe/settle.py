@@ -5,7 +5,7 @@ import pyarrow as pa
 from newsmill.transforms.dedupe.ranks import VERDICTS, Tier, best_first_sql
 from newsmill.transforms.extract.clean import REJECTIONS
 from newsmill.transforms.work.ledger import Ledger, load, load_tables
-from newsmill.transforms.work.parts import ARTICLES, is_published, read_part
+from newsmill.transforms.work.parts import ARTICLES, fetch, read_part
 from newsmill.transforms.work.scratch import Scratch
 
 _OF_ALL = ["doc_id", "lang", "split", "tier", "n_chars", "n_bytes", "text_key"]
@@ -43,18 +43,18 @@ def enter_articles(ledger: Ledger, scratch: Scratch, parts: list[int]) -> None:
     """Give the ledger its table `articles`, and the `verdicts` by link and by text."""
     tables = (read_part(scratch, part, _ARTICLES.names) for part in parts)
     load_tables(ledger, "articles", tables, _ARTICLES)
-    labels = (read_part(scratch, part, _LABELS.names) for part in parts if not is_published(part))
-    load_tables(ledger, "labels", labels, _LABELS)
     load(ledger, "rejections", scratch.files("rejections") + scratch.files("empty"), REJECTIONS)
     load(ledger, "equal", scratch.files("link-verdicts") + scratch.files("text-verdicts"), VERDICTS)
     ledger.execute(_ONE_VERDICT_EACH)
 
 
-def settle(ledger: Ledger, *, with_published: bool) -> None:
+def settle(ledger: Ledger, scratch: Scratch, *, with_published: bool) -> None:
     """Give the ledger its views `kept`, which is what the run will tokenize, and `drops`."""
     ledger.execute("INSERT INTO verdicts FROM near_verdicts")
     while ledger.execute(_FOLLOW_KEEPERS).fetchall() != [(0,)]:
         pass
+    dropped = ledger.sql("SELECT place FROM verdicts").to_arrow_table()["place"].to_numpy()
+    load_tables(ledger, "labels", fetch(scratch, dropped, _LABELS.names), _LABELS)
     ledger.execute(_VIEWS.format(lowest_tier=Tier.PUBLISHED + (not with_published)))
 
 

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from newsmill.transforms.dedupe.grams import gram_set, shared_grams
+from newsmill.transforms.dedupe.grams import GramSets
 from newsmill.transforms.dedupe.links import named_entry
 from newsmill.transforms.dedupe.ranks import Tier
-from newsmill.transforms.work.buckets import Words
 
 # The place, the place of its keeper, the reason and the evidence.
 Verdict = tuple[int, int, str, str]
@@ -21,17 +20,15 @@ _OVERLAP_ON_A_LIST = 0.8
 
 @dataclass
 class Version:
+    """`row` is that of its text among the grams."""
+
     place: int
     tier: int
     link: str
     title_key: bytes | None
     text_key: bytes
     raw_key: bytes
-    text: str = ""
-
-    @cached_property
-    def grams(self) -> Words:
-        return gram_set(self.text)
+    row: int
 
     @cached_property
     def entry(self) -> str:
@@ -41,15 +38,18 @@ class Version:
         return self.text_key == other.text_key or self.raw_key == other.raw_key
 
 
-def superseded(best_first: Iterable[Version], *, link_alone: bool) -> list[Verdict]:
-    """The versions that give way. Each is compared with keepers only, so there are no chains."""
+def superseded(best_first: Iterable[Version], grams: GramSets | None) -> list[Verdict]:
+    """The versions that give way. Each is compared with keepers only, so there are no chains.
+
+    Without `grams`, the link alone decides.
+    """
     versions = list(best_first)
-    if link_alone:
+    if not grams:
         return _judged(versions, lambda *_: "same link")
-    verdicts = _judged(versions, partial(_same_story, overlap=_OVERLAP))
+    verdicts = _judged(versions, partial(_same_story, grams, _OVERLAP))
     if len(versions) - len(verdicts) <= _MOST_STORIES_OF_A_PAGE:
         return verdicts
-    return _judged(versions, partial(_same_story, overlap=_OVERLAP_ON_A_LIST))
+    return _judged(versions, partial(_same_story, grams, _OVERLAP_ON_A_LIST))
 
 
 def _judged(
@@ -69,14 +69,15 @@ def _judged(
     return verdicts
 
 
-def _same_story(version: Version, keeper: Version, overlap: float) -> str | None:
+def _same_story(grams: GramSets, overlap: float, version: Version, keeper: Version) -> str | None:
     if version.equals(keeper):
         return "same text"
     same_title = version.title_key and version.title_key == keeper.title_key
     two_entries = version.entry and keeper.entry and version.entry != keeper.entry
     if same_title and not two_entries:
         return "same title"
-    share = shared_grams(version.grams, keeper.grams) / min(len(version.grams), len(keeper.grams))
+    *sizes, shared = grams.compare(version.row, keeper.row)
+    share = shared / min(sizes)
     if share >= (_OVERLAP_ON_A_LIST if two_entries else overlap):
         return f"{share:.0%} of the shorter text's 5-grams in the longer"
     return None

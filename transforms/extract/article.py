@@ -1,53 +1,44 @@
-"""From one record to a draft: an article whose boilerplate and split are still open."""
+"""From records to drafts: articles whose boilerplate and split are still open."""
 
-from datetime import datetime
-from typing import NamedTuple
+import numpy as np
+import pyarrow as pa
 
-from newsmill.transforms import hashing
+from newsmill.transforms.bulk import hashes
+from newsmill.transforms.bulk.lengths import lengths
+from newsmill.transforms.bulk.texts import chosen, columns_of, or_null
 from newsmill.transforms.dedupe.keys import story_keys
-from newsmill.transforms.extract.record import Record
-from newsmill.transforms.text.compose import Cleaned
+from newsmill.transforms.extract.samples import Samples
+from newsmill.transforms.sources.columns import TEXT_FIELDS
+from newsmill.transforms.text.in_bulk import clean_articles
+from newsmill.transforms.work.parts import DRAFTS
 
 
-class Draft(NamedTuple):
-    doc_id: str
-    id: str | None
-    link: str | None
-    lang: str
-    feed: str | None
-    published: datetime | None
-    split: str | None
-    title: str | None
-    text: str
-    raw_key: bytes
-    link_key: bytes | None
-    title_key: bytes | None
-    feed_key: int
-    line_keys: list[int]
-    with_markup: bool
-    raw_chars: int
-    markup_chars: int
-    repeated_chars: int
+def drafts_of(records: pa.Table, samples: Samples) -> pa.Table:
+    columns = columns_of(records)
+    raw = [columns[name] for name in TEXT_FIELDS]
+    cleaned = clean_articles(*raw)
+    raw_chars, n_chars = sum(map(lengths, raw)), lengths(cleaned.text)
+    field_chars = np.array([lengths(field) for field in cleaned.fields])
+    markup_chars = np.maximum(0, raw_chars - field_chars.sum(axis=0))
+    joints = np.maximum(0, np.count_nonzero(field_chars, axis=0) - 1)
+    repeated_chars = np.maximum(0, field_chars.sum(axis=0) + joints - n_chars)
 
+    sampled = samples.wants(columns["doc_id"])
+    shown = (columns["doc_id"], columns["lang"], cleaned.text, *raw, *cleaned.fields)
+    sampled &= (markup_chars > 0) | (repeated_chars > 0)
+    for doc_id, lang, text, *fields in zip(*(chosen(each, sampled) for each in shown), strict=True):
+        as_read, plain = ("\n".join(filter(None, some)) for some in (fields[:3], fields[3:]))
+        samples.add(doc_id, lang, "markup", as_read, plain)
+        samples.add(doc_id, lang, "repetition", plain, text)
 
-def draft_of(record: Record, cleaned: Cleaned) -> Draft:
-    raw = (record.title, record.description, record.content)
-    raw_chars, plain_chars = sum(map(len, raw)), sum(map(len, cleaned.fields))
-    joints = max(0, sum(map(bool, cleaned.fields)) - 1)
-    return Draft(
-        record.doc_id,
-        record.id,
-        record.link,
-        record.lang,
-        record.feed,
-        record.published,
-        record.split,
-        cleaned.title or None,
-        cleaned.text,
-        hashing.raw_key(raw),
-        *story_keys(record.link, record.feed, cleaned.title, cleaned.text),
-        cleaned.had_markup,
-        raw_chars,
-        max(0, raw_chars - plain_chars),
-        max(0, plain_chars + joints - len(cleaned.text)),
-    )
+    columns |= story_keys(columns["link"], columns["feed"], cleaned.title, cleaned.text) | {
+        "title": or_null(cleaned.title),
+        "text": cleaned.text,
+        "raw_key": hashes.raw_keys(raw),
+        "with_markup": cleaned.had_markup,
+        "n_chars": n_chars,
+        "raw_chars": raw_chars,
+        "markup_chars": markup_chars,
+        "repeated_chars": repeated_chars,
+    }
+    return pa.table({name: columns[name] for name in DRAFTS.names}).cast(DRAFTS)

@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+import pyarrow as pa
+
+from newsmill.transforms.bulk.texts import are_filled, by_value, matching, replaced
 from newsmill.transforms.text.fold import fold_letters
 
 _MONTH_NAMES = """
@@ -25,6 +29,8 @@ _ZONES |= {"cet": 1, "mez": 1, "cest": 2, "mesz": 2, "eet": 2, "eest": 3, "aest"
 _ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _YEARS_BEFORE_ERA = {"令和": 2018, "平成": 1988, "昭和": 1925}
 
+_SECONDS = pa.timestamp("s")
+_USUAL = r"^(?:19[89]|20\d)\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?"
 _ISO_8601 = re.compile(r"[0-9]{4}-?[0-9]{2}-?[0-9]{2}(?:[Tt ].*)?")
 _NUMBER = re.compile(r"[0-9]{5,19}(?:[.,][0-9]*)?")
 _COMPACT = re.compile(r"(?:19|20)[0-9]{10}(?:[0-9]{2})?")
@@ -63,6 +69,24 @@ def timestamp(raw: str) -> datetime | None:
         return moment.astimezone(UTC).replace(tzinfo=None) if moment and moment.tzinfo else moment
     except (ValueError, OverflowError, KeyError):
         return None
+
+
+def timestamps(raw: pa.Array) -> pa.Array:
+    """`timestamp` of each, to the second, which is all that most formats keep."""
+    moments, unread = pa.nulls(len(raw), _SECONDS), are_filled(raw)
+    for pattern, zone in ((f"{_USUAL}$", None), (rf"{_USUAL}(?:Z|[+-]\d\d(?::?\d\d)?)$", "UTC")):
+        usual = matching(raw, pattern) if unread.any() else unread
+        # It refuses all of them for one 30 February.
+        with suppress(pa.ArrowInvalid):
+            exact = raw.filter(usual).cast(pa.timestamp("us", zone))
+            moments = replaced(moments, usual, exact.cast(_SECONDS, safe=False))
+            unread = unread & ~usual
+    return replaced(moments, unread, by_value(_to_the_second, raw.filter(unread), _SECONDS))
+
+
+def _to_the_second(raw: str) -> datetime | None:
+    moment = timestamp(raw)
+    return moment and moment.replace(microsecond=0)
 
 
 def is_ambiguous(raw: str) -> bool:

@@ -9,17 +9,21 @@ import pyarrow.compute as pc
 from newsmill.transforms.batches import table_of
 from newsmill.transforms.boilerplate.lines import feed_name, line_key, without_stamps
 from newsmill.transforms.boilerplate.stamps import REMOVED, stamps_in
+from newsmill.transforms.bulk.lengths import lengths
+from newsmill.transforms.bulk.texts import columns_of, flags, replaced, rows_where, whole
 from newsmill.transforms.corpus.schemas import CLEANING
-from newsmill.transforms.corpus.splits import hashed_split
+from newsmill.transforms.corpus.splits import SPLITS, hashed_splits
 from newsmill.transforms.dedupe.keys import text_keys
 from newsmill.transforms.dedupe.links import canonical_link
 from newsmill.transforms.dedupe.ranks import Tier
 from newsmill.transforms.extract.clean import REJECTIONS
 from newsmill.transforms.extract.samples import Samples
 from newsmill.transforms.settings.corpus import SplitSettings
+from newsmill.transforms.work.buckets import byte_rows
 from newsmill.transforms.work.parts import ARTICLES, read_draft, row_of, write_part
 from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import Slice, read_slices, write_table
+from newsmill.transforms.work.slices import Slice, read_slices
+from newsmill.transforms.work.tables import write_table
 
 COUNTED = pa.schema([field for field in CLEANING if field.name != "run"])
 
@@ -34,54 +38,57 @@ class Finisher:
 
     def finish(self, part: int, pinned_splits: Slice | None) -> None:
         drafts = read_draft(self.scratch, part)
-        texts = self._without_boilerplate(part, drafts)
-        text = pa.array(texts, pa.large_string())
-        columns = dict(zip(drafts.column_names, drafts.columns, strict=True)) | text_keys(texts)
+        text = self._without_boilerplate(part, drafts)
+        columns, n_chars = columns_of(drafts) | text_keys(text), lengths(text)
         columns |= {
             "text": text,
             "run": pa.repeat(self.run, len(text)),
-            "n_chars": pc.utf8_length(text),
+            "n_chars": n_chars,
             "n_bytes": pc.binary_length(text),
-            "boilerplate_chars": pc.subtract(pc.utf8_length(drafts["text"]), pc.utf8_length(text)),
+            "boilerplate_chars": columns["n_chars"].to_numpy() - n_chars,
         }
-        columns |= self._splits(pc.coalesce(drafts["link_key"], columns["text_key"]), pinned_splits)
-        articles = pa.table(columns)
-        has_text = pc.is_valid(articles["text_key"])
-        write_part(self.scratch, part, articles.filter(has_text).select(ARTICLES.names))
-        write_table(
-            self.scratch.file("empty", part), _as_empty(articles.filter(pc.invert(has_text)))
+        columns |= self._splits(
+            pc.coalesce(columns["link_key"], columns["text_key"]), pinned_splits
         )
+        articles = pa.table(columns)
+        has_text = flags(articles["text_key"].is_valid())
+        write_part(self.scratch, part, rows_where(articles.select(ARTICLES.names), has_text))
+        write_table(self.scratch.file("empty", part), _as_empty(articles.filter(~has_text)))
         write_table(self.scratch.file("cleaning", part), _counted(articles))
 
-    def _without_boilerplate(self, part: int, drafts: pa.Table) -> list[str]:
-        texts: list[str] = drafts["text"].to_pylist()
-        stamp_keys, rows = stamps_in(self.scratch, drafts)
-        stamped = drafts.select(["doc_id", "lang", "link", "feed", "title", "feed_key"]).take(rows)
-        samples, removed = Samples(self.sampled_share), {}
-        for row, draft in zip(rows.to_pylist(), stamped.to_pylist(), strict=True):
-            before, feed = texts[row], draft["feed_key"]
-            texts[row], gone = without_stamps(draft["title"], before, feed, stamp_keys)
+    def _without_boilerplate(self, part: int, drafts: pa.Table) -> pa.Array:
+        stamp_keys, is_stamped = stamps_in(self.scratch, drafts)
+        columns = ["doc_id", "lang", "link", "feed", "title", "feed_key", "text"]
+        stamped = drafts.select(columns).filter(is_stamped)
+        samples, removed, texts = Samples(self.sampled_share), {}, []
+        for draft, is_sampled in zip(
+            stamped.to_pylist(), samples.wants(stamped["doc_id"]), strict=True
+        ):
+            before, feed = draft["text"], draft["feed_key"]
+            after, gone = without_stamps(draft["title"], before, feed, stamp_keys)
+            texts.append(after)
             for line in gone:
                 if (key := line_key(line, feed)) not in removed:
                     name = feed_name(draft["feed"], canonical_link(draft["link"] or ""))
                     removed[key] = (key, name, line)
-            if samples.wants(draft["doc_id"]):
-                samples.add(draft["doc_id"], draft["lang"], "boilerplate", before, texts[row])
+            if is_sampled:
+                samples.add(draft["doc_id"], draft["lang"], "boilerplate", before, after)
         samples.write(self.scratch, "finish", part)
         table = table_of(list(removed.values()), REMOVED)
         write_table(self.scratch.file("removed-lines", part), table)
-        return texts
+        return replaced(whole(drafts["text"]), is_stamped, texts)
 
-    def _splits(self, keys: pa.ChunkedArray, pinned: Slice | None) -> dict[str, pa.Array]:
-        splits = np.array([key and hashed_split(key, self.shares) for key in keys.to_pylist()], "O")
+    def _splits(self, keys: pa.Array, pinned: Slice | None) -> dict[str, pa.Array]:
+        splits = hashed_splits(byte_rows(keys), self.shares)
         was_published = np.zeros(len(splits), bool)
         if pinned:
             pins = read_slices([pinned])
             rows = row_of(pins["place"].to_numpy())
-            splits[rows], was_published[rows] = pins["split"], pins["was_published"]
+            splits[rows] = pc.index_in(pins["split"], pa.array(SPLITS))
+            was_published[rows] = pins["was_published"]
         held_out = np.where(was_published, Tier.FORMERLY_HELD_OUT, Tier.NEWLY_HELD_OUT)
-        tiers = np.where(self.rebuilding & (splits != "train"), held_out, Tier.NEW)
-        return {"split": pa.array(splits, pa.string()), "tier": pa.array(tiers, pa.int8())}
+        tiers = np.where(self.rebuilding & (splits != SPLITS.index("train")), held_out, Tier.NEW)
+        return {"split": pa.array(SPLITS).take(splits), "tier": pa.array(tiers, pa.int8())}
 
 
 def _as_empty(articles: pa.Table) -> pa.Table:

@@ -1,6 +1,6 @@
 """Which rows a run takes in: not those that it has seen, and not those that are too young."""
 
-from collections.abc import Sequence
+from binascii import unhexlify
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import chain
@@ -9,6 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from newsmill.transforms import storage
+from newsmill.transforms.bulk.compiled import utf8_of
+from newsmill.transforms.bulk.texts import Flags, whole
 from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.manifest import File, RunRecord
 from newsmill.transforms.hashing import KEY_BYTES
@@ -27,22 +29,26 @@ class Intake:
     now: datetime
     min_age: timedelta
 
-    def are_known(self, doc_ids: Sequence[str]) -> list[bool]:
+    def are_known(self, doc_ids: pa.Array) -> Flags:
         if not self.known:
-            return [False] * len(doc_ids)
+            return np.zeros(len(doc_ids), np.bool_)
         with storage.map_file(self.known) as file:
             known, asked = np.frombuffer(file.read_buffer(), _ID), _packed(doc_ids)
-            return list(known.take(known.searchsorted(asked), mode="clip") == asked)
+            return np.array(known.take(known.searchsorted(asked), mode="clip") == asked)
 
-    def is_too_young(self, published: datetime | None) -> bool:
-        if not self.min_age or not published:
-            return False
-        return -_PLAUSIBLY_AHEAD < self.now.replace(tzinfo=None) - published < self.min_age
+    def are_too_young(self, published: pa.Array) -> Flags:
+        now = self.now.replace(tzinfo=None)
+        age = np.datetime64(now) - published.to_numpy(zero_copy_only=False)
+        return np.array(
+            (age > np.timedelta64(-_PLAUSIBLY_AHEAD))
+            & (age < np.timedelta64(self.min_age))
+            & bool(self.min_age)
+        )
 
 
 def write_known(folder: CorpusFolder, files: list[File]) -> str | None:
     tables = chain.from_iterable(folder.read_parquet(file, ["doc_id"]) for file in files)
-    packed = [_packed(table["doc_id"].to_pylist()) for table in tables]
+    packed = [_packed(table["doc_id"]) for table in tables]
     if not packed:
         return None
     known = np.concatenate(packed)
@@ -66,5 +72,5 @@ def usable_watermarks(runs: list[RunRecord], min_age: timedelta) -> dict[str, st
     return watermarks
 
 
-def _packed(doc_ids: Sequence[str]) -> np.ndarray:
-    return np.frombuffer(bytes.fromhex("".join(doc_ids)), _ID)
+def _packed(doc_ids: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    return np.frombuffer(unhexlify(utf8_of(whole(doc_ids))[0].data), _ID)

@@ -1,7 +1,8 @@
 """Cutting sources into pieces, so that all cores can work on one compressed file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 
 import pyarrow as pa
@@ -9,16 +10,18 @@ from xxhash import xxh3_128_hexdigest
 
 from newsmill.transforms import hashing, storage
 from newsmill.transforms.batches import pack, unit_size
+from newsmill.transforms.bulk.texts import by_value, or_null
 from newsmill.transforms.extract.dates import in_order, needs_order, shared_order
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources.columns import Chosen, partition_fields
-from newsmill.transforms.sources.rows import CHUNK_BYTES, Chunk, Form, Row
+from newsmill.transforms.sources.row_table import RowTable
+from newsmill.transforms.sources.rows import CHUNK_BYTES, Chunk, Form
 from newsmill.transforms.sources.units import ReadPlan as ReadPlan
-from newsmill.transforms.sources.units import Unit, chunks, parse
+from newsmill.transforms.sources.units import Unit, chunks, parse_whole
 from newsmill.transforms.sources.units import read_plan as read_plan
 from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.tables import codec_for
 
-_CODEC = "lz4"
 _ROWS_THAT_SHOW_A_SPELLING = 100
 
 
@@ -44,33 +47,34 @@ class Piece:
         reading = (self.notes, sorted(self.columns.items()), self.date_order)
         return hashing.identity([self.bytes_hash, *map(ascii, (*place, *reading))])
 
-    def rows(self) -> Iterator[Row]:
-        data = pa.decompress(storage.read_bytes(self.path), self.n_bytes, _CODEC, asbytes=True)
+    def rows(self) -> RowTable:
+        data = storage.read_bytes(self.path)
+        if codec := codec_for(self.path):
+            data = pa.decompress(data, self.n_bytes, codec, asbytes=True)
         chunk = Chunk(self.form, self.row_noun, self.first_row, data, self.notes)
         return rows_of(chunk, self.source, self.columns, self.date_order)
 
-    def locate(self, row: Row) -> str:
-        return f"{self.source}, {self.row_noun} {row.number}"
 
-
-def rows_of(chunk: Chunk, source: str, columns: Chosen, date_order: str) -> Iterator[Row]:
+def rows_of(chunk: Chunk, source: str, columns: Chosen, date_order: str) -> RowTable:
+    rows = parse_whole(chunk, columns)
+    fields = dict(rows.fields)
+    if date_order:
+        fields["published"] = by_value(partial(in_order, order=date_order), fields["published"])
     is_file = "://" not in source or storage.is_remote(source)
-    shared = partition_fields(source) if is_file else {}
-    shared = {field: value for field, value in shared.items() if columns.get(field) != ""}
-    for row in parse(chunk, columns):
-        if date_order and "published" in row.fields:
-            row.fields["published"] = in_order(row.fields["published"], date_order)
-        yield row._replace(fields=shared | row.fields) if shared else row
+    for field, value in (partition_fields(source) if is_file else {}).items():
+        if columns.get(field) != "":
+            fields[field] = or_null(fields[field]).fill_null(value)
+    return replace(rows, fields=fields, source=source, row_noun=chunk.row_noun)
 
 
-def date_order(unit: Unit, settings: SourceSettings, rows: Iterable[Row]) -> str:
-    """`rows` are read to their end only where the first have dates that need an order.
+def date_order(unit: Unit, settings: SourceSettings, tables: Iterable[RowTable]) -> str:
+    """`tables` are read to their end only where the first rows have dates that need an order.
 
     A database is not asked: which of its rows are read together changes from night to night.
     """
     if settings.date_order or unit.selection or unit.source.kind == "feed":
         return settings.date_order
-    dates = (row.fields.get("published", "") for row in rows)
+    dates = chain.from_iterable(rows.fields["published"].to_pylist() for rows in tables)
     first = list(islice(dates, _ROWS_THAT_SHOW_A_SPELLING))
     return shared_order(chain(first, dates)) if any(map(needs_order, first)) else ""
 
@@ -79,7 +83,8 @@ def cut_source(scratch: Scratch, settings: SourceSettings, number: int, unit: Un
     pieces = []
     for index, chunk in enumerate(chunks(unit, settings)):
         path = scratch.file(f"pieces/{number}", index)
-        storage.write_bytes(path, pa.compress(chunk.data, _CODEC, asbytes=True))
+        codec = codec_for(path)
+        storage.write_bytes(path, pa.compress(chunk.data, codec) if codec else chunk.data)
         pieces.append(
             Piece(
                 path=path,
@@ -93,7 +98,7 @@ def cut_source(scratch: Scratch, settings: SourceSettings, number: int, unit: Un
                 columns={str(field): name for field, name in settings.columns.items()},
             )
         )
-    order = date_order(unit, settings, (row for piece in pieces for row in piece.rows()))
+    order = date_order(unit, settings, map(Piece.rows, pieces))
     return [replace(piece, date_order=order) for piece in pieces]
 
 

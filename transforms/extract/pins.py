@@ -50,7 +50,14 @@ class Pins:
         ]
 
 
+def _gives_none(scratch: Scratch, part: int) -> bool:
+    splits = read_draft(scratch, part, ["split"])["split"]
+    return bool(splits.null_count == len(splits))
+
+
 def pin_splits(ledger: Ledger, scratch: Scratch, new: list[int], published: list[int]) -> Pins:
+    if not published and all(_gives_none(scratch, part) for part in new):
+        return Pins({}, 0)
     for name, parts in (("drafts", new), ("former", published)):
         tables = (read_draft(scratch, part, _COLUMNS.names) for part in parts)
         load_tables(ledger, name, tables, _COLUMNS)

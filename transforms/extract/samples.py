@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from newsmill.transforms import hashing
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from newsmill.transforms.batches import table_of
+from newsmill.transforms.bulk.texts import Flags, flags
 from newsmill.transforms.corpus.schemas import CLEANING_SAMPLES
 from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import write_table
+from newsmill.transforms.work.tables import write_table
 
 CHOSEN = """
 FROM cleaning_samples
@@ -27,8 +30,9 @@ class Samples:
     share: float
     _rows: list[tuple[str, ...]] = field(default_factory=list)
 
-    def wants(self, doc_id: str) -> bool:
-        return hashing.fraction(bytes.fromhex(doc_id[:12])) < self.share
+    def wants(self, doc_ids: pa.Array) -> Flags:
+        bound = f"{int(self.share * 2**48):012x}" if self.share < 1 else "g"
+        return flags(pc.less(doc_ids, bound))
 
     def add(self, doc_id: str, lang: str, kind: str, before: str, after: str) -> None:
         if len(after) < len(before) <= _MOST_CHARACTERS:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
+import pyarrow as pa
+
+from newsmill.transforms.bulk.texts import flags
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.extract.dates import is_ambiguous
-from newsmill.transforms.extract.languages import UNDETERMINED, language
-from newsmill.transforms.extract.record import Record, Rejection
+from newsmill.transforms.extract.languages import UNDETERMINED
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.sources.columns import Layout, no_text_column, spelling
-from newsmill.transforms.sources.rows import Row
+from newsmill.transforms.sources.columns import no_text_column, spelling
+from newsmill.transforms.sources.row_table import RowTable
 
 # So few broken rows never stop a run, unless they are all that their source has.
 _HANDFUL = 5
@@ -33,35 +36,27 @@ class Tally:
     unread_fields: set[str] = field(default_factory=set)
     notes: set[str] = field(default_factory=set)
 
-    # Rows share their layout, so it is looked at only when it changes.
-    _last_layout = None
+    def count_rows(self, rows: RowTable) -> None:
+        """Also those that an earlier run saw, or that are held back."""
+        self.rows += rows.count
+        for layout in rows.layouts:
+            self.has_text |= layout.has_text
+            self.read_columns.update(*layout.columns.values())
+            self.unread_fields |= layout.unread
+            self.notes |= layout.notes
 
-    def count_passed(self, row: Row) -> None:
-        """A row that an earlier run saw, or that is held back."""
-        self.rows += 1
-        if row.layout is not self._last_layout:
-            self._note(row.layout)
-
-    def _note(self, layout: Layout) -> None:
-        self._last_layout = layout
-        self.has_text |= layout.has_text
-        self.read_columns.update(*layout.columns.values())
-        self.unread_fields |= layout.unread
-        self.notes |= layout.notes
-
-    def count(self, row: Row, result: Record | Rejection) -> None:
-        self.count_passed(row)
-        if isinstance(result, Record):
-            if result.published is None and "published" in row.fields:
-                self._count_date(row.fields["published"])
-            if result.lang == UNDETERMINED:
+    def count_record(self, record: dict[str, Any]) -> None:
+        if not record["reason"]:
+            if record["unread_date"]:
+                self._count_date(record["unread_date"])
+            if record["lang"] == UNDETERMINED:
                 self.without_language += 1
-            elif language(row.fields.get("lang", "")) == UNDETERMINED:
+            elif record["unlabelled"]:
                 self.detected_languages += 1
-        elif result.reason == "malformed":
+        elif record["reason"] == "malformed":
             self.malformed += 1
-            self.first_fault = self.first_fault or result.detail
-        elif result.reason == "too_long":
+            self.first_fault = self.first_fault or record["detail"]
+        elif record["reason"] == "too_long":
             self.too_long += 1
 
     def _count_date(self, raw: str) -> None:
@@ -99,6 +94,15 @@ class Tally:
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more such notes."]
         return [warning for warning, applies in told.items() if applies] + notes
+
+
+def count_notable(tallies: dict[str, Tally], records: pa.Table) -> None:
+    """Count what is worth a warning in checked records, by their source."""
+    columns = ["source", "lang", "unlabelled", "unread_date", "reason", "detail"]
+    table = records.select(columns)
+    notable = flags(table["reason"].is_valid()) | flags(table["unread_date"].is_valid())
+    for record in table.filter(notable | flags(table["unlabelled"])).to_pylist():
+        tallies[record["source"]].count_record(record)
 
 
 def listed(names: Iterable[str], most: int = 20) -> str:

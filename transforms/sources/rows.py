@@ -49,5 +49,6 @@ def tidy(value: str) -> str:
     if "\0" in value:
         value = value.replace("\0", "")
     if "\r" in value:
-        value = _LINE_ENDING.sub("\n", value)
+        plain = value.replace("\r\n", "\n")
+        value = _LINE_ENDING.sub("\n", value) if "\r" in plain else plain
     return value.strip()

@@ -5,11 +5,14 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from newsmill.transforms.batches import rebatch
-from newsmill.transforms.sources.columns import Mapper
+from newsmill.transforms.bulk.texts import TEXT, are_filled, columns_of
+from newsmill.transforms.sources.columns import Layout, Mapper
 from newsmill.transforms.sources.lines import raw_hash
+from newsmill.transforms.sources.row_table import RowTable
 from newsmill.transforms.sources.rows import CHUNK_BYTES, Chunk, Row, tidy
 
 # Columns of our own, under names that no source's column is read by.
@@ -68,9 +71,28 @@ def _number_text(number: float | None) -> str | None:
     return str(int(number)) if number.is_integer() else repr(number)
 
 
-def parse(data: bytes, first_row: int, mapper: Mapper) -> Iterator[Row]:
+def parse_sound(data: bytes, first_row: int, mapper: Mapper) -> RowTable | None:
+    """None if a row has a fault, or a value is not UTF-8."""
+    table, layout = _opened(data, mapper)
+    columns = columns_of(table)
+    if FAULT in columns and are_filled(columns[FAULT]).any():
+        return None
+    read = {name for names in layout.columns.values() for name in names} & columns.keys()
+    try:
+        texts = {name: columns[name].cast(TEXT) for name in read}
+    except pa.ArrowInvalid:
+        return None
+    numbers = columns.get(NUMBER, first_row + np.arange(table.num_rows))
+    return RowTable.of_columns(numbers, texts, layout)
+
+
+def _opened(data: bytes, mapper: Mapper) -> tuple[pa.Table, Layout]:
     table = pa.ipc.open_stream(data).read_all()
-    layout = mapper(tuple(json.loads(table.schema.metadata[b"names"])))
+    return table, mapper(tuple(json.loads(table.schema.metadata[b"names"])))
+
+
+def parse(data: bytes, first_row: int, mapper: Mapper) -> Iterator[Row]:
+    table, layout = _opened(data, mapper)
     values = table.to_pydict()
     # A column that was chosen but is not here could not be read as text.
     wanted = [

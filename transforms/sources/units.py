@@ -14,6 +14,7 @@ from newsmill.transforms.sources import (
     feeds,
     json_files,
     jsonl,
+    regular_jsonl,
     tables,
 )
 from newsmill.transforms.sources.columns import Chosen, Mapper, map_columns
@@ -22,6 +23,7 @@ from newsmill.transforms.sources.databases.selection import Selection
 from newsmill.transforms.sources.discover import Source, Sources
 from newsmill.transforms.sources.kinds import Kind
 from newsmill.transforms.sources.lines import parse_overlong
+from newsmill.transforms.sources.row_table import RowTable
 from newsmill.transforms.sources.rows import Chunk, Form, Row
 from newsmill.transforms.sources.streams import DAMAGE, cut_short
 
@@ -38,6 +40,10 @@ _PARSERS: dict[Form, Callable[[bytes, int, Mapper], Iterator[Row]]] = {
     "xml feed": feed_items.parse_xml,
     "json feed": feed_items.parse_json,
     "overlong": parse_overlong,
+}
+_SHORTCUTS: dict[Form, Callable[[bytes, int, Mapper], RowTable | None]] = {
+    "json lines": regular_jsonl.parse,
+    "table": tables.parse_sound,
 }
 
 
@@ -63,7 +69,7 @@ def read_plan(
     sources: Sources, settings: SourceSettings, watermarks: dict[str, str]
 ) -> Iterator[ReadPlan]:
     """Units can be read for as long as this is open: it holds the databases' snapshots."""
-    units, marks = [], dict(watermarks)
+    units, marks = [], {}
     files = [source.name for source in sources.found if source.kind in _CUTTERS]
     sizes = dict(zip(files, storage.sizes(files), strict=True))
     with ExitStack() as snapshots:
@@ -72,7 +78,7 @@ def read_plan(
                 units.append(Unit(source, sizes[source.name] or 0))
                 continue
             plan = snapshots.enter_context(
-                selection.planned(source, settings, marks.pop(source.name, None))
+                selection.planned(source, settings, watermarks.get(source.name))
             )
             units += [Unit(source, plan.n_bytes // len(plan.parts), part) for part in plan.parts]
             if plan.watermark:
@@ -91,5 +97,15 @@ def chunks(unit: Unit, settings: SourceSettings) -> Generator[Chunk, None, None]
 
 
 def parse(chunk: Chunk, chosen: Chosen) -> Iterator[Row]:
-    mapper = lru_cache(maxsize=256)(partial(map_columns, chosen=chosen, notes=chunk.notes))
-    return _PARSERS[chunk.form](chunk.data, chunk.first_row, mapper)
+    return _PARSERS[chunk.form](chunk.data, chunk.first_row, _mapper(chunk, chosen))
+
+
+def parse_whole(chunk: Chunk, chosen: Chosen) -> RowTable:
+    """The rows that `parse` gives, read a column at a time if nothing in the chunk is amiss."""
+    shortcut = _SHORTCUTS.get(chunk.form)
+    found = shortcut and shortcut(chunk.data, chunk.first_row, _mapper(chunk, chosen))
+    return found or RowTable.of_rows(parse(chunk, chosen))
+
+
+def _mapper(chunk: Chunk, chosen: Chosen) -> Mapper:
+    return lru_cache(maxsize=256)(partial(map_columns, chosen=chosen, notes=chunk.notes))

@@ -18,6 +18,8 @@ _RUBY_IN_PROSE = re.compile(f"｜([^｜《》\n]{{1,40}}+)《{_KANA}》|(?<=[{_K
 _ANY_RUBY = re.compile("｜([^｜《》\n]{1,80}+)《[^《》\n]{1,80}+》|《[^《》\n]{1,80}+》")
 _READINGS_THAT_CONVINCE = 3
 
+CUE = "《|［＃"
+
 
 def without_aozora_notation(text: str) -> str:
     """Remove readings and notes. In other text, 《》 are quotation marks, and stay.

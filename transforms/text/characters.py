@@ -26,6 +26,15 @@ _BREAK = re.compile(f"\r\n|[{_OTHER_BREAKS}]")
 _INVISIBLE = re.compile(f"\x1b\\[[0-9;]*m|[{_INVISIBLES}]")  # with a terminal's colour codes
 _IDLE_JOINER = re.compile(f"(?<![{_NEEDS_JOINERS}])[{_JOINERS}]+")
 
+# Characters that are in NFC wherever they stand, and neither invisible nor unusual spaces.
+HARMLESS = (
+    "\n -~¡-¬®-˿Α-ωЀ-҂‐-‧‰-⁞₠-₿℀-℥ℬ-⌨⌫-⫛⫝-⯿\u3000-〩〰-ゖ゛-ヿ㈀-鿿\ufe0f！-￮\ufffd🀀-\U0001faff"
+)
+CUE = (
+    f"[^{HARMLESS}]|[Â-ß]{_CONTINUATION}|[à-ô]{_CONTINUATION}(?:{_CONTINUATION}|[Æ-ß])"
+    "|  |\n\n\n|[ \u3000]\n|\n[ \u3000]|^[ \n\u3000]|[ \n\u3000]$"
+)
+
 _SPACES = re.compile("  +")
 _BLANK_LINES = re.compile("\n\n\n+")
 

@@ -2,15 +2,16 @@
 
 from typing import NamedTuple
 
+from newsmill.transforms.text import footers, read_more
 from newsmill.transforms.text.cuts import without_cut_mark
 from newsmill.transforms.text.field import read_field
-from newsmill.transforms.text.footers import without_footer
 from newsmill.transforms.text.overlap import said_once
-from newsmill.transforms.text.read_more import without_read_more
 from newsmill.transforms.text.title import with_title, without_title_before_excerpt
 
 # Raise this when any text rule changes its result.
 VERSION = 2
+
+ENDING_CUE = f"{footers.CUE}|{read_more.CUE}"
 
 
 class Cleaned(NamedTuple):
@@ -33,14 +34,19 @@ def clean_article(title: str, description: str, content: str) -> Cleaned:
     description, in_description = read_field(description)
     content, in_content = (description, False) if is_copy else read_field(content)
     fields = (title, description, content)
+    return Cleaned(title, from_fields(*fields), fields, in_title or in_description or in_content)
+
+
+def from_fields(title: str, description: str, content: str, folded: str | None = None) -> str:
+    """The whole text, from fields that are plain text. `folded` is `comparable(content)`."""
     # Before footers go, since the cut may lie inside one.
     if content and content.startswith(without_cut_mark(description)):
         description = ""
-    text = compose(title, _without_endings(description, title), _without_endings(content, title))
-    return Cleaned(title, text, fields, in_title or in_description or in_content)
+    description, body = without_endings(description, title), without_endings(content, title)
+    return compose(title, description, body, folded if body == content else None)
 
 
-def compose(title: str, description: str, content: str) -> str:
+def compose(title: str, description: str, content: str, folded: str | None = None) -> str:
     r"""Join clean fields by line breaks, leaving out what another already says.
 
     >>> compose("Bridge reopens", "", "Bridge reopens after repairs.")
@@ -49,11 +55,13 @@ def compose(title: str, description: str, content: str) -> str:
     'Art\nA summary.\nArtists met.'
     """
     if description and content:
-        parts = said_once(without_title_before_excerpt(description, title, content), content)
+        parts = said_once(
+            without_title_before_excerpt(description, title, content), content, folded
+        )
     else:
         parts = [description or content] if description or content else []
     return "\n".join(with_title(title, parts))
 
 
-def _without_endings(body: str, title: str) -> str:
-    return body and without_read_more(without_footer(body, title), title)
+def without_endings(body: str, title: str) -> str:
+    return body and read_more.without_read_more(footers.without_footer(body, title), title)

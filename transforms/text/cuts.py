@@ -5,6 +5,7 @@ import re
 CUT_MARK = r"(?:[\[(（]\s?(?:\.{2,6}|…{1,3})\s?[\])）]|\.{2,}+|[…‥]++\.?|[・･]{2,}+|．{2,}+)"
 # A cut by bytes leaves half a character before the mark.
 _CUT = re.compile(rf"(?:\ufffd+ ?)?{CUT_MARK}(?: ?\[\+\d+ chars\])?\Z")
+CUE = "[.・･．]{2}|[…‥]"
 _CUT_ENDS = tuple(".…‥・･．])）")
 _REACH = 24
 

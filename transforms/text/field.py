@@ -1,9 +1,9 @@
 """From one raw field of a feed item to plain text."""
 
-from newsmill.transforms.text import entities, html, markup, stripped
-from newsmill.transforms.text.aozora import without_aozora_notation
+from newsmill.transforms.text import aozora, characters, entities, html, markup, scripts, stripped
 from newsmill.transforms.text.characters import mend_characters, tidy_spacing
-from newsmill.transforms.text.scripts import without_widget_scripts
+
+CUE = "|".join(rule.CUE for rule in (aozora, characters, entities, markup, scripts, stripped))
 
 _MOST_ESCAPES = 3
 
@@ -38,7 +38,7 @@ def read_field(raw: str) -> tuple[str, bool]:
     else:
         raw = entities.decode_leftover_entities(raw)
     text = mend_characters(entities.decode_json_escapes(raw))
-    if (bare := without_widget_scripts(without_aozora_notation(text))) != text:
+    if (bare := scripts.without_widget_scripts(aozora.without_aozora_notation(text))) != text:
         text, had_markup = mend_characters(bare), True
     return tidy_spacing(text), had_markup
 

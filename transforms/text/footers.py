@@ -10,6 +10,7 @@ from newsmill.transforms.text.title import without_site_name
 _REACH = 700
 
 _HINTS = ("appeared", "erschien zuerst", "apparu en premier", "最初に表示")
+CUE = "|".join(_HINTS)
 _START = re.compile("The post |Der Beitrag |L['’]article |Cet article |投稿 ")
 _SOURCE = re.compile(
     r" (?:(?:appeared first|first appeared) on|erschien zuerst auf|est apparu en premier sur)"

@@ -7,6 +7,8 @@ import re
 
 from newsmill.transforms.text.elements import KNOWN
 
+CUE = "<"
+
 FLAGS = re.ASCII | re.IGNORECASE | re.DOTALL
 # The repetition is bounded, so that text full of `<a ="` costs linear time.
 # A quote counts only if it ends where a value can, so that one left open swallows no text.

@@ -30,7 +30,7 @@ class _Sentence(NamedTuple):
         return is_distinctive(self.key) or (self.is_cut and len(self.key) >= _SHORTEST_CUT_SENTENCE)
 
 
-def said_once(description: str, content: str) -> list[str]:
+def said_once(description: str, content: str, folded_content: str | None = None) -> list[str]:
     r"""One field in full, and around it what only the other one says.
 
     >>> said_once("Hey! The pier reo (...)\nHarbour", "The pier reopened on Friday, at long last")
@@ -38,7 +38,10 @@ def said_once(description: str, content: str) -> list[str]:
     """
     if content.startswith(without_cut_mark(description)):
         return [content]
-    folded_description, folded_content = comparable(description), comparable(content)
+    folded_description, folded_content = (
+        comparable(description),
+        folded_content or comparable(content),
+    )
     if says(content, folded_content, description):
         return [content]
     if says(description, folded_description, content):

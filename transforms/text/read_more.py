@@ -13,6 +13,9 @@ _LABELS = (
     "|Lire la suite|Continuer la lecture|Lire l['’]article|En savoir plus|Lire plus"
     "|続きを読む|続きをみる|続きを見る|続きはこちら|もっと読む|もっと見る|全文を読む"
 )
+# RE2 cannot look behind, but it can match the bracket.
+CUE = _LABELS.replace("(?<=", "(?:")
+_ANY_LABEL = re.compile(CUE)
 _HINT = re.compile("ead|READ|lesen|mehr|Lire|lecture|savoir|続き|もっと|全文")
 _WHERE = (
     r"(?: [Hh]ere| of this story| de l['’]article)?"
@@ -44,7 +47,7 @@ def without_read_more(text: str, title: str) -> str:
     start = max(0, len(text) - len(title) - _REACH)
     if not _HINT.search(text, start):
         return text
-    if title and title in text[start:]:
+    if title and title in text[start:] and _ANY_LABEL.search(text, start):
         before, _, after = text.rpartition(title)
         untitled = before.rstrip(' 「“"„«').removesuffix(" de") + " " + after.lstrip(' 」”"“»の')
         if len(shorter := _without_link(untitled)) < min(len(before), len(untitled)):

@@ -2,6 +2,8 @@
 
 import re
 
+CUE = r"window\."
+
 _STRING = r""""[^"\n]{0,500}+"|'[^'\n]{0,500}+'"""
 _ARGUMENT = rf"{_STRING}|[\w$]{{1,40}}+ ?:|true|false|null|[0-9.]++|[ {{}}\[\],:]"
 # In the middle of a line of prose only: code that an article quotes has lines of its own.

@@ -23,6 +23,15 @@ _UNENDED_TAG = r"""(?:a|img|div|span|p)(?:\s+[\w-]+=(?:"[^"<>]*+"|(?=["'])[^\s<>
 _DECLARATION = r"(?:!doctype|\?xml|!\[)[^<>]*+>"
 _TOKENS = re.compile(rf"<(?:{AFTER_BRACKET}|(?P<debris>{_UNENDED_TAG}|{_DECLARATION})|)", FLAGS)
 
+_USUAL_TAG = re.compile(r'<(/?[a-z1-6]++)(?: [a-z-]++="[^"]*+"){0,40}+ ?/?>')
+_LEFT_OF_TAG = {
+    closing + name: f"<{closing}{_STAND_INS.get(name, name)}>"
+    if name in _SHAPING
+    else " " * (name in CELLS)
+    for name in KNOWN - EMBEDS - SCRIPTS
+    for closing in ("", "/")
+}
+
 _PLAUSIBLE_ATTRIBUTES = re.compile(r"[\s/]*+(?:[\w-]++[\s/]*+)?(?:\Z|(?:[\w:-]++\s*+)?=)", FLAGS)
 _QUOTED_VALUE = re.compile(r"""\w=["']""")
 _READ_MORE_CLASS = re.compile(r"""class=["'](?:[^"']* )?(?:more-link|screen-reader-text)[ "']""")
@@ -49,9 +58,13 @@ def skeleton(markup: str) -> Iterator[str]:
     if _ANY_OPAQUE.search(markup):
         for opening, end in _OPAQUE:
             markup = _without_spans(markup, opening, end)
+    markup = escape_other_ampersands(without_cut_tag(markup))
+    if (usual := _usual_skeleton(markup)) is not None:
+        yield usual
+        return
     piece: list[str] = []
     tags = 0
-    for text, tag in _runs(escape_other_ampersands(without_cut_tag(markup))):
+    for text, tag in _runs(markup):
         piece.append(text)
         if tag:
             tags += 1
@@ -60,6 +73,20 @@ def skeleton(markup: str) -> Iterator[str]:
                 piece, tags = [], 0
             piece.append(f"<{tag}>")
     yield "".join(piece)
+
+
+def _usual_skeleton(markup: str) -> str | None:
+    """In a third of the time, if each tag is a known one that can be judged by its name alone."""
+    if "class" in markup and _READ_MORE_CLASS.search(markup):
+        return None
+    parts = _USUAL_TAG.split(markup)
+    if len(parts) // 2 != markup.count("<") or len(parts) > _TAGS_IN_A_PIECE:
+        return None
+    try:
+        parts[1::2] = map(_LEFT_OF_TAG.__getitem__, parts[1::2])
+    except KeyError:
+        return None
+    return "".join(parts)
 
 
 def _runs(markup: str) -> Iterator[tuple[str, str]]:

@@ -3,6 +3,8 @@
 import re
 from html.entities import name2codepoint
 
+CUE = "/p"
+
 _BLOCK = "blockquote|div|h[1-6]|li|ol|pre|p|ul|table|tbody|td|tr"
 _INLINE = "strong|span|code|em|sup|iframe|a|b|i"
 _WITH_VALUES = (

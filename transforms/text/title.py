@@ -1,6 +1,7 @@
 """The title before the body, unless the body says it already."""
 
 import re
+from typing import Any, TypeVar
 
 from newsmill.transforms.text.comparison import (
     comparable,
@@ -14,12 +15,16 @@ from newsmill.transforms.text.cuts import without_cut_mark
 from newsmill.transforms.text.sentences import split_sentences
 
 _FIRST_LINES = 3
-_OPENING_CHARS = 300
+_OPENING_CHARS = 320
 # A shorter title within a sentence is a name or a subject, and no repetition.
 _QUOTED_TITLE_CHARS = 30
 # A body that has neither end of the title in its opening needs no closer look.
 _PROBE_CHARS = 12
+SITE_NAME_CUE = "[|｜]"
 _SITE_NAME = re.compile(r" \| | ?｜")
+
+# A number, or an array of them.
+Count = TypeVar("Count", int, Any)
 
 
 def without_site_name(title: str) -> str:
@@ -28,7 +33,7 @@ def without_site_name(title: str) -> str:
     >>> without_site_name("The pier reopens | Town Notes")
     'The pier reopens'
     """
-    return _SITE_NAME.split(title, maxsplit=1)[0]
+    return _SITE_NAME.split(title, maxsplit=1)[0] if "|" in title or "｜" in title else title
 
 
 def without_title_before_excerpt(description: str, title: str, content: str) -> str:
@@ -45,6 +50,19 @@ def without_title_before_excerpt(description: str, title: str, content: str) -> 
     return rest if opening.startswith(excerpt) and (excerpt or not rest) else description
 
 
+def opening_chars(title_chars: Count) -> Count:
+    """How much of a body is searched for its title."""
+    return 2 * title_chars + _OPENING_CHARS
+
+
+def may_repeat(title: str, opening: str, may_have_headline: bool) -> bool:
+    """If not, `with_title` leaves out nothing. Both are comparable, and the title is not cut."""
+    if may_have_headline and (title[:_PROBE_CHARS] in opening or title[-_PROBE_CHARS:] in opening):
+        return True
+    uncut = opening.partition("..")[0].partition("・・")[0].rstrip("[(\ufffd.。")
+    return title in opening or uncut in title
+
+
 def with_title(title: str, parts: list[str]) -> list[str]:
     r"""The title and the parts of the body, with the title said once.
 
@@ -57,7 +75,7 @@ def with_title(title: str, parts: list[str]) -> list[str]:
     parts = [part for part in parts if not says(title, folded, part)]
     uncut = without_cut_mark(title)
     key = folded if uncut == title else comparable(uncut)
-    reach = longest_spelling(title) + _OPENING_CHARS
+    reach = opening_chars(len(title))
     kept: list[str] = []
     is_said = False
     for part in parts:

@@ -67,7 +67,7 @@ def measure(
             analysed = [(text, word_boundaries(text)) for text in articles["text"].to_pylist()]
         for candidate in candidates:
             path = folder.path(candidate.model.path)
-            ids = encode(load_model(path), articles["text"]).values.to_numpy()
+            ids = encode(path, articles["text"]).values.to_numpy()
             measures.append(
                 Measure(
                     candidate=candidate.name,

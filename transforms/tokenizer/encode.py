@@ -8,7 +8,9 @@ import pyarrow as pa
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.transforms import storage
+from newsmill.transforms.bulk.texts import flags, slices_of, whole
 from newsmill.transforms.corpus.schemas import id_type
+from newsmill.transforms.tokenizer.fast_bpe.encoder import FastBpe
 
 
 @lru_cache(maxsize=8)
@@ -24,7 +26,29 @@ def byte_pieces(path: str) -> npt.NDArray[np.bool_]:
     return np.array([model.IsByte(each) for each in range(len(model))])
 
 
-def encode(model: SentencePieceProcessor, texts: pa.Array | pa.ChunkedArray) -> pa.ListArray:
+@lru_cache(maxsize=8)
+def _fast_bpe(path: str) -> FastBpe | None:
+    return FastBpe.of(storage.read_bytes(path))
+
+
+def encode(path: str, texts: pa.Array | pa.ChunkedArray) -> pa.ListArray:
+    """What `encode_plainly` gives with a stored model, by the fast path where it has one."""
+    if not (fast := _fast_bpe(path)):
+        return encode_plainly(load_model(path), texts)
+    results = []
+    for some in slices_of(whole(texts)):
+        ids = fast.encode(some).cast(pa.list_(id_type(len(fast.merges.scores))))
+        if ids.null_count:
+            left = flags(ids.is_null())
+            ids = pa.concat_arrays([ids, encode_plainly(load_model(path), some.filter(left))])
+            ids = ids.take(np.where(left, len(some) + np.cumsum(left) - 1, np.arange(len(some))))
+        results.append(ids)
+    return pa.concat_arrays(results)
+
+
+def encode_plainly(
+    model: SentencePieceProcessor, texts: pa.Array | pa.ChunkedArray
+) -> pa.ListArray:
     """SentencePiece's ids for each of one or more texts, without BOS or EOS."""
     # Bytes spare a round trip through `str`. One thread, as each core has its own worker.
     utf8 = texts.cast(pa.large_binary()).to_pylist()

@@ -44,6 +44,7 @@ message_type {
   field { name: "precompiled_charsmap" number: 2 type: TYPE_BYTES }
   field { name: "add_dummy_prefix" number: 3 type: TYPE_BOOL default_value: "true" }
   field { name: "remove_extra_whitespaces" number: 4 type: TYPE_BOOL default_value: "true" }
+  field { name: "escape_whitespaces" number: 5 type: TYPE_BOOL default_value: "true" }
 }
 """
 # SentencePiece adds a unigram model's scores as 32-bit floats, up to a sum of 100,000. Multiples
@@ -61,6 +62,7 @@ class PieceType(IntEnum):
     UNKNOWN = 2
     CONTROL = 3
     USER_DEFINED = 4
+    UNUSED = 5
     BYTE = 6
 
 

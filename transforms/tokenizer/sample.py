@@ -14,7 +14,8 @@ from newsmill.transforms.settings.tokenizer import SampleSettings
 from newsmill.transforms.work.ledger import Ledger, write_units
 from newsmill.transforms.work.parts import fetch_listed
 from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import Routed, Slice, read_table, write_table
+from newsmill.transforms.work.slices import Routed, Slice
+from newsmill.transforms.work.tables import read_table, write_table
 
 _TRAINING = """
 CREATE TABLE for_training AS

@@ -37,5 +37,5 @@ class Balance:
 
 def _total(elements: Elements) -> int:
     # Less the work folder, which is another once a run in a bucket is carried on.
-    names = ((unit, each and (each.path.split("/")[-2:], each.index)) for unit, each in elements)
+    names = ((unit, each and (each.path.split("/")[-2:], each.start)) for unit, each in elements)
     return sum(xxhash.xxh3_64_intdigest(ascii(name).encode()) for name in names)

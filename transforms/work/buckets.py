@@ -8,6 +8,7 @@ import numpy.typing as npt
 import pyarrow as pa
 
 from newsmill.transforms.hashing import KEY_BYTES
+from newsmill.transforms.work.parts import part_of
 from newsmill.transforms.work.scratch import Scratch
 from newsmill.transforms.work.slices import Routed, write_slices
 
@@ -26,6 +27,7 @@ class Buckets:
     scratch: Scratch
     parts: list[int]
     count: int
+    parts_a_unit: int = 1
 
     @classmethod
     def plan(cls, scratch: Scratch, parts: list[int], articles: int, text_bytes: int) -> "Buckets":
@@ -33,6 +35,15 @@ class Buckets:
         needed = math.ceil(max(text_bytes / _BUCKET_BYTES, articles / _BUCKET_ARTICLES))
         shared_out = min(_FEWEST_BUCKETS, math.ceil(articles / 5_000))
         return cls(scratch, parts, max(1, needed, shared_out))
+
+    def for_share(self, scratch: Scratch, share: float) -> "Buckets":
+        """Fewer and wider units, for steps that touch only this share of the articles."""
+        count = max(1, math.ceil(self.count * share))
+        return Buckets(scratch, self.parts, count, int(1 / max(share, 1e-6)))
+
+    def holders(self, places: npt.NDArray[np.int64]) -> npt.NDArray[np.int64]:
+        """The units that fetch these articles."""
+        return part_of(places) // self.parts_a_unit
 
     def file(self, kind: str, unit: int) -> str:
         """For data on its way to the next step, which is deleted when the pipeline has run."""

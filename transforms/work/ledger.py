@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -10,13 +11,23 @@ import pyarrow as pa
 from newsmill.transforms import storage
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import Routed, read_table, write_slices
+from newsmill.transforms.work.slices import Routed, write_slices
+from newsmill.transforms.work.tables import read_table
 
 Ledger = duckdb.DuckDBPyConnection
 
+# Compressing what lives for minutes costs more than all the queries.
+_CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "memory_limit": "512MB",
+    "force_compression": "uncompressed",
+}
+# Each needs memory of its own.
+_MOST_THREADS = 4
+
 
 @contextmanager
-def open_ledger(scratch: Scratch, *, anew: bool = False) -> Iterator[Ledger]:
+def open_ledger(scratch: Scratch, threads: int, *, anew: bool = False) -> Iterator[Ledger]:
     """It holds nothing that cannot be loaded again, so each attempt at a run starts it `anew`."""
     if anew:
         storage.remove(scratch.ledger)
@@ -24,7 +35,7 @@ def open_ledger(scratch: Scratch, *, anew: bool = False) -> Iterator[Ledger]:
     try:
         with duckdb.connect(
             f"{scratch.ledger}/ledger.duckdb",
-            config={"autoinstall_known_extensions": False, "memory_limit": "1GB", "threads": 2},
+            config=_CONFIG | {"threads": min(threads, _MOST_THREADS)},
         ) as ledger:
             ledger.execute("SET enable_progress_bar = false")
             yield ledger

@@ -10,18 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from newsmill.transforms.bulk.texts import whole
 from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS
 from newsmill.transforms.work.published import FIRST_PUBLISHED_PART, PublishedPart
 from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import (
-    Integers,
-    Slice,
-    read_rows,
-    read_slices,
-    read_table,
-    write_slices,
-    write_table,
-)
+from newsmill.transforms.work.slices import Slice, read_slices
+from newsmill.transforms.work.tables import Integers, read_rows, read_table, write_table
 
 ROW_BITS = 32
 
@@ -33,7 +27,10 @@ DRAFTS = pa.schema(
         *_TEXT,
         *map(KEYS.field, ("raw_key", "link_key", "title_key", "feed_key", "line_keys")),
         ("with_markup", pa.bool_()),
-        *((name, pa.int64()) for name in ("raw_chars", "markup_chars", "repeated_chars")),
+        *(
+            (name, pa.int64())
+            for name in ("n_chars", "raw_chars", "markup_chars", "repeated_chars")
+        ),
     ]
 )
 ARTICLES = pa.schema(
@@ -58,11 +55,13 @@ def write_draft(scratch: Scratch, part: int, drafts: pa.Table) -> None:
 
 
 def write_part(scratch: Scratch, part: int, articles: pa.Table) -> None:
-    """A slice a language and split, so that a shard reads only its own text."""
-    names = pc.binary_join_element_wise(articles["lang"], articles["split"], "/")
-    groups = pc.rank(names, tiebreaker="dense").to_numpy().astype(np.int64)
+    """A batch a language and split, so that a shard reads only its own text."""
+    names = whole(
+        pc.binary_join_element_wise(articles["lang"], articles["split"], "/")
+    ).dictionary_encode()
+    groups = pc.rank(names.dictionary).take(names.indices).to_numpy().astype(np.int64)
     rows = np.argsort(np.argsort(groups, kind="stable"))
-    write_slices(scratch.file("parts", part), _placed(part, articles.cast(ARTICLES), rows), groups)
+    write_table(scratch.file("parts", part), _placed(part, articles.cast(ARTICLES), rows), groups)
 
 
 def read_draft(scratch: Scratch, part: int, columns: Sequence[str] | None = None) -> pa.Table:
@@ -93,8 +92,7 @@ def fetch(scratch: Scratch, places: Integers, columns: Sequence[str]) -> Iterato
             for found, table in PublishedPart.open(scratch, part).read_rows(rows, columns):
                 yield _placed(part, table, found).select(columns)
         else:
-            for table in read_rows(scratch.file("parts", part), rows, columns):
-                yield table.select(columns)
+            yield from read_rows(scratch.file("parts", part), rows, columns)
 
 
 def _placed(part: int, table: pa.Table, rows: Integers | None = None) -> pa.Table:

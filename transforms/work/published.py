@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from newsmill.transforms import storage
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import Integers
+from newsmill.transforms.work.tables import Integers
 
 FIRST_PUBLISHED_PART = 1 << 24
 

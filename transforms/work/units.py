@@ -61,7 +61,7 @@ def route(unit: Unit, step: Step, balance: Balance) -> Routed:
         taken = [reference]
     else:
         # Each runner has an order of its own.
-        taken = reference = sorted(reference, key=lambda each: (each.path, each.index))
+        taken = reference = sorted(reference, key=lambda each: (each.path, each.start))
     with step.working():
         if receipt := step.scratch.receipt(step.name, number):
             return _ROUTED.validate_json(receipt)

@@ -1,6 +1,6 @@
 import pytest
 
-from newsmill.flows.engine.processes import preload
+from newsmill.flows.engine.fork_server import preload
 from support import contents, many_rows, run_here, write_jsonl
 
 # The tests share one fork server, which a run on the direct runner may be the first to start.

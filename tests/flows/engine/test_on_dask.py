@@ -10,6 +10,7 @@ import pytest
 import s3
 from clusters import dask_cluster, wait_for, write_slowly
 from newsmill.flows.engine.cluster import Session
+from newsmill.flows.engine.direct import Crew
 from newsmill.flows.engine.runners import Cluster
 from newsmill.flows.progress import Progress
 from newsmill.flows.stages.steps import Steps
@@ -38,7 +39,7 @@ def dask(tmp_path_factory):
 def steps(dask, tmp_path):
     (tmp_path / "run").mkdir()
     session = Session(Cluster("dask", dask.address), str(tmp_path))
-    return Steps(Scratch(f"{tmp_path}/run"), 1, Progress(), session)
+    return Steps(Scratch(f"{tmp_path}/run"), Crew(1), Progress(), session)
 
 
 @pytest.fixture

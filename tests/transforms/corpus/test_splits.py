@@ -1,13 +1,16 @@
 from collections import Counter
 
+import numpy as np
+
 from newsmill.transforms import hashing
-from newsmill.transforms.corpus.splits import hashed_split
+from newsmill.transforms.corpus.splits import SPLITS, hashed_splits
 from newsmill.transforms.settings.corpus import SplitSettings
 from support import query, story, write_jsonl
 
 
 def splits(count, shares):
-    return [hashed_split(hashing.key(f"a.example/{n}"), shares) for n in range(count)]
+    keys = np.array([list(hashing.key(f"a.example/{n}")) for n in range(count)], np.uint8)
+    return [SPLITS[number] for number in hashed_splits(keys, shares)]
 
 
 def test_splits_are_pinned():

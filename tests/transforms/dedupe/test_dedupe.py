@@ -1,8 +1,12 @@
 import random
 
+import pyarrow as pa
+
 from newsmill.transforms.dedupe.by_link import MOST_TEXTS_A_LINK
+from newsmill.transforms.dedupe.grams import GramSets
 from newsmill.transforms.dedupe.ranks import Tier
 from newsmill.transforms.dedupe.versions import Version, superseded
+from newsmill.transforms.text.in_bulk import fold_all
 from support import cases, query, write_jsonl
 
 DROPS = """
@@ -85,10 +89,10 @@ def test_a_setting_drops_on_the_link_alone(build, tmp_path):
 def giving_way(texts, links=None, title=None):
     links = links or ["//a.example/"] * len(texts)
     versions = [
-        Version(place, Tier.NEW, link, title, text.encode(), text.encode(), text)
+        Version(place, Tier.NEW, link, title, text.encode(), text.encode(), place)
         for place, (text, link) in enumerate(zip(texts, links, strict=True))
     ]
-    return [verdict[:2] for verdict in superseded(versions, link_alone=False)]
+    return [verdict[:2] for verdict in superseded(versions, GramSets(fold_all(pa.array(texts))))]
 
 
 def test_nothing_is_dropped_along_a_chain():

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from newsmill.transforms.dedupe.links import canonical_link
 
@@ -18,3 +20,11 @@ def test_spellings_of_one_link(link):
 def test_what_names_an_article_is_kept():
     ends = ["/a", "/A", "/a?ref=7", "/a?ref=8", "/a?item=1", "/#!/1", "/#!/2", "/%82%a0", "/%82%a2"]
     assert len({canonical_link(f"https://a.example{end}") for end in ends}) == len(ends)
+
+
+@given(
+    st.lists(st.sampled_from(["www.", "a", "A", ".", "/", ":80", "%41", "&amp;", "?", "#", " "]))
+)
+def test_the_shortcut_for_plain_links_changes_nothing(parts):
+    link = "https://" + "".join(parts)
+    assert canonical_link(link) == canonical_link(f" {link}")

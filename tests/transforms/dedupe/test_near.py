@@ -1,17 +1,24 @@
 import random
+import zlib
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.transforms.dedupe.grams import gram_set, similarity
+from newsmill.transforms.dedupe.grams import GramSets
+from newsmill.transforms.dedupe.near import minhash
 from newsmill.transforms.dedupe.near.candidates import distances_to_rivals
-from newsmill.transforms.dedupe.near.minhash import band_keys, signatures
+from newsmill.transforms.dedupe.near.minhash import band_keys
 from support import newsmill, prose, query, story, write_jsonl
 
 KANA = "あいうえおかきくけこさしすせそたちつてとなにぬねの雪港町市山川"
 WORDS = st.text("abcあい雪😀", min_size=1, max_size=40)
+
+
+def signatures(texts):
+    return minhash.signatures(pa.array(texts))
 
 
 def jaccard(one, other):
@@ -32,12 +39,20 @@ def titleless(name, text, **fields):
 
 @given(WORDS, WORDS)
 def test_similarity_is_the_jaccard_index(one, other):
-    assert similarity(gram_set(one), gram_set(other)) == pytest.approx(jaccard(one, other))
+    grams = GramSets(pa.array([one, other]))
+    assert grams.similarity(0, 1) == grams.similarity(1, 0) == pytest.approx(jaccard(one, other))
+    assert grams.similarity(0, 0) == 1
 
 
 @given(st.lists(WORDS, min_size=1, max_size=6))
 def test_a_signature_does_not_depend_on_its_neighbours(texts):
     assert signatures(texts).tolist() == [signatures([text])[0].tolist() for text in texts]
+
+
+def test_signatures_are_pinned():
+    """A change needs a new version of the hashes."""
+    texts = ["a", "雪が降る朝の港😀", "thepierreopenedonfriday" * 40 + "x"]
+    assert zlib.crc32(signatures(texts).tobytes()) == 1388910219
 
 
 @pytest.mark.parametrize("length", [25, 120, 3000])

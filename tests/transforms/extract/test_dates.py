@@ -1,10 +1,11 @@
 from datetime import datetime
 
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.transforms.extract.dates import in_order, timestamp
+from newsmill.transforms.extract.dates import in_order, timestamp, timestamps
 
 
 @pytest.mark.parametrize(
@@ -71,3 +72,21 @@ def test_a_written_date_comes_back(moment):
 @given(st.text("0123456789 -/.:+TZ年月日,mar²٣"))
 def test_no_text_raises(raw):
     assert isinstance(timestamp(raw), datetime | None)
+
+
+@given(
+    st.lists(
+        st.builds(
+            "{}{}{}".format,
+            st.sampled_from(["2026-03-01", "2024-02-29", "2026-02-30", "1969-12-31", "soon", ""]),
+            st.sampled_from(
+                ["T23:59:59", " 00:00:00.5", "T09:30:00.1234567", "T24:00:00", "T01:02:60"]
+            ),
+            st.sampled_from(["", "Z", "+09:00", "-0530", "+02", "+24:00", "+01:75", " JST"]),
+        ),
+        max_size=3,
+    )
+)
+def test_a_column_of_dates_is_read_as_each_one_is(texts):
+    expected = [moment and moment.replace(microsecond=0) for moment in map(timestamp, texts)]
+    assert timestamps(pa.array(texts, pa.large_string())).to_pylist() == expected

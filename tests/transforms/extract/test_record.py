@@ -1,10 +1,11 @@
 import pytest
 
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.extract.record import identify
+from newsmill.transforms.extract.record import identified
 from newsmill.transforms.extract.tally import Tally, checked_total
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources.columns import FIELDS
+from newsmill.transforms.sources.row_table import RowTable
 from newsmill.transforms.sources.rows import Row
 from reading import read
 from support import jsonl
@@ -13,7 +14,7 @@ WHOLE = dict(zip(FIELDS, ["1", "u", "ja", "雪", "d", "c", "2026-03-01", "f", "v
 
 
 def doc_id(**fields):
-    return identify(Row(1, fields))
+    return identified([RowTable.of_rows([Row(1, fields)])])["doc_id"][0].as_py()
 
 
 def test_ids_are_pinned():
@@ -66,7 +67,6 @@ def test_rows_seen_before_count_towards_the_share_of_broken_ones(tmp_path):
     with pytest.raises(InputError, match=r"(?s)6 of the 7 rows.*line 2"):
         found.warnings()
     earlier = Tally()
-    for _ in range(593):
-        earlier.count_passed(found.rows[0])
+    earlier.count_rows(RowTable.of_rows(found.rows[:1] * 593))
     parts = [found.tallies, dict.fromkeys(found.tallies, earlier)]
     assert checked_total(parts, SourceSettings()).rows == 600

@@ -12,7 +12,7 @@ from newsmill.transforms import extras
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import load_settings
 from newsmill.transforms.settings.tokenizer import TokenizerSettings
-from newsmill.transforms.tokenizer.encode import encode, load_model
+from newsmill.transforms.tokenizer.encode import encode_plainly, load_model
 from newsmill.transforms.tokenizer.train import check_recipes
 from support import newsmill, query, write_jsonl
 
@@ -113,7 +113,9 @@ def test_an_empty_sample_is_refused(train):
 @given(st.lists(st.text(), min_size=1))
 def test_batches_give_sentencepieces_ids(model_file, texts):
     model = load_model(str(model_file))
-    assert encode(model, pa.array(texts)).to_pylist() == [model.encode(text) for text in texts]
+    assert encode_plainly(model, pa.array(texts)).to_pylist() == [
+        model.encode(text) for text in texts
+    ]
 
 
 def test_a_vocabulary_past_16_bits_is_stored_whole(tmp_path):

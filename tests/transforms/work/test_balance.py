@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from newsmill.flows.engine.direct import Crew
 from newsmill.flows.progress import Progress
 from newsmill.flows.stages.steps import Steps
 from newsmill.transforms.errors import NewsmillError
@@ -60,10 +61,10 @@ def test_halves_of_a_group_that_ran_at_the_same_time(tmp_path):
 
 
 def test_a_runner_that_does_nothing_stops_the_run_and_no_work_is_kept(tmp_path, monkeypatch):
-    monkeypatch.setattr("newsmill.flows.engine.direct.run_pipeline", lambda *_: None)
+    monkeypatch.setattr("newsmill.flows.engine.direct.Crew.run_pipeline", lambda *_: None)
     scratch = Scratch(f"{tmp_path}/run")
     scratch.write_receipt("clean", 0)
     pipeline = partial(CountLines, Buckets(scratch, [0], 1), Settings().boilerplate)
     with pytest.raises(NewsmillError, match="lost, repeated or split"):
-        Steps(scratch, 1, Progress()).pipeline("count lines", pipeline, 1)
+        Steps(scratch, Crew(1), Progress()).pipeline("count lines", pipeline, 1)
     assert not scratch.units_done()

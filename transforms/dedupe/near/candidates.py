@@ -7,20 +7,15 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from newsmill.transforms.bulk.repeats import may_repeat
 from newsmill.transforms.dedupe.near.minhash import BANDS, BINS, band_keys
 from newsmill.transforms.dedupe.ranks import BEST_FIRST, RANK_COLUMNS, Tier
 from newsmill.transforms.settings.corpus import DedupeSettings
 from newsmill.transforms.work.buckets import Buckets, byte_rows
-from newsmill.transforms.work.parts import part_of, read_part, row_of
+from newsmill.transforms.work.parts import fetch, part_of
 from newsmill.transforms.work.published import FIRST_PUBLISHED_PART
-from newsmill.transforms.work.slices import (
-    Integers,
-    Routed,
-    Slice,
-    read_slices,
-    write_slices,
-    write_table,
-)
+from newsmill.transforms.work.slices import Routed, Slice, read_slices, write_slices
+from newsmill.transforms.work.tables import Integers, write_table
 
 # `excess` is the estimated similarity less the threshold that applies to the pair.
 # `crowded`: the two met among so many others that not all pairs were tried.
@@ -38,9 +33,9 @@ _ROWS_A_COMPARISON = 1_024
 
 def key_by_band(buckets: Buckets, part: int, standing: Slice) -> Routed:
     """From the articles of a part that no other rule has dropped, to band buckets."""
-    places = read_slices([standing])["place"].to_numpy()
-    stored = byte_rows(read_part(buckets.scratch, part, ["signature"])["signature"])
-    keys = band_keys(stored[row_of(places)]).ravel()
+    places = np.sort(read_slices([standing])["place"].to_numpy())
+    stored = pa.concat_tables(fetch(buckets.scratch, places, ["signature"]))
+    keys = band_keys(byte_rows(stored["signature"])).ravel()
     table = pa.table({"band": keys, "place": np.repeat(places, BANDS)})
     return buckets.scatter("band-keys", part, table, keys)
 
@@ -48,19 +43,20 @@ def key_by_band(buckets: Buckets, part: int, standing: Slice) -> Routed:
 def find_shared_bands(buckets: Buckets, bucket: int, slices: Iterable[Slice]) -> Routed:
     """From a band bucket to the parts whose signatures it needs."""
     keys = read_slices(slices)
-    bands = np.sort(keys["band"].to_numpy())
-    keys = keys.filter(pc.is_in(keys["band"], pa.array(bands[1:][bands[1:] == bands[:-1]])))
+    keys = keys.take(may_repeat(keys["band"].to_numpy()))
     is_new = part_of(keys["place"].to_numpy()) < FIRST_PUBLISHED_PART
     wanted = keys.filter(pc.is_in(keys["band"], keys["band"].filter(is_new)))
     path = buckets.file("band-requests", bucket)
-    return write_slices(path, wanted, part_of(wanted["place"].to_numpy()))
+    return write_slices(path, wanted, buckets.holders(wanted["place"].to_numpy()))
 
 
 def fetch_signatures(buckets: Buckets, part: int, slices: Iterable[Slice]) -> Routed:
     """From a part back to band buckets, now with the signatures."""
-    wanted = read_slices(slices)
-    articles = read_part(buckets.scratch, part, ["signature", "split", *RANK_COLUMNS])
-    members = articles.take(row_of(wanted["place"].to_numpy()))
+    wanted = read_slices(slices).sort_by("place")
+    found = fetch(
+        buckets.scratch, wanted["place"].to_numpy(), ["signature", "split", *RANK_COLUMNS]
+    )
+    members = pa.concat_tables(found)
     members = members.append_column("band", wanted["band"])
     return buckets.scatter("band-members", part, members, wanted["band"].to_numpy())
 

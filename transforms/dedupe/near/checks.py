@@ -1,21 +1,17 @@
 """The true similarity of candidate pairs, from their texts."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 
-from newsmill.transforms.dedupe.grams import gram_set, similarity
-from newsmill.transforms.work.buckets import Buckets, Words
-from newsmill.transforms.work.parts import fetch, part_of
-from newsmill.transforms.work.slices import (
-    Routed,
-    Slice,
-    read_slices,
-    write_slices,
-    write_table,
-)
+from newsmill.transforms.bulk.texts import whole
+from newsmill.transforms.dedupe.grams import GramSets
+from newsmill.transforms.text.in_bulk import fold_all
+from newsmill.transforms.work.buckets import Buckets
+from newsmill.transforms.work.parts import fetch
+from newsmill.transforms.work.slices import Routed, Slice, read_slices, write_slices
+from newsmill.transforms.work.tables import write_table
 
 CHECKED = pa.schema({"worse": pa.int64(), "better": pa.int64(), "similarity": pa.float64()})
 
@@ -27,7 +23,7 @@ def plan_checks(buckets: Buckets, pairs: pa.Table) -> tuple[Routed, dict[int, Sl
     wanted = pa.table({"place": np.concatenate([worse, better]), "bucket": np.tile(homes, 2)})
     wanted = wanted.group_by(["place", "bucket"], use_threads=False).aggregate([])
     path = buckets.scratch.file("text-requests", 0)
-    requests = write_slices(path, wanted, part_of(wanted["place"].to_numpy()))
+    requests = write_slices(path, wanted, buckets.holders(wanted["place"].to_numpy()))
     return requests, dict(write_slices(buckets.scratch.file("pairs", 0), pairs, homes))
 
 
@@ -35,7 +31,8 @@ def fetch_texts(buckets: Buckets, part: int, request: Slice) -> Routed:
     """From a part to the buckets that hold its articles' pairs."""
     wanted = read_slices([request])
     places, rows = np.unique(wanted["place"].to_numpy(), return_inverse=True)
-    texts = pa.concat_tables(fetch(buckets.scratch, places, ["place", "text"])).take(rows)
+    found = pa.concat_tables(fetch(buckets.scratch, places, ["text"]))
+    texts = pa.table({"place": places, "text": fold_all(whole(found["text"]))}).take(rows)
     path = buckets.file("pair-texts", part)
     return write_slices(path, texts, wanted["bucket"].to_numpy())
 
@@ -46,12 +43,7 @@ def check_pairs(
     fetched = read_slices(slices).sort_by("place")
     places, texts = fetched["place"].to_numpy(), fetched["text"].combine_chunks()
     pairs = read_slices([pairs_of[bucket]]).sort_by("worse")
-
-    @lru_cache(maxsize=256)
-    def grams(row: int) -> Words:
-        return gram_set(texts[row].as_py())
-
     rows = (places.searchsorted(pairs[side].to_numpy()).tolist() for side in ("worse", "better"))
-    measured = [similarity(grams(one), grams(other)) for one, other in zip(*rows, strict=True)]
+    measured = list(map(GramSets(texts).similarity, *rows))
     checked = pa.table([pairs["worse"], pairs["better"], measured], schema=CHECKED)
     write_table(buckets.scratch.file("checked", bucket), checked)

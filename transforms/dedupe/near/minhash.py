@@ -4,14 +4,14 @@ A signature keeps a byte of each bin's least hash. The share of equal bytes in t
 estimates the texts' similarity. Corpora store signatures, so a change needs a new hash version.
 """
 
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 import numpy.typing as npt
+import pyarrow as pa
 
-from newsmill.transforms.batches import pack
-from newsmill.transforms.dedupe.grams import GRAM, gram_hashes, mixed, padded
+from newsmill.transforms.bulk.compiled import Bytes, Integers, compiled, index, utf8_of
+from newsmill.transforms.dedupe.grams import hash_grams, mixed, room_for_grams
 from newsmill.transforms.work.buckets import Words
 
 Signatures = npt.NDArray[np.uint8]
@@ -21,16 +21,15 @@ BINS = 128
 BANDS = 25
 _BINS_A_BAND = 5
 
-_EMPTY = np.iinfo(np.uint32).max
-# Few enough for the hashes to stay in the processor's cache.
-_CHARACTERS_A_BATCH = 32_768
+_EMPTY = 1 << 31
 
 
-def signatures(folded: Sequence[str]) -> Signatures:
+def signatures(folded: pa.Array) -> Signatures:
     """A row of `BINS` bytes for each folded text."""
-    batches = pack(map(padded, folded), len, _CHARACTERS_A_BATCH)
-    least = np.concatenate([np.empty(0, np.uint32), *map(_least_hashes, batches)])
-    return _filled(least).astype(np.uint8).reshape(-1, BINS)
+    rows = np.empty((len(folded), BINS), np.uint8)
+    data, bounds = utf8_of(folded)
+    _sign(data, bounds, room_for_grams(bounds), _donors(), np.empty(BINS, np.int64), rows)
+    return rows
 
 
 def band_keys(rows: Signatures) -> Words:
@@ -41,34 +40,35 @@ def band_keys(rows: Signatures) -> Words:
     return keys.view("<u8").reshape(-1, BANDS)
 
 
-def _least_hashes(texts: list[str]) -> npt.NDArray[np.uint32]:
-    lengths = np.array([len(text) for text in texts])
-    hashes = gram_hashes("".join(texts) + "\0" * (GRAM - 1))
-    cells = np.repeat(np.arange(len(texts)) * BINS, lengths)
-    cells += (hashes >> np.uint64(57)).view(np.int64)
-    values = (hashes >> np.uint64(24)).astype(np.uint32) >> 1
-    # These grams reach into the next text.
-    values[np.cumsum(lengths)[:, None] - np.arange(1, GRAM)] = _EMPTY
-    least = np.full(len(texts) * BINS, _EMPTY, np.uint32)
-    np.minimum.at(least, cells, values)
-    return least
-
-
-def _filled(least: npt.NDArray[np.uint32]) -> npt.NDArray[np.uint32]:
-    """A short text leaves bins empty. Each takes the first full one in an order of its own."""
-    filled = least.copy()
-    empty = np.flatnonzero(least == _EMPTY)
-    for steps in _steps_to_donors():
-        if not len(empty):
-            break
-        donated = least[empty + steps[empty % BINS]]
-        filled[empty] = donated
-        empty = empty[donated == _EMPTY]
-    return filled
+@compiled
+def _sign(
+    data: Bytes, bounds: Integers, grams: Integers, donors: Bytes, least: Integers, rows: Signatures
+) -> None:
+    for row in range(len(rows)):
+        for cell in range(BINS):
+            least[cell] = _EMPTY
+        for at in range(hash_grams(data, bounds[row], bounds[row + 1], grams)):
+            gram = grams[index(at)]
+            cell = gram >> 57 & BINS - 1
+            least[cell] = min(least[cell], gram >> 25 & _EMPTY - 1)
+        # A short text leaves bins empty. Each takes the first full one in an order of its own.
+        for cell in range(BINS):
+            value, attempt = least[cell], 0
+            while value == _EMPTY:
+                value, attempt = least[donors[cell, index(attempt)]], attempt + 1
+            rows[row, cell] = value & 0xFF
 
 
 @cache
-def _steps_to_donors() -> npt.NDArray[np.int64]:
-    """By attempt and bin."""
-    lots = mixed(np.arange(1, BINS * BINS + 1, dtype=np.uint64)).reshape(BINS, BINS)
-    return np.argsort(lots, axis=0) - np.arange(BINS)
+def _donors() -> Bytes:
+    """By bin and attempt."""
+    lots = np.arange(1, BINS * BINS + 1)
+    _mix(lots)
+    order = np.argsort(lots.view(np.uint64).reshape(BINS, BINS), axis=0)
+    return np.ascontiguousarray(order.T, np.uint8)
+
+
+@compiled
+def _mix(words: Integers) -> None:
+    for at in range(len(words)):
+        words[at] = mixed(words[at])

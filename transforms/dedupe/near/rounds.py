@@ -11,10 +11,10 @@ from newsmill.transforms.dedupe.near.candidates import CANDIDATES
 from newsmill.transforms.dedupe.near.checks import CHECKED
 from newsmill.transforms.dedupe.ranks import VERDICTS, best_first_sql
 from newsmill.transforms.settings.corpus import DedupeSettings
-from newsmill.transforms.work.ledger import Ledger, load, write_units
-from newsmill.transforms.work.parts import ROW_BITS
+from newsmill.transforms.work.buckets import Buckets
+from newsmill.transforms.work.ledger import Ledger, load
 from newsmill.transforms.work.scratch import Scratch
-from newsmill.transforms.work.slices import Routed
+from newsmill.transforms.work.slices import Routed, write_slices
 
 MOST_ROUNDS = 5
 
@@ -50,12 +50,16 @@ SELECT count(*) FROM proposed
 WHERE {_IN_A_CROWD} AND worse NOT IN (SELECT place FROM near_verdicts)
   AND worse IN (SELECT worse FROM checked WHERE similarity >= ?)
 """
-_STANDING = (
-    f"SELECT place, place >> {ROW_BITS} AS unit FROM articles ANTI JOIN verdicts USING (place)"
-)
-_SURVIVORS = f"""
-SELECT place, unit FROM ({_STANDING}) ANTI JOIN near_verdicts USING (place)
+_STANDING = "SELECT place FROM articles ANTI JOIN verdicts USING (place)"
+_SURVIVORS = """
+SELECT place, n_bytes
+FROM articles ANTI JOIN near_verdicts USING (place)
 WHERE place IN (SELECT unnest([worse, better]) FROM in_crowds)
+"""
+_SHARE = """
+SELECT greatest(
+    count(*) / (SELECT count(*) FROM articles), sum(n_bytes) / (SELECT sum(n_bytes) FROM articles)
+) FROM survivors
 """
 
 
@@ -68,10 +72,16 @@ class Rounds:
         load(ledger, "near_verdicts", [], VERDICTS)
         ledger.execute("CREATE TABLE in_crowds AS SELECT worse, better FROM checked")
 
-    def entrants(self, scratch: Scratch, *, first: bool) -> Routed:
-        """The articles that take part in a round, by part."""
-        query = _STANDING if first else _SURVIVORS
-        return write_units(self._ledger, query, scratch.file("entrants", 0))
+    def begin(self, buckets: Buckets, scratch: Scratch, *, first: bool) -> tuple[Buckets, Routed]:
+        """A round's buckets, and the articles that take part in it."""
+        query, share = _STANDING, 1.0
+        if not first:
+            self._ledger.execute(f"CREATE OR REPLACE TEMP TABLE survivors AS {_SURVIVORS}")
+            query, [(share,)] = "SELECT place FROM survivors", self._ledger.sql(_SHARE).fetchall()
+        buckets = buckets.for_share(scratch, share or 0)
+        entrants = self._ledger.sql(query).to_arrow_table()
+        units = buckets.holders(entrants["place"].to_numpy())
+        return buckets, write_slices(scratch.file("entrants", 0), entrants, units)
 
     def pairs_to_check(self, scratch: Scratch) -> pa.Table:
         load(self._ledger, "candidates", scratch.files("candidates"), CANDIDATES)

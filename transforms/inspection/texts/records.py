@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,14 +15,14 @@ from newsmill.transforms import storage
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.extract.languages import language
 from newsmill.transforms.extract.pieces import rows_of
-from newsmill.transforms.extract.record import Record, Rejection, identify, read_record
+from newsmill.transforms.extract.record import Record, Rejection, each_record
+from newsmill.transforms.extract.tally import Tally
 from newsmill.transforms.inspection.texts import plain
 from newsmill.transforms.inspection.texts.text import Text, verbatim
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.sources.columns import TEXT_FIELDS, map_columns
 from newsmill.transforms.sources.discover import discover
 from newsmill.transforms.sources.kinds import kind_of
-from newsmill.transforms.sources.rows import Row
 from newsmill.transforms.sources.streams import COMPRESSED_ENDING
 from newsmill.transforms.sources.units import chunks, read_plan
 from newsmill.transforms.text.compose import clean_article
@@ -85,12 +86,13 @@ def _name(place: str, record_id: object) -> str:
 
 def _articles(path: str, lang: str | None) -> Iterator[Text]:
     rows = with_text = 0
-    for place, row in _rows(path):
-        record = read_record(row, doc_id := identify(row), _SETTINGS)
+    for place, record in _records(path):
         rows += 1
-        with_text += bool(row.fault) or any(name in row.fields for name in TEXT_FIELDS)
+        with_text += isinstance(record, Rejection) or any(
+            getattr(record, name) for name in TEXT_FIELDS
+        )
         name, read = _name(place, record.id), partial(_cleaned, place, record)
-        yield Text(name, lang or record.lang, bytes.fromhex(doc_id), read)
+        yield Text(name, lang or record.lang, bytes.fromhex(record.doc_id), read)
     if rows and not with_text:
         raise InputError(
             f"{path} has no field for a text, such as text, title or content. "
@@ -98,16 +100,16 @@ def _articles(path: str, lang: str | None) -> Iterator[Text]:
         )
 
 
-def _rows(path: str) -> Iterator[tuple[str, Row]]:
+def _records(path: str) -> Iterator[tuple[str, Record | Rejection]]:
     sources = discover([path], os.devnull, _SETTINGS)
     with read_plan(sources, _SETTINGS, {}) as plan:
         for unit in plan.units:
             for chunk in chunks(unit, _SETTINGS):
-                for row in rows_of(chunk, unit.source.name, {}, ""):
-                    yield f"{path}, {chunk.row_noun} {row.number}", row
+                rows = rows_of(chunk, unit.source.name, {}, "")
+                yield from each_record(replace(rows, source=path), _SETTINGS, Tally())
 
 
 def _cleaned(place: str, record: Record | Rejection) -> str:
     if isinstance(record, Rejection):
-        raise InputError(f"{place} cannot be read: {record.detail}")
+        raise InputError(f"{place} cannot be read{(record.detail or '').removeprefix(place)}")
     return clean_article(record.title, record.description, record.content).text

@@ -39,9 +39,10 @@ def test_new_late_and_unmarked_rows_are_read(table, column, overlap):
     insert(
         "(90, '2020-03-01 06:00:01-05:00', 'late'), (101, '2020-03-02', 'new'), (NULL, NULL, '?')"
     )
-    second = read(source, watermarks=first.watermarks | {"other": "kept"}, **options)
+    second = read(source, watermarks=first.watermarks | {"other": "7"}, **options)
     assert second.titles == ["last", "late", "new", "?"]
-    assert second.watermarks["other"] == "kept"
+    # A run's marks say which databases it read, and so whose held-back rows it took.
+    assert "other" not in second.watermarks
     assert "late" not in read(source, watermarks=second.watermarks, **options).titles
     assert len(read(source, watermarks=second.watermarks).titles) == 5
 

@@ -1,0 +1,77 @@
+"""Loops over every byte, which Numba compiles, and the views of Arrow's memory that they take."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+from numba.core.registry import cpu_target
+
+Bytes = npt.NDArray[np.uint8]
+Integers = npt.NDArray[np.int64]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+CODE_POINTS = 0x110000
+
+# Numba's `int` leaves a byte unsigned, and makes a float of its sum with a signed number.
+signed = cast(Callable[[Any], int], np.int64)
+# An unsigned index spares the test for counting from the end.
+index = cast(Callable[[Any], int], np.uint64)
+
+# Indices are checked, so that a fault is an error and never a garbled text. Callers allocate all
+# arrays, which spares counting the references to them.
+_OPTIONS: dict[str, Any] = {"boundscheck": True, "_nrt": False, "no_cfunc_wrapper": True}
+_NOT_FROM_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True}
+
+
+def compiled(function: Function) -> Function:
+    """Machine code is kept on disk, so only the first call after installing waits for it."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # Numba found no folder to write to.
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """For a helper of compiled functions. Those of other files do not notice when it is edited."""
+    return cast(Function, numba.njit(forceinline=True, **_OPTIONS | _NOT_FROM_PYTHON)(function))
+
+
+def start_compiler() -> None:
+    """Take now the third of a second that the first call of any compiled function takes."""
+    cpu_target.target_context.refresh()
+
+
+def utf8_of(texts: pa.Array) -> tuple[Bytes, Integers]:
+    """The bytes of texts without nulls, and where each starts, and the last one ends."""
+    texts = texts.cast(pa.large_string())
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets or bytes(8), np.int64)[texts.offset :][: len(texts) + 1]
+    return read_only(data or b"")[bounds[0] : bounds[-1]], bounds - bounds[0]
+
+
+def read_only(data: bytes | pa.Buffer) -> Bytes:
+    """Numba would compile a function again for an array that differs in this."""
+    return np.frombuffer(memoryview(data).toreadonly(), np.uint8)
+
+
+def texts_of(data: Bytes, bounds: Integers) -> pa.Array:
+    buffers = [None, pa.py_buffer(bounds), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string(), len(bounds) - 1, buffers)
+
+
+@inlined
+def character_at(data: Bytes, start: int) -> tuple[int, int]:
+    """A code point of valid UTF-8, and where the next one starts."""
+    first = signed(data[index(start)])
+    if first < 0x80:
+        return first, start + 1
+    second = signed(data[index(start + 1)]) & 63
+    if first < 0xE0:
+        return (first & 31) << 6 | second, start + 2
+    third = signed(data[index(start + 2)]) & 63
+    if first < 0xF0:
+        return (first & 15) << 12 | second << 6 | third, start + 3
+    return (first & 7) << 18 | second << 12 | third << 6 | signed(data[start + 3]) & 63, start + 4

@@ -1,0 +1,103 @@
+"""Columns of texts, of which only the few that need it pass through Python."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Flags = npt.NDArray[np.bool_]
+
+TEXT = pa.large_string()
+
+
+def text(value: str | None) -> pa.Scalar:
+    return pa.scalar(value, TEXT)
+
+
+def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def flags(column: pa.Array | pa.ChunkedArray) -> Flags:
+    """A null counts as false."""
+    return np.array(column.fill_null(False), np.bool_)
+
+
+def are_filled(texts: pa.Array | pa.ChunkedArray) -> Flags:
+    return flags(pc.greater(pc.binary_length(texts), 0))
+
+
+def or_null(texts: pa.Array) -> pa.Array:
+    return pc.if_else(are_filled(texts), texts, text(None))
+
+
+def matching(texts: pa.Array, pattern: str) -> Flags:
+    """`pattern` is for RE2, which is fast because it has no lookaround."""
+    return flags(pc.match_substring_regex(texts, pattern))
+
+
+def columns_of(table: pa.Table) -> dict[str, pa.Array]:
+    return dict(zip(table.column_names, map(whole, table.columns), strict=True))
+
+
+def rows_where(table: pa.Table, where: Flags) -> pa.Table:
+    return table if where.all() else table.filter(where)
+
+
+def chosen(column: pa.Array, where: Flags) -> list[Any]:
+    values: list[Any] = (column if where.all() else column.filter(where)).to_pylist()
+    return values
+
+
+def as_bytes(texts: pa.Array) -> list[bytes]:
+    values: list[bytes] = texts.cast(pa.large_binary()).to_pylist()
+    return values
+
+
+def replaced(column: pa.Array, where: Flags, values: Iterable[Any]) -> pa.Array:
+    if not where.any():
+        return column
+    new = values if isinstance(values, pa.Array) else pa.array(list(values), column.type)
+    return new if where.all() else pc.replace_with_mask(column, pa.array(where), new)
+
+
+def applied(rule: Callable[[str], Any], texts: pa.Array, where: Flags) -> pa.Array:
+    """`rule` for each text, given that it changes none but those `where`.
+
+    >>> applied(str.upper, texts := pa.array(["A", "b"]), matching(texts, "[a-z]")).to_pylist()
+    ['A', 'B']
+    """
+    return replaced(texts, where, map(rule, chosen(texts, where)))
+
+
+def by_value(rule: Callable[[str], Any], texts: pa.Array, kind: pa.DataType = TEXT) -> pa.Array:
+    """`rule` for each text, called once for those that are equal."""
+    encoded = texts.dictionary_encode()
+    return pa.array(map(rule, encoded.dictionary.to_pylist()), kind).take(encoded.indices)
+
+
+def joined(columns: Sequence[pa.Array], joint: str = "") -> pa.Array:
+    return pc.binary_join_element_wise(*columns, text(joint))
+
+
+def as_lines(first: pa.Array, second: pa.Array) -> pa.Array:
+    r"""With a line break between them, unless one is empty.
+
+    >>> as_lines(pa.array(["a", "", "c"], TEXT), pa.array(["b", "b", ""], TEXT)).to_pylist()
+    ['a\nb', 'b', 'c']
+    """
+    joints = pc.if_else(are_filled(first) & are_filled(second), text("\n"), text(""))
+    return pc.binary_join_element_wise(first, second, joints)
+
+
+def slices_of(texts: pa.Array, size: int = 1 << 19) -> list[pa.Array]:
+    """One or more of about `size` bytes, which is what the processor's cache holds."""
+    portions = np.cumsum(pc.binary_length(texts).to_numpy()) // size
+    starts = [0, *(np.flatnonzero(np.diff(portions)) + 1).tolist(), len(texts)]
+    return [texts[start:end] for start, end in pairwise(starts)]

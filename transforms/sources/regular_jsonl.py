@@ -1,0 +1,100 @@
+"""JSON Lines by Arrow's parser, for a chunk of which that gives just what `jsonl.parse` gives."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import json
+
+from newsmill.transforms.bulk.texts import TEXT, columns_of
+from newsmill.transforms.sources.columns import Layout, Mapper
+from newsmill.transforms.sources.row_table import RowTable
+
+_ARROWS_OWN_NUMBER = re.compile(rb"Inf\s*[,}\]]|-NaN")
+_SAMPLE_BYTES = 1 << 15
+# Deeper than this, Python's parser may give up where Arrow's does not.
+_MOST_NESTING = 100
+
+
+def parse(data: bytes, first_line: int, mapper: Mapper) -> RowTable | None:
+    lines = _object_lines(data)
+    try:
+        table = _read(data, mapper) if lines else None
+    except (pa.ArrowException, UnicodeError):
+        return None
+    if table is None or table.num_rows != lines:
+        return None
+    layout = mapper(tuple(table.column_names))
+    if not _is_each_rows(layout, table, mapper):
+        return None
+    columns = columns_of(table.select(_read_names(layout)))
+    if any(_loses_spelling(column, data) for column in columns.values()):
+        return None
+    texts = {name: column.cast(TEXT) for name, column in columns.items()}
+    return RowTable.of_columns(first_line + np.arange(lines), texts, layout)
+
+
+def _object_lines(data: bytes) -> int:
+    """The number of lines, if each begins and ends with an object and is not deeply nested."""
+    view = np.frombuffer(data, np.uint8)
+    ends = np.flatnonzero(view == ord("\n"))
+    if not data.endswith(b"\n"):
+        return 0
+    starts, lasts = np.append(0, ends[:-1] + 1), ends - 1 - (view[ends - 1] == ord("\r"))
+    if (view[starts] != ord("{")).any() or (view[lasts] != ord("}")).any():
+        return 0
+    # Arrow follows nesting by recursion, and would crash. The mask makes { of [.
+    openings = np.flatnonzero(view | 0x20 == ord("{"))
+    counts = np.diff(openings.searchsorted(np.append(0, ends)))
+    for line in np.flatnonzero(counts > _MOST_NESTING).tolist():
+        if _may_nest_deeply(data[starts[line] : ends[line]]):
+            return 0
+    return len(ends)
+
+
+def _may_nest_deeply(line: bytes) -> bool:
+    outside = line.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2]
+    return sum(map(b"".join(outside).count, b"[{")) > _MOST_NESTING
+
+
+def _read(data: bytes, mapper: Mapper) -> pa.Table:
+    """Arrow takes some texts for dates, so it is told which columns the first lines have."""
+    sample = _table(data[: data.find(b"\n", _SAMPLE_BYTES) + 1 or None], pa.schema([]))
+    read = _read_names(mapper(tuple(sample.column_names)))
+    kinds = ((each.name, each.type) for each in sample.schema)
+    texts = {name: TEXT for name, kind in kinds if name in read and kind != pa.int64()}
+    table = _table(data, pa.schema(texts))
+    # Arrow checks no UTF-8.
+    pa.array([data], pa.large_binary()).cast(TEXT)
+    table.validate(full=True)
+    if "double" in str(table.schema.types) and _ARROWS_OWN_NUMBER.search(data):
+        raise pa.ArrowInvalid("Python's parser takes fewer spellings of numbers")
+    return table
+
+
+def _table(data: bytes, schema: pa.Schema) -> pa.Table:
+    whole = json.ReadOptions(use_threads=False, block_size=len(data) + 1)
+    return json.read_json(pa.BufferReader(data), whole, json.ParseOptions(explicit_schema=schema))
+
+
+def _read_names(layout: Layout) -> list[str]:
+    return list(dict.fromkeys(name for names in layout.columns.values() for name in names))
+
+
+def _is_each_rows(layout: Layout, table: pa.Table, mapper: Mapper) -> bool:
+    """A null may be a key that its line lacks. That line could then be read by other columns."""
+    if layout.twins:
+        return False
+    for field, (name, *others) in layout.columns.items():
+        if table[name].null_count:
+            without = mapper(tuple(each for each in table.column_names if each != name))
+            if without.columns.get(field, ()) != tuple(others):
+                return False
+    return True
+
+
+def _loses_spelling(column: pa.Array, data: bytes) -> bool:
+    if column.type == pa.int64():
+        return bool(pc.any(pc.equal(column, 0)).as_py()) and b"-0" in data
+    return column.type not in (TEXT, pa.string(), pa.null())

@@ -1,0 +1,1 @@
+"""SentencePiece's ids for a BPE model, with each distinct word merged only once."""
