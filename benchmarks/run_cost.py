@@ -3,36 +3,58 @@
 python benchmarks/run_cost.py newsmill run ARTICLES --out DIR --no-prefect
 """
 
+import re
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 import psutil
 
 SECONDS_BETWEEN_LOOKS = 0.1
+LOOKS_BETWEEN_LISTINGS = 5
 
 
-def resident_bytes(root: psutil.Process) -> int:
-    """Pages that processes share count once for each, so this errs on the high side."""
-    total = 0
+class Cost(NamedTuple):
+    """`peak` adds up resident sizes, in which a shared page counts once for each process."""
+
+    seconds: float
+    peak: int
+    stages: dict[str, float]
+
+    def __str__(self) -> str:
+        stages = ", ".join(f"{name} {seconds}" for name, seconds in self.stages.items())
+        return f"{self.seconds:.1f} s, {self.peak / 1e9:.2f} GB at the peak ({stages})"
+
+
+def resident_bytes(process: psutil.Process) -> int:
     with suppress(psutil.Error):
-        for process in [root, *root.children(recursive=True)]:
-            with suppress(psutil.Error):
-                total += process.memory_info().rss
-    return total
+        return process.memory_info().rss
+    return 0
 
 
-def main(command: list[str]) -> int:
-    start = time.monotonic()
-    child = subprocess.Popen(command)
-    root, peak = psutil.Process(child.pid), 0
-    while child.poll() is None:
-        peak = max(peak, resident_bytes(root))
-        time.sleep(SECONDS_BETWEEN_LOOKS)
-    print(f"{time.monotonic() - start:.1f} s, {peak / 1e9:.2f} GB at the peak", file=sys.stderr)
-    return child.returncode
+def cost_of(command: list, **options) -> Cost:
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.monotonic()
+        child = subprocess.Popen(command, stdout=log, stderr=log, **options)
+        root, peak = psutil.Process(child.pid), 0
+        while child.poll() is None:
+            # Listing processes costs enough to slow the command down.
+            family = [root, *root.children(recursive=True)]
+            for _ in range(LOOKS_BETWEEN_LISTINGS):
+                peak = max(peak, sum(map(resident_bytes, family)))
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(SECONDS_BETWEEN_LOOKS)
+        seconds = time.monotonic() - start
+        log.seek(0)
+        output = log.read()
+    if child.returncode:
+        sys.exit(output[-5000:])
+    stages = re.findall(r"(\w+): done in ([\d.]+) s", output)
+    return Cost(seconds, peak, {name: float(taken) for name, taken in stages})
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    print(cost_of(sys.argv[1:]))
