@@ -159,6 +159,12 @@ def test_what_was_not_read_is_named(build, tmp_path):
         assert warning in done.stdout
 
 
+def test_a_part_of_nothing_but_blank_lines(build, tmp_path):
+    source = tmp_path / "gaps.jsonl"
+    source.write_bytes(b"\n" * 3_000_000 + b'{"content": "The pier reopens.", "lang": "en"}\n')
+    assert query(build(source)[0], "SELECT text FROM documents") == [("The pier reopens.",)]
+
+
 def test_real_articles(build, shared_articles):
     out, _ = build(shared_articles / "mixed-feeds.jsonl.zst")
     both = "SELECT id FROM documents UNION ALL SELECT id FROM dropped"

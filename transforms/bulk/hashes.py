@@ -22,7 +22,7 @@ def identities(fields: Sequence[pa.Array]) -> pa.Array:
     """The `hashing.identity` of each row's fields, less those that are null."""
     parts = []
     for field in fields:
-        if field.null_count < len(field):
+        if field.null_count < len(field) or not len(field):
             counts = pa.array(lengths(field), mask=flags(field.is_null()))
             parts += [joined([counts.cast(TEXT), text(":")]), field]
     spelled = pc.binary_join_element_wise(*parts, text(""), text(""), null_handling="replace")

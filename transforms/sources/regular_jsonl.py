@@ -15,12 +15,13 @@ _ARROWS_OWN_NUMBER = re.compile(rb"Inf\s*[,}\]]|-NaN")
 _SAMPLE_BYTES = 1 << 15
 # Deeper than this, Python's parser may give up where Arrow's does not.
 _MOST_NESTING = 100
+_MOST_KEYS = 200
 
 
 def parse(data: bytes, first_line: int, mapper: Mapper) -> RowTable | None:
     lines = _object_lines(data)
     try:
-        table = _read(data, mapper) if lines else None
+        table = _read(data) if lines else None
     except (pa.ArrowException, UnicodeError):
         return None
     if table is None or table.num_rows != lines:
@@ -36,7 +37,7 @@ def parse(data: bytes, first_line: int, mapper: Mapper) -> RowTable | None:
 
 
 def _object_lines(data: bytes) -> int:
-    """The number of lines, if each begins and ends with an object and is not deeply nested."""
+    """The number of lines, if each begins and ends with an object."""
     view = np.frombuffer(data, np.uint8)
     ends = np.flatnonzero(view == ord("\n"))
     if not data.endswith(b"\n"):
@@ -44,38 +45,45 @@ def _object_lines(data: bytes) -> int:
     starts, lasts = np.append(0, ends[:-1] + 1), ends - 1 - (view[ends - 1] == ord("\r"))
     if (view[starts] != ord("{")).any() or (view[lasts] != ord("}")).any():
         return 0
-    # Arrow follows nesting by recursion, and would crash. The mask makes { of [.
-    openings = np.flatnonzero(view | 0x20 == ord("{"))
-    counts = np.diff(openings.searchsorted(np.append(0, ends)))
-    for line in np.flatnonzero(counts > _MOST_NESTING).tolist():
-        if _may_nest_deeply(data[starts[line] : ends[line]]):
-            return 0
     return len(ends)
 
 
 def _may_nest_deeply(line: bytes) -> bool:
+    """Arrow follows nesting by recursion, and would crash."""
     outside = line.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2]
     return sum(map(b"".join(outside).count, b"[{")) > _MOST_NESTING
 
 
-def _read(data: bytes, mapper: Mapper) -> pa.Table:
-    """Arrow takes some texts for dates, so it is told which columns the first lines have."""
-    sample = _table(data[: data.find(b"\n", _SAMPLE_BYTES) + 1 or None], pa.schema([]))
-    read = _read_names(mapper(tuple(sample.column_names)))
-    kinds = ((each.name, each.type) for each in sample.schema)
-    texts = {name: TEXT for name, kind in kinds if name in read and kind != pa.int64()}
-    table = _table(data, pa.schema(texts))
+def _read(data: bytes) -> pa.Table | None:
+    """With the keys of the first lines. Arrow would fill a column for each key of any line."""
+    sample = data[: data.find(b"\n", _SAMPLE_BYTES) + 1 or None]
+    if any(map(_may_nest_deeply, sample.split(b"\n"))):
+        return None
+    fields = [each.with_type(_widened(each.type)) for each in _table(sample, None).schema]
+    if str(pa.struct(fields)).count(":") > _MOST_KEYS:
+        return None
+    table = _table(data, pa.schema(fields))
     # Arrow checks no UTF-8.
     pa.array([data], pa.large_binary()).cast(TEXT)
     table.validate(full=True)
-    if "double" in str(table.schema.types) and _ARROWS_OWN_NUMBER.search(data):
-        raise pa.ArrowInvalid("Python's parser takes fewer spellings of numbers")
-    return table
+    has_other_numbers = "double" in str(table.schema.types) and _ARROWS_OWN_NUMBER.search(data)
+    return None if has_other_numbers else table
 
 
-def _table(data: bytes, schema: pa.Schema) -> pa.Table:
+def _widened(kind: pa.DataType) -> pa.DataType:
+    """Arrow takes some texts for dates, and what is null at first is most often text later."""
+    if pa.types.is_list(kind):
+        return pa.list_(_widened(kind.value_type))
+    if pa.types.is_struct(kind):
+        return pa.struct([each.with_type(_widened(each.type)) for each in kind])
+    return kind if kind in (pa.int64(), pa.float64(), pa.bool_()) else TEXT
+
+
+def _table(data: bytes, schema: pa.Schema | None) -> pa.Table:
     whole = json.ReadOptions(use_threads=False, block_size=len(data) + 1)
-    return json.read_json(pa.BufferReader(data), whole, json.ParseOptions(explicit_schema=schema))
+    others = "infer" if schema is None else "error"
+    keys = json.ParseOptions(explicit_schema=schema, unexpected_field_behavior=others)
+    return json.read_json(pa.BufferReader(data), whole, keys)
 
 
 def _read_names(layout: Layout) -> list[str]:
@@ -97,4 +105,4 @@ def _is_each_rows(layout: Layout, table: pa.Table, mapper: Mapper) -> bool:
 def _loses_spelling(column: pa.Array, data: bytes) -> bool:
     if column.type == pa.int64():
         return bool(pc.any(pc.equal(column, 0)).as_py()) and b"-0" in data
-    return column.type not in (TEXT, pa.string(), pa.null())
+    return column.type != TEXT

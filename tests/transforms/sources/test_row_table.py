@@ -49,9 +49,10 @@ def test_lines_of_any_shape(lines, chosen):
 
 @pytest.mark.parametrize("name", ["id", "date", "other"])
 def test_values_that_arrow_reads_differently(name):
-    filler = [[("title", json.dumps("a" * 40_000))]]
-    for value in ODD:
-        for before in ([], filler):
+    filler = ("title", json.dumps("a" * 40_000))
+    firsts = [[[filler, (name, first)]] for first in ("null", '"a"', "1", "1.5", "true", "[]")]
+    for value in [*ODD, "1.0", "[" * 5000 + "]" * 5000]:
+        for before in ([], [[filler]], *firsts):
             check(chunk_of([*before, [("title", '"a"'), (name, value)]]))
 
 
@@ -66,6 +67,14 @@ def test_usual_lines_take_the_shortcut():
     assert is_regular(chunk)
     assert is_regular(chunk._replace(data=chunk.data.replace(b"\n", b"\r\n")))
     check(chunk)
+
+
+def test_ever_new_keys_do_not():
+    for lines in (300, 5000):
+        assert not is_regular(chunk_of([[("other", f'{{"{n}": 1}}')] for n in range(lines)]))
+    late = [[("title", '"a"')]] * 5000 + [[("content", '"b"')]]
+    assert not is_regular(chunk_of(late))
+    check(chunk_of(late))
 
 
 def test_deep_nesting_and_odd_lines_do_not():
