@@ -1,8 +1,8 @@
 """The whole run (A) beside bare SentencePiece (B) and datatrove (C): the figures of docs/speed.md.
 
-python benchmarks/speed.py ARTICLES WORK [--only shared,extras,datatrove,tenfold]
+python benchmarks/speed.py ARTICLES WORK [--only shared,extras,datatrove,tenfold,millions]
 
-ARTICLES is a folder of JSON Lines files. WORK keeps the model, the tenfold corpus and an
+ARTICLES is a folder of JSON Lines files. WORK keeps the model, the larger corpora and an
 environment with datatrove, which pip installs, for the next time.
 """
 
@@ -24,7 +24,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from run_cost import Cost, cost_of
 from sentencepiece import SentencePieceProcessor
-from tenfold import articles, make_tenfold
+from tenfold import articles, make_larger
 
 from newsmill.flows.engine.cores import usable_cores
 from newsmill.transforms.corpus.manifest import read_manifest
@@ -33,7 +33,7 @@ from newsmill.transforms.sources.columns import TEXT_FIELDS
 NEWSMILL = Path(sys.executable).with_name("newsmill")
 DATATROVE = ["datatrove[io,processing]==0.10.1", "tokenizers==0.23.3", "orjson", "spacy"]
 DATATROVE += ["sudachipy", "sudachidict_core"]
-PARTS = ("shared", "extras", "datatrove", "tenfold")
+PARTS = ("shared", "extras", "datatrove", "tenfold", "millions")
 REPEATS = 3
 CORES = usable_cores()
 
@@ -140,11 +140,19 @@ class Benchmark:
     def _articles(self, every: int) -> list[dict]:
         return [each for file in sorted(self.source.iterdir()) for each in articles(file)][::every]
 
-    def tenfold(self) -> None:
-        if not (source := self.work / "tenfold").exists():
+    def _larger(self, times: int) -> Path:
+        if not (source := self.work / f"times-{times}").exists():
             shutil.rmtree(unfinished := self.work / "unfinished", ignore_errors=True)
-            make_tenfold(self.source, unfinished)
+            make_larger(self.source, unfinished, times)
             unfinished.rename(source)
+        return source
+
+    def millions(self) -> None:
+        self.a("Eighteenfold, four workers", self._larger(18), "--workers=4")
+        print(f"Rows: {read_manifest(str(self.corpus)).runs[0].rows_in:,}")
+
+    def tenfold(self) -> None:
+        source = self._larger(10)
         small, a, b = self.a_seconds, self.a("Tenfold, A", source).seconds, self.b()
         print(f"A/B: {a / b.arrays:.2f} for arrays, {a / b.lists:.2f} for lists")
         print(f"Tenfold over shared: {a / small:.1f}")

@@ -24,8 +24,6 @@ import pyarrow as pa
 from newsmill.transforms.sources.columns import TEXT_FIELDS
 from newsmill.transforms.text.compose import ENDING_CUE
 
-COPIES = 10
-
 _STAYS = (
     r"<[^<>]*+>|&lt;.{1,2000}?&gt;|&#?\w+;|https?://\S+|［＃[^］]*+］|【[^】]*+】|青空文庫作成ファイル"
     r"|The post|first on|Der Beitrag|[Aa]rticle"
@@ -40,8 +38,8 @@ def articles(file: Path) -> Iterator[dict]:
         yield from map(json.loads, filter(None, stream.read().split(b"\n")))
 
 
-def swaps(file: Path) -> list[dict[str | None, str]]:
-    """For each copy. Ten words of neighbouring ranks take turns."""
+def swaps(file: Path, times: int) -> list[dict[str | None, str]]:
+    """For each copy. That many words of neighbouring ranks take turns."""
     counts = Counter(
         word
         for article in articles(file)
@@ -52,24 +50,24 @@ def swaps(file: Path) -> list[dict[str | None, str]]:
     kinds = defaultdict(list)
     for word, _ in counts.most_common():
         kinds[bisect("ァ一", word[0]), word.istitle(), len(word)].append(word)
-    tables: list[dict[str | None, str]] = [{None: ""} for _ in range(1, COPIES)]
+    tables: list[dict[str | None, str]] = [{None: ""} for _ in range(1, times)]
     for words in kinds.values():
-        for start in range(0, len(words), COPIES):
-            ring = words[start : start + COPIES]
+        for start in range(0, len(words), times):
+            ring = words[start : start + times]
             for turn, table in enumerate(tables, 1):
-                table.update(zip(ring, (ring * COPIES)[turn:] + ring, strict=False))
+                table.update(zip(ring, (ring * times)[turn:] + ring, strict=False))
     return tables
 
 
-def multiply(out: Path, file: Path) -> None:
+def multiply(out: Path, times: int, file: Path) -> None:
     shutil.copyfile(file, out / file.name)
-    tables = swaps(file)
+    tables = swaps(file, times)
     with ExitStack() as stack:
         copies = [
             stack.enter_context(
                 pa.output_stream(out / f"copy-{n}-{file.name}", buffer_size=1 << 20)
             )
-            for n in range(1, COPIES)
+            for n in range(1, times)
         ]
         for article in articles(file):
             texts = {name: _SPLIT.split(article[name]) for name in TEXT_FIELDS if article.get(name)}
@@ -93,12 +91,12 @@ def relabelled(article: dict, copy: int) -> dict:
     }
 
 
-def make_tenfold(source: Path, out: Path) -> None:
+def make_larger(source: Path, out: Path, times: int = 10) -> None:
     out.mkdir(parents=True)
     files = sorted(source.iterdir(), key=lambda file: -file.stat().st_size)
     with ProcessPoolExecutor() as pool:
-        list(pool.map(partial(multiply, out), files))
+        list(pool.map(partial(multiply, out, times), files))
 
 
 if __name__ == "__main__":
-    make_tenfold(*map(Path, sys.argv[1:]))
+    make_larger(*map(Path, sys.argv[1:]))
