@@ -86,7 +86,7 @@ class MadeUpCorpus:
             n_documents=count,
             n_chars=sum(row["n_chars"] for row in rows),
             n_tokens=sum(map(len, lists)),
-            ids=self._folder.describe(f"shards/{name}.arrow"),
+            ids=self._folder.finished(f"shards/{name}.arrow"),
             keys=self._folder.write_parquet(f"keys/{name}.parquet", KEYS, []),
             documents=self._folder.write_parquet(
                 f"documents/{name}.parquet", DOCUMENTS, [pa.Table.from_pylist(rows, DOCUMENTS)]

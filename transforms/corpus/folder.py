@@ -66,8 +66,8 @@ class CorpusFolder:
         return staged if storage.is_file(staged) else self.published(relative)
 
     def write(self, relative: str, data: bytes) -> File:
-        storage.write_bytes(self.staged(relative), data, durable=True)
-        return self.describe(relative)
+        storage.write_bytes(self.staged(relative), data)
+        return self.finished(relative)
 
     def write_parquet(
         self, relative: str, schema: pa.Schema, tables: Iterable[pa.Table | pa.RecordBatch]
@@ -75,7 +75,7 @@ class CorpusFolder:
         with self.parquet_writer(relative, schema) as write:
             for table in tables:
                 write(table)
-        return self.describe(relative)
+        return self.finished(relative)
 
     @contextmanager
     def parquet_writer(
@@ -84,7 +84,7 @@ class CorpusFolder:
         """Each table that is written becomes a row group."""
         repeating = [name for name in schema.names if name in _REPEATING]
         with (
-            storage.create(self.staged(relative), durable=True) as file,
+            storage.create(self.staged(relative)) as file,
             pq.ParquetWriter(
                 file,
                 schema,
@@ -104,8 +104,11 @@ class CorpusFolder:
             for group in range(parquet.num_row_groups):
                 yield parquet.read_row_group(group, columns, use_threads=False)
 
-    def describe(self, relative: str) -> File:
-        return described(self.path(relative), relative)
+    def finished(self, relative: str) -> File:
+        """The entry for a staged file. Only publishing waits for it to reach the disk."""
+        entry = described(self.staged(relative), relative)
+        storage.begin_flush(self.staged(relative))
+        return entry
 
 
 def described(path: str, relative: str) -> File:

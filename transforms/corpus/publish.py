@@ -1,8 +1,8 @@
 """Making a run's files the next version of the corpus, in steps that a crash cannot tear.
 
-1. A note in the work folder says that publishing has begun.
+1. The staged files are flushed, and a note in the work folder says that publishing has begun.
 2. The version's manifest is created under `versions/`. From here on, the next run finishes the job.
-3. The staged files, which are already on disk, move to their places.
+3. The staged files move to their places.
 4. `manifest.json` is replaced, and readers see the new version.
 5. The files that only repeat it are renewed, and the note goes.
 
@@ -12,6 +12,7 @@ holds the lease next finishes the job from step 1 on. Steps 2, 4 and 5 are condi
 
 import gzip
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 
@@ -60,6 +61,7 @@ def publish(folder: CorpusFolder, manifest: Manifest, epilogue: Epilogue) -> Non
                 f"{folder.published(stored_manifest(manifest.version))}, left by a run given up."
             )
         return
+    storage.flush(folder.staged(""))
     storage.write_bytes(_note(folder), str(manifest.version).encode(), durable=True)
     path = folder.published(stored_manifest(manifest.version))
     storage.write_bytes(path, packed(manifest), durable=True)
@@ -130,8 +132,10 @@ def _complete(folder: CorpusFolder, manifest: Manifest, epilogue: Epilogue) -> N
     content = manifest.model_dump_json(indent=1).encode()
     storage.write_bytes(folder.published(MANIFEST), content, durable=True)
     _copy_tokenizer(folder, manifest)
-    epilogue(manifest)
-    discard(folder.scratch)
+    with ThreadPoolExecutor(1) as meanwhile:
+        discarded = meanwhile.submit(discard, folder.scratch)
+        epilogue(manifest)
+        discarded.result()
 
 
 def tokenizer_copies(folder: CorpusFolder, manifest: Manifest) -> dict[str, bytes]:

@@ -55,7 +55,7 @@ class ShardWriter:
         is_byte = byte_pieces(self.folder.path(self.tokenizer.model.path))
         counts: Counter[str] = Counter()
         with (
-            storage.create(self.folder.staged(ids), durable=True) as file,
+            storage.create(self.folder.staged(ids)) as file,
             pa.ipc.new_file(file, schema) as shard,
             self.folder.parquet_writer(documents, DOCUMENTS) as write_documents,
             self.folder.parquet_writer(keys, KEYS) as write_keys,
@@ -70,13 +70,13 @@ class ShardWriter:
                 counts.update(
                     {name: pc.sum(batch[name]).as_py() for name in ("n_chars", "n_tokens")}
                 )
-        describe = self.folder.describe
+        finished = self.folder.finished
         return Shard(
             run=self.run,
             split=split,
             lang=lang,
-            ids=describe(ids),
-            documents=describe(documents),
-            keys=describe(keys),
+            ids=finished(ids),
+            documents=finished(documents),
+            keys=finished(keys),
             **counts,
         )

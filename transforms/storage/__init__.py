@@ -145,6 +145,18 @@ def write_bytes(path: str, data: bytes | pa.Buffer, *, durable: bool = False) ->
         local.write_bytes(path, data, durable=durable)
 
 
+def begin_flush(path: str) -> None:
+    """Have a file written to the disk in the background, so that `flush` need not wait."""
+    if not is_remote(path):
+        local.begin_flush(path)
+
+
+def flush(folder: str) -> None:
+    """Make all files below a folder durable."""
+    if not is_remote(folder):
+        local.flush(folder)
+
+
 def move_durably(moves: list[tuple[str, str]]) -> None:
     """Give durable files new names that are durable too. Objects keep their old names as well."""
     if moves and is_remote(place := moves[0][0]):

@@ -126,6 +126,19 @@ def _flush(path: str) -> None:
         os.close(descriptor)
 
 
+def begin_flush(path: str) -> None:
+    # Pages that are not written yet are sent to the disk, and stay in the cache.
+    if hasattr(os, "posix_fadvise"):
+        with open(path, "rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def flush(top: str) -> None:
+    for folder, _, names in os.walk(top):
+        for path in [*(f"{folder}/{name}" for name in names), folder]:
+            _flush(path)
+
+
 def move_durably(moves: list[tuple[str, str]]) -> None:
     """Rename durable files, so that their new names survive a power cut too."""
     folders = set()

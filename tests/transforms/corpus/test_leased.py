@@ -14,7 +14,7 @@ import s3
 from newsmill.transforms import storage
 from newsmill.transforms.corpus import leased
 from newsmill.transforms.corpus.claim import claimed
-from newsmill.transforms.corpus.folder import CorpusFolder
+from newsmill.transforms.corpus.folder import CorpusFolder, described
 from newsmill.transforms.corpus.manifest import read_manifest, read_stored
 from newsmill.transforms.corpus.prune import prune
 from newsmill.transforms.corpus.publish import finish_publishing, publish
@@ -171,7 +171,7 @@ def test_a_writer_that_freezes_before_any_write_harms_nothing(stage):
         assert storage.objects().tags_below(root).items() >= others[0].items()
         assert read_manifest(root) == read_stored(root, 2)
         for file in read_stored(root, 1).files() + read_stored(root, 2).files():
-            assert CorpusFolder(root).describe(file.path) == file
+            assert described(f"{root}/{file.path}", file.path) == file
         authors.add(read_stored(root, 1) == manifest)
     assert fatal > 5 and authors == {True, False}
 

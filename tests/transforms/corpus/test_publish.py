@@ -83,6 +83,7 @@ def test_all_files_are_flushed_before_the_manifest_is_replaced(ready, tmp_path):
     with patch.object(os, "fsync", fsync):
         publish(folder, manifest, no_epilogue)
     assert new and {os.path.dirname(folder.published(path)) for path in new} <= flushed_in_time
+    assert set(map(folder.staged, new)) <= flushed_in_time
 
 
 def test_a_run_that_lost_a_row_or_a_file_is_not_published(ready, tmp_path):
