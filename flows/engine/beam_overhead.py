@@ -1,6 +1,6 @@
 """What Beam spends on each pipeline while no worker works. A run has up to twenty pipelines."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any
 
 from apache_beam.options.pipeline_options import PipelineOptions
@@ -10,7 +10,7 @@ from apache_beam.transforms import userstate
 _SAMPLING_MILLISECONDS = 5
 
 
-class _Views(dict[Hashable, Any]):
+class _Views(dict[type, Any]):
     """A copy of the options has values of its own, and so starts without views."""
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
@@ -28,7 +28,7 @@ def cut_overhead() -> None:
     # Each check of a type would build a parser for the options anew. Views share their values.
     PipelineOptions.view_as = remembered_view  # type: ignore[method-assign, assignment]
 
-    specs_of, specs = userstate.get_dofn_specs, dict[Hashable, Any]()
+    specs_of, specs = userstate.get_dofn_specs, dict[type, Any]()
     # Each step's methods would be searched eight times for state and timers, which none has.
     userstate.get_dofn_specs = lambda dofn: _remembered(specs, type(dofn), lambda: specs_of(dofn))
 
@@ -36,7 +36,7 @@ def cut_overhead() -> None:
     StateSampler.__init__.__defaults__ = (_SAMPLING_MILLISECONDS,)
 
 
-def _remembered(memory: dict[Hashable, Any], key: Hashable, make: Callable[[], Any]) -> Any:
+def _remembered(memory: dict[type, Any], key: type, make: Callable[[], Any]) -> Any:
     if key not in memory:
         memory[key] = make()
     return memory[key]

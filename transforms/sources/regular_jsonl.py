@@ -105,4 +105,4 @@ def _is_each_rows(layout: Layout, table: pa.Table, mapper: Mapper) -> bool:
 def _loses_spelling(column: pa.Array, data: bytes) -> bool:
     if column.type == pa.int64():
         return bool(pc.any(pc.equal(column, 0)).as_py()) and b"-0" in data
-    return column.type != TEXT
+    return bool(column.type != TEXT)
