@@ -1,6 +1,6 @@
 """The whole run (A) beside bare SentencePiece (B) and datatrove (C): the figures of docs/speed.md.
 
-python benchmarks/speed.py ARTICLES WORK [--only shared,extras,datatrove,tenfold,millions]
+python benchmarks/speed.py ARTICLES WORK [--only shared,extras,datatrove,tenfold,budgets,millions]
 
 ARTICLES is a folder of JSON Lines files. WORK keeps the model, the larger corpora and an
 environment with datatrove, which pip installs, for the next time.
@@ -33,7 +33,7 @@ from newsmill.transforms.sources.columns import TEXT_FIELDS
 NEWSMILL = Path(sys.executable).with_name("newsmill")
 DATATROVE = ["datatrove[io,processing]==0.10.1", "tokenizers==0.23.3", "orjson", "spacy"]
 DATATROVE += ["sudachipy", "sudachidict_core"]
-PARTS = ("shared", "extras", "datatrove", "tenfold", "millions")
+PARTS = ("shared", "extras", "datatrove", "tenfold", "budgets", "millions")
 REPEATS = 3
 CORES = usable_cores()
 
@@ -152,13 +152,17 @@ class Benchmark:
         print(f"Rows: {read_manifest(str(self.corpus)).runs[0].rows_in:,}")
 
     def tenfold(self) -> None:
+        """One worker comes first, so that A has both of its comparisons next to it in time."""
         source = self._larger(10)
-        small, a, b = self.a_seconds, self.a("Tenfold, A", source).seconds, self.b()
-        print(f"A/B: {a / b.arrays:.2f} for arrays, {a / b.lists:.2f} for lists")
+        small, alone = self.a_seconds, self.a("Tenfold, one worker", source, "--workers=1").seconds
+        a = self.a("Tenfold, A", source).seconds
         print(f"Tenfold over shared: {a / small:.1f}")
-        alone = self.a("Tenfold, one worker", source, "--workers=1").seconds
-        print(f"{CORES} workers over one: {alone / a:.2f}")
-        self.run("Tenfold, training on the full budgets", source, "--no-prefect")
+        print(f"{CORES} workers over one: {alone / a:.2f}", flush=True)
+        b = self.b()
+        print(f"A/B: {a / b.arrays:.2f} for arrays, {a / b.lists:.2f} for lists")
+
+    def budgets(self) -> None:
+        self.run("Tenfold, training on the full budgets", self._larger(10), "--no-prefect")
 
 
 def text_bytes(article: dict) -> int:
