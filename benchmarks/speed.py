@@ -152,12 +152,14 @@ class Benchmark:
         print(f"Rows: {read_manifest(str(self.corpus)).runs[0].rows_in:,}")
 
     def tenfold(self) -> None:
-        """One worker comes first, so that A has both of its comparisons next to it in time."""
-        source = self._larger(10)
-        small, alone = self.a_seconds, self.a("Tenfold, one worker", source, "--workers=1").seconds
-        a = self.a("Tenfold, A", source).seconds
+        source, small, pairs = self._larger(10), self.a_seconds, []
+        for _ in range(REPEATS):
+            alone = self.a("Tenfold, one worker", source, "--workers=1").seconds
+            pairs.append((alone, self.a("Tenfold, A", source).seconds))
+        a = median(together for _, together in pairs)
         print(f"Tenfold over shared: {a / small:.1f}")
-        print(f"{CORES} workers over one: {alone / a:.2f}", flush=True)
+        gain = median(alone / together for alone, together in pairs)
+        print(f"{CORES} workers over one, the median: {gain:.2f}")
         b = self.b()
         print(f"A/B: {a / b.arrays:.2f} for arrays, {a / b.lists:.2f} for lists")
 
