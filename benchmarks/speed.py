@@ -116,12 +116,15 @@ class Benchmark:
             subprocess.run([sys.executable, "-m", "venv", python.parent.parent], check=True)
             subprocess.run([python, "-m", "pip", "install", "-q", *DATATROVE], check=True)
         total = sum(map(text_bytes, self._articles(every=1)))
-        (few, idle), (tenth, busy) = self._c(python, every=1000), self._c(python, every=10)
-        ours, theirs = total / self.a_seconds / 1e6, (tenth - few) / (busy - idle) / 1e6
-        print(f"C: {busy:.1f} s for a tenth of the articles, {idle:.1f} s for a thousandth")
-        print(
-            f"A/C: {ours:.2f} MB/s over {theirs:.3f} MB/s without start-up is {ours / theirs:.0f}"
-        )
+        gains = []
+        for _ in range(REPEATS):
+            ours = total / self.a("A", self.source).seconds / 1e6
+            (few, idle), (tenth, busy) = self._c(python, every=1000), self._c(python, every=10)
+            warm, whole = (tenth - few) / (busy - idle) / 1e6, tenth / busy / 1e6
+            print(f"A: {ours:.2f} MB/s; C: {warm:.3f} without its start-up, {whole:.3f} with it")
+            gains.append((ours / warm, ours / whole))
+        without, with_it = map(median, zip(*gains, strict=True))
+        print(f"A/C, the median: {without:.1f} without C's start-up, {with_it:.1f} with it")
 
     def _c(self, python: Path, every: int) -> tuple[int, float]:
         shutil.rmtree(folder := self.work / "c", ignore_errors=True)
@@ -160,7 +163,8 @@ class Benchmark:
         print(f"Tenfold over shared: {a / small:.1f}")
         gain = median(alone / together for alone, together in pairs)
         print(f"{CORES} workers over one, the median: {gain:.2f}")
-        b = self.b()
+        # Against the run just before it, as the machine's speed drifts.
+        a, b = pairs[-1][1], self.b()
         print(f"A/B: {a / b.arrays:.2f} for arrays, {a / b.lists:.2f} for lists")
 
     def budgets(self) -> None:
