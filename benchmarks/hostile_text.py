@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from newsmill.transforms.text.compose import clean_article
+from newsmill.transforms.text.composition.compose import clean_article
 from newsmill.transforms.text.fold import fold
 
 Fields = tuple[str, str, str]

@@ -9,10 +9,10 @@ import time
 from collections import Counter
 from itertools import islice
 
-from newsmill.transforms.extract.languages import clean_sample, detect, language
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.sources.discover import discover
-from newsmill.transforms.sources.units import chunks, parse, read_plan
+from newsmill.transforms.stages.reading.discover import discover
+from newsmill.transforms.stages.reading.units import chunks, parse, read_plan
+from newsmill.transforms.text.languages import clean_sample, detect, language
 
 
 def main() -> None:

@@ -12,9 +12,9 @@ from transformers import AutoTokenizer
 
 from newsmill.sql import connect
 from newsmill.sql.output import OutputFormat, write_rows
-from newsmill.transforms.inspection.load import load_tokenizer
 from newsmill.transforms.loanwords import Loanwords
-from newsmill.transforms.loanwords.savings import Saving, measure_savings
+from newsmill.transforms.tools.inspection.load import load_tokenizer
+from newsmill.transforms.tools.loanwords.savings import Saving, measure_savings
 
 QUERY = "SELECT text, split, link IS NOT NULL FROM documents WHERE lang = 'ja' AND split != 'train'"
 

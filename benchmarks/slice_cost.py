@@ -10,8 +10,8 @@ import tracemalloc
 import numpy as np
 import pyarrow as pa
 
-from newsmill.transforms.work.balance import Balance
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.delivery import Balance
+from newsmill.transforms.work.folder import Scratch
 from newsmill.transforms.work.slices import read_slices, write_slices
 from newsmill.transforms.work.units import Step, route
 

@@ -16,11 +16,11 @@ import pyarrow.parquet as pq
 from postgres_against_parquet import running_server, typed_articles
 from pyarrow import csv
 
-from newsmill.transforms.extract.pieces import cut_source, read_plan
-from newsmill.transforms.extract.record import identified
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.sources.discover import discover
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.stages.reading.chunk_files import cut_source, read_plan
+from newsmill.transforms.stages.reading.discover import discover
+from newsmill.transforms.stages.reading.records import identified
+from newsmill.transforms.work.folder import Scratch
 
 
 def write_files(table: pa.Table, folder: str) -> dict[str, str]:

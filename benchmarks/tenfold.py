@@ -21,8 +21,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from newsmill.transforms.sources.columns import TEXT_FIELDS
-from newsmill.transforms.text.compose import ENDING_CUE
+from newsmill.transforms.stages.reading.columns import TEXT_FIELDS
+from newsmill.transforms.text.composition.compose import ENDING_CUE
 
 _STAYS = (
     r"<[^<>]*+>|&lt;.{1,2000}?&gt;|&#?\w+;|https?://\S+|［＃[^］]*+］|【[^】]*+】|青空文庫作成ファイル"

@@ -21,8 +21,8 @@ import sentencepiece
 from newsmill.sql import connect
 from newsmill.transforms.corpus.manifest import read_manifest
 from newsmill.transforms.settings.tokenizer import Recipe, TokenizerSettings
-from newsmill.transforms.tokenizer.train import train_candidates
-from newsmill.transforms.tokenizer.words import straddles
+from newsmill.transforms.stages.tokenizer.train import train_candidates
+from newsmill.transforms.stages.tokenizer.words import straddles
 
 NTREX = {"en": "src.eng", "de": "ref.deu", "fr": "ref.fra", "ja": "ref.jpn"}
 MOST_STRADDLING = 0.02

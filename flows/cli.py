@@ -21,8 +21,8 @@ from newsmill.flows.commands import (
     tokenizer_export,
 )
 from newsmill.sql.output import printable
+from newsmill.transforms.base.passwords import without_password
 from newsmill.transforms.errors import InputError, NewsmillError
-from newsmill.transforms.sources.passwords import without_password
 
 app = typer.Typer(
     help="Turn feed articles into a SentencePiece tokenizer and a tokenized corpus.",

@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 from rich.filesize import decimal
 
 from newsmill.sql.output import printable
-from newsmill.transforms.extract.pieces import date_order, rows_of
-from newsmill.transforms.extract.record import Record, each_record
-from newsmill.transforms.extract.tally import Tally, checked_total, listed
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.sources.columns import FIELDS, TEXT_FIELDS
-from newsmill.transforms.sources.discover import Source, Sources
-from newsmill.transforms.sources.row_table import RowTable
-from newsmill.transforms.sources.units import Unit, chunks, read_plan
-from newsmill.transforms.text.compose import clean_article
+from newsmill.transforms.stages.reading.chunk_files import date_order, rows_of
+from newsmill.transforms.stages.reading.columns import FIELDS, TEXT_FIELDS
+from newsmill.transforms.stages.reading.counts import Tally, checked_total, listed
+from newsmill.transforms.stages.reading.discover import Source, Sources
+from newsmill.transforms.stages.reading.records import Record, each_record
+from newsmill.transforms.stages.reading.row_table import RowTable
+from newsmill.transforms.stages.reading.units import Unit, chunks, read_plan
+from newsmill.transforms.text.composition.compose import clean_article
 
 _MOST_SOURCES = 20
 _MOST_ROWS = 1_000

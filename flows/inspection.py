@@ -12,17 +12,17 @@ from newsmill.sql.output import OutputFormat, printable, write_rows
 from newsmill.sql.report.figures import counted
 from newsmill.sql.report.html import as_html
 from newsmill.sql.report.markdown import as_markdown
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError, NewsmillError
-from newsmill.transforms.inspection.compare import compare
-from newsmill.transforms.inspection.formats.baselines import baselines
-from newsmill.transforms.inspection.formats.sentencepiece_model import SentencePieceModel
-from newsmill.transforms.inspection.inspect import inspect
-from newsmill.transforms.inspection.load import load_tokenizer
-from newsmill.transforms.inspection.texts import plain
-from newsmill.transforms.inspection.texts.parallel import read_parallel
-from newsmill.transforms.inspection.texts.read import read_texts
-from newsmill.transforms.inspection.texts.sample import sample_texts
+from newsmill.transforms.tools.inspection.compare import compare
+from newsmill.transforms.tools.inspection.formats.baselines import baselines
+from newsmill.transforms.tools.inspection.formats.sentencepiece_model import SentencePieceModel
+from newsmill.transforms.tools.inspection.inspect import inspect
+from newsmill.transforms.tools.inspection.load import load_tokenizer
+from newsmill.transforms.tools.inspection.texts import plain
+from newsmill.transforms.tools.inspection.texts.parallel import read_parallel
+from newsmill.transforms.tools.inspection.texts.read import read_texts
+from newsmill.transforms.tools.inspection.texts.sample import sample_texts
 
 _PAGES = {".html": as_html, ".md": as_markdown}
 # A corpus's own tokenizer has not been trained on `val`, and `test` is kept for the model.

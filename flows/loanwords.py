@@ -8,23 +8,23 @@ from tempfile import TemporaryDirectory
 from newsmill.flows.inspection import say
 from newsmill.sql.output import OutputFormat, write_rows
 from newsmill.sql.report.figures import counted
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.inspection.formats.tokenizer import Tokenizer
-from newsmill.transforms.inspection.load import load_tokenizer
-from newsmill.transforms.inspection.texts import plain
-from newsmill.transforms.inspection.texts.read import read_texts
-from newsmill.transforms.inspection.texts.sample import sample_texts
-from newsmill.transforms.inspection.texts.text import Text
 from newsmill.transforms.loanwords import Loanwords as Loanwords
-from newsmill.transforms.loanwords.build import select_entries
-from newsmill.transforms.loanwords.dictionary import MARKERS
-from newsmill.transforms.loanwords.edict import CREDIT
-from newsmill.transforms.loanwords.folder import DICTIONARY
-from newsmill.transforms.loanwords.savings import Saving, measure_savings
-from newsmill.transforms.loanwords.tsv import as_tsv
-from newsmill.transforms.loanwords.word_lists import read_word_lists
-from newsmill.transforms.tokenizer.words import require_analyser
+from newsmill.transforms.stages.tokenizer.words import require_analyser
+from newsmill.transforms.tools.inspection.formats.tokenizer import Tokenizer
+from newsmill.transforms.tools.inspection.load import load_tokenizer
+from newsmill.transforms.tools.inspection.texts import plain
+from newsmill.transforms.tools.inspection.texts.read import read_texts
+from newsmill.transforms.tools.inspection.texts.sample import sample_texts
+from newsmill.transforms.tools.inspection.texts.text import Text
+from newsmill.transforms.tools.loanwords.build import select_entries
+from newsmill.transforms.tools.loanwords.dictionary import MARKERS
+from newsmill.transforms.tools.loanwords.edict import CREDIT
+from newsmill.transforms.tools.loanwords.folder import DICTIONARY
+from newsmill.transforms.tools.loanwords.savings import Saving, measure_savings
+from newsmill.transforms.tools.loanwords.tsv import as_tsv
+from newsmill.transforms.tools.loanwords.word_lists import read_word_lists
 
 _HELD_OUT_ONE_IN = 16
 _MEASURED_TEXTS = 3_000

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from newsmill.flows.engine.cores import usable_cores
 from newsmill.flows.engine.runners import Cluster, checked_cluster
-from newsmill.transforms import storage
-from newsmill.transforms.corpus.folder import CorpusFolder
+from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import MANIFEST
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import Settings
-from newsmill.transforms.sources.discover import Sources, discover
-from newsmill.transforms.tokenizer.candidates import read_given_model
+from newsmill.transforms.stages.reading.discover import Sources, discover
+from newsmill.transforms.stages.tokenizer.candidates import read_given_model
+from newsmill.transforms.work.staging import CorpusFolder
 
 
 @dataclass(frozen=True)

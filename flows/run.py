@@ -6,21 +6,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
+from newsmill.flows.derived_files import write_companions
 from newsmill.flows.engine.fork_server import warm_up
-from newsmill.flows.epilogue import write_companions
 from newsmill.flows.orchestration import set_environment
 from newsmill.flows.orchestration.order import Order
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.change import Change, check_complete, plan_change
-from newsmill.transforms.corpus.claim import claimed
-from newsmill.transforms.corpus.folder import CorpusFolder
-from newsmill.transforms.corpus.publish import finish_publishing
 from newsmill.transforms.errors import Busy, InputError
 from newsmill.transforms.settings import Settings
-from newsmill.transforms.sources.discover import discover
-from newsmill.transforms.tokenizer.train import check_recipes
+from newsmill.transforms.stages.publishing.lock import claimed
+from newsmill.transforms.stages.publishing.publish import finish_publishing
+from newsmill.transforms.stages.reading.discover import discover
+from newsmill.transforms.stages.tokenizer.train import check_recipes
+from newsmill.transforms.work.staging import CorpusFolder
 
 
 def run(request: Request, *, with_prefect: bool) -> str:

@@ -8,11 +8,11 @@ from importlib.resources import files
 from newsmill.flows.stages import NothingNew
 from newsmill.sql.connection import open_corpus
 from newsmill.sql.output import printable, text_table
-from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.manifest import Manifest, RunRecord
 from newsmill.transforms.corpus.splits import SPLITS
-from newsmill.transforms.tokenizer.adopt import read_comparison
-from newsmill.transforms.tokenizer.compare import Comparison
+from newsmill.transforms.stages.tokenizer.adopt import read_comparison
+from newsmill.transforms.stages.tokenizer.compare import Comparison
+from newsmill.transforms.work.staging import CorpusFolder
 
 _SUPERSEDED = (
     "This run replaced shards. The old ones stay in the folder until you run newsmill prune, "

@@ -13,7 +13,7 @@ def connect(corpus: str | os.PathLike[str], version: int | None = None) -> "Duck
     """An in-memory DuckDB connection with the corpus's views, such as `documents` and `vocab`."""
     # Imported late, since the command line loads this package just to start.
     from newsmill.sql.connection import open_corpus
-    from newsmill.transforms import storage
+    from newsmill.transforms.base import storage
     from newsmill.transforms.corpus.manifest import read_manifest
 
     root = storage.absolute(corpus)

@@ -7,8 +7,8 @@ from typing import Any
 
 from fsspec import AbstractFileSystem
 
+from newsmill.transforms.base.storage.object_file import ObjectFile
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.storage.object_file import ObjectFile
 
 
 class _FileForEachThread(threading.local):

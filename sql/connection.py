@@ -8,7 +8,7 @@ import duckdb
 from newsmill.sql.pieces import register_pieces
 from newsmill.sql.shard_ids import register_shard_ids
 from newsmill.sql.views import parquet_files, view_definitions
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import Manifest
 from newsmill.transforms.errors import NewsmillError
 

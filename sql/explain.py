@@ -10,10 +10,10 @@ import pyarrow.parquet as pq
 
 from newsmill.sql.connection import open_corpus
 from newsmill.sql.output import printable
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import Manifest, read_manifest
-from newsmill.transforms.dedupe.links import canonical_link
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.text.links import canonical_link
 
 Fate = dict[str, Any]
 

@@ -7,7 +7,7 @@ import duckdb
 import pyarrow as pa
 from duckdb.func import PythonUDFType
 
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import Manifest
 from newsmill.transforms.errors import InputError, NewsmillError
 

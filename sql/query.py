@@ -13,7 +13,7 @@ from newsmill.sql import connect
 from newsmill.sql.interrupt import interruptible
 from newsmill.sql.output import OutputFormat, write_rows
 from newsmill.sql.statements import refuse_writing_to
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError, NewsmillError
 
 Result = tuple[list[str], Iterator[tuple[Any, ...]]]

@@ -9,7 +9,7 @@ import numpy.typing as npt
 import pyarrow as pa
 from duckdb.func import PythonUDFType
 
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import Manifest
 from newsmill.transforms.corpus.schemas import id_type
 from newsmill.transforms.errors import NewsmillError

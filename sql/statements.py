@@ -5,7 +5,7 @@ import re
 
 import duckdb
 
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError
 
 _WRAPPERS = ("explain", "analyze", "analyse", "verbose", "prepare", "(")

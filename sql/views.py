@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from pydantic_core import to_json
 
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import File, Manifest
 
 VIEWS = "views.sql"

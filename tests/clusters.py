@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 
 DASK = Path(sys.executable).with_name("dask")
 # Dask serves HTTP on the dashboard's address even without a dashboard.

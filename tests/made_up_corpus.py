@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.corpus import manifest as stored
-from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, TABLES, VOCAB, shard_schema
-from newsmill.transforms.tokenizer.vocab import vocab_table
+from newsmill.transforms.stages.tokenizer.vocab import vocab_table
+from newsmill.transforms.work.staging import CorpusFolder
 
 EOS = 2
 FIRST_ORDINARY_ID = 3

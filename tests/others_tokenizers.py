@@ -15,8 +15,8 @@ import pytest
 
 from newsmill.flows import cli
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.inspection import hub
-from newsmill.transforms.inspection.load import load_tokenizer
+from newsmill.transforms.tools.inspection import hub
+from newsmill.transforms.tools.inspection.load import load_tokenizer
 
 GPT_2 = "openai-community/gpt2"
 XLM_R = "FacebookAI/xlm-roberta-base"

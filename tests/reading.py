@@ -4,14 +4,14 @@ import tempfile
 from collections import defaultdict
 from typing import NamedTuple
 
-from newsmill.transforms.extract.pieces import cut_source, read_plan
-from newsmill.transforms.extract.record import Record, each_record
-from newsmill.transforms.extract.tally import Tally, checked_total
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.sources.columns import FIELDS
-from newsmill.transforms.sources.discover import discover
-from newsmill.transforms.sources.rows import Row
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.stages.reading.chunk_files import cut_source, read_plan
+from newsmill.transforms.stages.reading.columns import FIELDS
+from newsmill.transforms.stages.reading.counts import Tally, checked_total
+from newsmill.transforms.stages.reading.discover import discover
+from newsmill.transforms.stages.reading.records import Record, each_record
+from newsmill.transforms.stages.reading.rows import Row
+from newsmill.transforms.work.folder import Scratch
 
 
 class Read(NamedTuple):

@@ -12,7 +12,7 @@ import uuid
 from functools import cache
 from pathlib import Path
 
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 
 KEY, SECRET = "dummy-access-key", "dummy-secret-key"
 

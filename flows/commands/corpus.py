@@ -23,7 +23,7 @@ def explain(
 ) -> None:
     """Say what became of an article."""
     from newsmill.sql.explain import COLUMNS, as_text, fates
-    from newsmill.transforms.storage import absolute
+    from newsmill.transforms.base.storage import absolute
 
     found = fates(absolute(corpus), key.strip())
     if output == OutputFormat.TABLE:
@@ -38,10 +38,10 @@ def verify(corpus: Corpus) -> None:
     from functools import partial
 
     from newsmill.flows.progress import Progress
-    from newsmill.transforms.corpus.folder import CorpusFolder
+    from newsmill.transforms.base.storage import absolute
     from newsmill.transforms.corpus.manifest import read_manifest
-    from newsmill.transforms.corpus.verify import verify as check
-    from newsmill.transforms.storage import absolute
+    from newsmill.transforms.stages.publishing.verify import verify as check
+    from newsmill.transforms.work.staging import CorpusFolder
 
     folder, progress = CorpusFolder(absolute(corpus)), Progress()
     manifest = read_manifest(folder.root)
@@ -71,10 +71,10 @@ def prune(
     """Delete the older versions of a corpus. Training cannot resume on one that is gone."""
     from newsmill.flows.progress import Progress
     from newsmill.flows.run import held
-    from newsmill.transforms.corpus.folder import CorpusFolder
+    from newsmill.transforms.base.storage import absolute
     from newsmill.transforms.corpus.manifest import read_manifest
-    from newsmill.transforms.corpus.prune import prune as delete_older
-    from newsmill.transforms.storage import absolute
+    from newsmill.transforms.stages.publishing.prune import prune as delete_older
+    from newsmill.transforms.work.staging import CorpusFolder
 
     folder = CorpusFolder(absolute(corpus))
     read_manifest(folder.root)

@@ -8,7 +8,7 @@ import typer
 from newsmill.flows.commands.options import Corpus
 from newsmill.flows.commands.query import Version
 from newsmill.sql.output import OutputFormat, write_rows
-from newsmill.transforms.export.formats import ExportFormat
+from newsmill.transforms.tools.export.formats import ExportFormat
 
 app = typer.Typer()
 
@@ -30,7 +30,7 @@ def export(
 ) -> None:
     """Write each split, shuffled, in a training framework's format."""
     from newsmill.flows.progress import Progress
-    from newsmill.transforms.export.job import plan_export
+    from newsmill.transforms.tools.export.job import plan_export
 
     job = plan_export(
         corpus, format, by_language=by_language, seed=seed, eos_id=eos_id, version=version

@@ -25,7 +25,7 @@ def report(
     """Write report.html and report.md again, from the corpus alone."""
     from newsmill.sql.output import printable
     from newsmill.sql.report import REPORT_FILES, write_report
-    from newsmill.transforms.storage import absolute
+    from newsmill.transforms.base.storage import absolute
 
     root = absolute(corpus)
     write_report(root, model_width)

@@ -17,8 +17,8 @@ def export(
     to: Annotated[str, typer.Option(metavar="FOLDER", help="Where to write the files.")],
 ) -> None:
     """Write the tokenizer for transformers.AutoTokenizer, and check its ids."""
-    from newsmill.transforms.storage import absolute
-    from newsmill.transforms.tokenizer.huggingface.export import export_tokenizer
+    from newsmill.transforms.base.storage import absolute
+    from newsmill.transforms.stages.tokenizer.huggingface.export import export_tokenizer
 
     if not to:
         raise InputError("--to is empty. Name a folder.")

@@ -11,10 +11,10 @@ from importlib import import_module
 
 from newsmill.flows.engine.processes import supervise
 from newsmill.flows.engine.runners import Cluster
-from newsmill.transforms import storage
-from newsmill.transforms.pipelines import Pipeline
-from newsmill.transforms.work.lease import Lease, granted
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.base import storage
+from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.permit import Lease, granted
+from newsmill.transforms.work.pipelines import Pipeline
 
 _CHECK = "check"
 

@@ -11,11 +11,11 @@ from typing import Any
 
 import distributed
 
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.work.folder import Scratch
 from newsmill.transforms.work.installation import Installation, installation, mismatch
-from newsmill.transforms.work.lease import Lease, lease_fault
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.permit import Lease, lease_fault
 
 _MOST_FAULTS_SHOWN = 3
 
@@ -66,7 +66,7 @@ def _with_dask(found: Installation) -> Installation:
 
 def _installation_fault(wanted: Installation) -> str:
     # So that what is compared is also what this process will run.
-    import newsmill.transforms.pipelines  # noqa: F401
+    import newsmill.transforms.work.pipelines  # noqa: F401
 
     return mismatch(_with_dask(installation()), wanted)
 

@@ -10,8 +10,8 @@ from threading import Thread
 
 from newsmill.flows.engine.driver import drive, work
 from newsmill.flows.engine.processes import Children
-from newsmill.transforms.pipelines import Pipeline
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.pipelines import Pipeline
 
 
 class Crew:

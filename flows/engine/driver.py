@@ -18,8 +18,8 @@ from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
 from newsmill.flows.engine.loopback import LOOPBACK, listen_on_loopback_only
 from newsmill.flows.engine.processes import working_in
-from newsmill.transforms.pipelines import Pipeline
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.pipelines import Pipeline
 
 
 def drive(orders: Connection, workers: list[Connection]) -> None:

@@ -18,9 +18,9 @@ from newsmill.flows.engine.beam_options import unknown_options
 from newsmill.flows.engine.dask_checks import check_machines
 from newsmill.flows.engine.runners import Cluster
 from newsmill.transforms.errors import InputError, NewsmillError
-from newsmill.transforms.pipelines import OverBuckets, Pipeline
-from newsmill.transforms.work.lease import Lease
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.permit import Lease
+from newsmill.transforms.work.pipelines import OverBuckets, Pipeline
 
 _CONNECT_SECONDS = 10
 _FIRST_WORKER_SECONDS = 30

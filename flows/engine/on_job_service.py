@@ -12,9 +12,9 @@ from newsmill.flows.engine.beam_options import unknown_options
 from newsmill.flows.engine.loopback import listen_on_loopback_only
 from newsmill.flows.engine.runners import Cluster
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.pipelines import Pipeline
-from newsmill.transforms.work.lease import Lease
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.permit import Lease
+from newsmill.transforms.work.pipelines import Pipeline
 
 # Beam would run `pip freeze` for each pipeline.
 _DEFAULTS = ("--experiments=disable_logging_submission_environment", "--no_save_main_session")

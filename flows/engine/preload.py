@@ -7,7 +7,7 @@ from importlib.abc import MetaPathFinder
 
 # Beam and pyarrow import these where they are installed, which costs half a second for nothing.
 _UNUSED = ("pandas", "boto3", "pymongo")
-_WORK = ("extract.clean", "extract.finish", "corpus.shards", "tokenizer.compare")
+_WORK = ("stages.cleaning.clean", "stages.finishing.finish", "stages.publishing.shards")
 
 
 class _Hider(MetaPathFinder):
@@ -22,7 +22,7 @@ import_module("newsmill.flows.engine.driver")
 import_module("newsmill.flows.engine.beam_overhead").cut_overhead()
 for name in _WORK:
     import_module(f"newsmill.transforms.{name}")
-import_module("newsmill.transforms.bulk.compiled").start_compiler()
+import_module("newsmill.transforms.base.columns.compiled").start_compiler()
 # Or each child's collector would walk, and so copy, all that was imported.
 gc.freeze()
 # A batch makes many objects and no cycles.

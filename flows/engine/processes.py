@@ -13,7 +13,7 @@ from typing import Self
 
 from newsmill.flows.engine.fork_server import CONTEXT, warm_up
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.folder import Scratch
 
 Job = Callable[[], object]
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from newsmill.flows.engine.fork_server import preload
+from newsmill.transforms.base.extras import require
 from newsmill.transforms.errors import InputError, NewsmillError
-from newsmill.transforms.extras import require
 
 NAMES = ("direct", "dask", "portable", "flink", "spark", "dataflow")
 

@@ -11,8 +11,8 @@ from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_se
 
 from newsmill.flows.orchestration.server import HOST, OwnServer, own_server
 from newsmill.flows.progress import Progress
+from newsmill.transforms.base.passwords import without_password
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.sources.passwords import without_password
 
 _SECONDS_TO_SEND = 3
 

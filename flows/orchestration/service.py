@@ -29,9 +29,9 @@ from newsmill.flows.orchestration.server import OwnServer
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
 from newsmill.sql.output import printable
-from newsmill.transforms.corpus.claim import claimed
+from newsmill.transforms.base.passwords import without_password
 from newsmill.transforms.errors import Busy, NewsmillError
-from newsmill.transforms.sources.passwords import without_password
+from newsmill.transforms.stages.publishing.lock import claimed
 
 T = TypeVar("T")
 

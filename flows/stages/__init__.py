@@ -6,21 +6,21 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from newsmill.flows.epilogue import write_companions
+from newsmill.flows.derived_files import write_companions
+from newsmill.flows.engine.executor import Steps
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
 from newsmill.flows.stages.context import Context
 from newsmill.flows.stages.dedupe import dedupe
 from newsmill.flows.stages.extract import extract
-from newsmill.flows.stages.record import next_manifest, source_warnings
 from newsmill.flows.stages.shards import tokenize
-from newsmill.flows.stages.steps import Steps
 from newsmill.flows.stages.tokenizer import compare, sample, train
 from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.corpus.manifest import Manifest
-from newsmill.transforms.corpus.publish import publish
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.tokenizer.candidates import store_candidate
+from newsmill.transforms.stages.publishing.publish import publish
+from newsmill.transforms.stages.publishing.record import next_manifest, source_warnings
+from newsmill.transforms.stages.tokenizer.candidates import store_candidate
 from newsmill.transforms.work.resume import discard
 
 T = TypeVar("T")

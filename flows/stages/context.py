@@ -4,13 +4,13 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from newsmill.flows.engine.executor import Steps
 from newsmill.flows.request import Request
-from newsmill.flows.stages.steps import Steps
 from newsmill.transforms.corpus.change import Change
-from newsmill.transforms.corpus.folder import CorpusFolder
 from newsmill.transforms.settings import Settings
-from newsmill.transforms.work.ledger import Ledger, open_ledger
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.database import Ledger, open_ledger
+from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.staging import CorpusFolder
 
 
 @dataclass(frozen=True)

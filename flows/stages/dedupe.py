@@ -3,19 +3,19 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
+from newsmill.flows.engine.executor import Steps
 from newsmill.flows.stages.context import Context
 from newsmill.flows.stages.extract import Extracted
-from newsmill.flows.stages.steps import Steps
 from newsmill.transforms.corpus.manifest import File
-from newsmill.transforms.corpus.tables import drops_by_reason, write_tables
-from newsmill.transforms.dedupe.near.checks import plan_checks
-from newsmill.transforms.dedupe.near.rounds import MOST_ROUNDS, Rounds
-from newsmill.transforms.dedupe.settle import enter_articles, kept_chars, settle
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.pipelines import CheckPairs, Dedupe, FindCandidates
 from newsmill.transforms.settings.corpus import DedupeSettings
-from newsmill.transforms.work.buckets import Buckets
+from newsmill.transforms.stages.duplicates.near.checks import plan_checks
+from newsmill.transforms.stages.duplicates.near.rounds import MOST_ROUNDS, Rounds
+from newsmill.transforms.stages.finishing.tables import drops_by_reason, write_tables
+from newsmill.transforms.stages.publishing.drops import enter_articles, kept_chars, settle
+from newsmill.transforms.work.partitions import Buckets
 from newsmill.transforms.work.parts import is_published
+from newsmill.transforms.work.pipelines import CheckPairs, Dedupe, FindCandidates
 
 
 @dataclass(frozen=True)

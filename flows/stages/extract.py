@@ -11,24 +11,24 @@ import pyarrow as pa
 from pydantic import TypeAdapter
 
 from newsmill.flows.stages.context import Context
-from newsmill.transforms import hashing, storage
-from newsmill.transforms.boilerplate.stamps import choose_stamps
-from newsmill.transforms.corpus.departed import departed
+from newsmill.transforms.base import hashing, storage
 from newsmill.transforms.corpus.manifest import Shard
-from newsmill.transforms.corpus.rekey import rekey
 from newsmill.transforms.corpus.schemas import BOILERPLATE
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.extract.clean import Cleaner, Drafted
-from newsmill.transforms.extract.finish import Finisher
-from newsmill.transforms.extract.intake import Intake, usable_watermarks, write_known
-from newsmill.transforms.extract.pieces import Piece, cut_source, plan_parts, read_plan
-from newsmill.transforms.extract.pins import pin_splits
-from newsmill.transforms.extract.samples import sampled_share
-from newsmill.transforms.extract.tally import checked_total
-from newsmill.transforms.pipelines import CountLines
-from newsmill.transforms.text import compose
-from newsmill.transforms.work.buckets import Buckets
-from newsmill.transforms.work.ledger import Ledger
+from newsmill.transforms.stages.cleaning.clean import Cleaner, Drafted
+from newsmill.transforms.stages.cleaning.intake import Intake, usable_watermarks, write_known
+from newsmill.transforms.stages.cleaning.samples import sampled_share
+from newsmill.transforms.stages.finishing.finish import Finisher
+from newsmill.transforms.stages.finishing.splits import pin_splits
+from newsmill.transforms.stages.furniture.learn import choose_stamps
+from newsmill.transforms.stages.publishing.departed import departed
+from newsmill.transforms.stages.publishing.rekey import rekey
+from newsmill.transforms.stages.reading.chunk_files import Piece, cut_source, plan_parts, read_plan
+from newsmill.transforms.stages.reading.counts import checked_total
+from newsmill.transforms.text.composition import compose
+from newsmill.transforms.work.database import Ledger
+from newsmill.transforms.work.partitions import Buckets
+from newsmill.transforms.work.pipelines import CountLines
 from newsmill.transforms.work.published import PublishedPart
 from newsmill.transforms.work.resume import resume
 

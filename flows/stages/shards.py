@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from newsmill.flows.stages.context import Context
-from newsmill.transforms.corpus.compact import merge_shards, shards_to_merge
 from newsmill.transforms.corpus.manifest import Shard, Tokenizer
-from newsmill.transforms.corpus.shard_plan import plan_shards
-from newsmill.transforms.corpus.shards import ShardWriter
+from newsmill.transforms.stages.publishing.compact import merge_shards, shards_to_merge
+from newsmill.transforms.stages.publishing.shard_plan import plan_shards
+from newsmill.transforms.stages.publishing.shards import ShardWriter
 
 
 @dataclass(frozen=True)

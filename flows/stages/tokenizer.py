@@ -6,17 +6,17 @@ from types import NoneType
 
 from newsmill.flows.stages.context import Context
 from newsmill.transforms.corpus.manifest import Tokenizer
-from newsmill.transforms.dedupe.settle import kept_chars
-from newsmill.transforms.tokenizer import compare as comparing
-from newsmill.transforms.tokenizer.adopt import adopt
-from newsmill.transforms.tokenizer.candidates import Candidate
-from newsmill.transforms.tokenizer.sample import (
+from newsmill.transforms.stages.publishing.drops import kept_chars
+from newsmill.transforms.stages.tokenizer import compare as comparing
+from newsmill.transforms.stages.tokenizer.adopt import adopt
+from newsmill.transforms.stages.tokenizer.candidates import Candidate
+from newsmill.transforms.stages.tokenizer.sample import (
     choose_evaluation,
     choose_training,
     gather_sample,
     record_sample,
 )
-from newsmill.transforms.tokenizer.train import train_on_sample
+from newsmill.transforms.stages.tokenizer.train import train_on_sample
 
 
 def sample(context: Context) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TextIO
 
 from newsmill.sql.output import OutputFormat, text_table, write_rows
 from newsmill.sql.report.figures import MISSING, counted, share
-from newsmill.transforms.inspection.compare import EXAMPLE_NUMBER, Figures
+from newsmill.transforms.tools.inspection.compare import EXAMPLE_NUMBER, Figures
 
 _LABEL_WIDTH = 40
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from newsmill.sql.inspection import comparison
 from newsmill.sql.report import page as kit
 from newsmill.sql.report.figures import counted, share
-from newsmill.transforms.inspection.compare import ByLanguage, Figures
-from newsmill.transforms.inspection.formats.tokenizer import Tokenizer
-from newsmill.transforms.inspection.inspect import inspect
+from newsmill.transforms.tools.inspection.compare import ByLanguage, Figures
+from newsmill.transforms.tools.inspection.formats.tokenizer import Tokenizer
+from newsmill.transforms.tools.inspection.inspect import inspect
 
 _EXAMPLE_BYTES = 130
 _THIN_CHARACTERS = 10_000

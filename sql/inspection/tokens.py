@@ -7,8 +7,8 @@ from typing import TextIO
 
 from newsmill.sql.output import OutputFormat, printable, text_table, write_rows
 from newsmill.sql.report.figures import counted
-from newsmill.transforms.inspection.inspect import Inspection
-from newsmill.transforms.inspection.suspects import is_invisible
+from newsmill.transforms.tools.inspection.inspect import Inspection
+from newsmill.transforms.tools.inspection.suspects import is_invisible
 
 _COLUMNS = (
     *("id", "piece", "text", "bytes", "start", "end", "flags", "notes"),

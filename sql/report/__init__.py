@@ -9,7 +9,7 @@ def write_report(root: str, model_width: int | None = None) -> None:
     from newsmill.sql.report.contents import report_page
     from newsmill.sql.report.html import as_html
     from newsmill.sql.report.markdown import as_markdown
-    from newsmill.transforms import storage
+    from newsmill.transforms.base import storage
 
     page = report_page(root, model_width)
     for name, render in zip(REPORT_FILES, (as_html, as_markdown), strict=True):

@@ -9,7 +9,7 @@ from obstore.store import S3Store
 
 import s3
 from newsmill.flows import demo
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.loader import Loader
 from support import contents, here, prose, query, run_here, story

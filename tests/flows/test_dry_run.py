@@ -3,7 +3,7 @@ import pytest
 from newsmill.flows.dry_run import dry_run
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import Settings
-from newsmill.transforms.sources.discover import discover
+from newsmill.transforms.stages.reading.discover import discover
 from postgres import *  # noqa: F403
 
 

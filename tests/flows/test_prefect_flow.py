@@ -18,8 +18,8 @@ import pytest
 from newsmill.flows import demo
 from newsmill.flows.orchestration import set_environment
 from newsmill.flows.orchestration.order import Order
-from newsmill.transforms.corpus.claim import claimed
-from newsmill.transforms.corpus.folder import CorpusFolder
+from newsmill.transforms.stages.publishing.lock import claimed
+from newsmill.transforms.work.staging import CorpusFolder
 from support import NEWSMILL, contents, here, write_jsonl
 
 NEW_YEAR = "0 0 1 1 *"

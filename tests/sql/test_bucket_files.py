@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 
 import s3
 from newsmill.sql.bucket import BucketFiles
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 
 
 def test_threads_that_share_a_file_read_their_own_row_groups():

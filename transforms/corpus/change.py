@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
-from newsmill.transforms import storage
-from newsmill.transforms.corpus.folder import CorpusFolder
+from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import MANIFEST, Manifest, RunKind, read_manifest
 from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.settings import Settings
+from newsmill.transforms.work.staging import CorpusFolder
 
 _FLAG_FOR_SECTION = {
     "source": "--rebuild",

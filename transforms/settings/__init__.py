@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
+from newsmill.transforms.base.passwords import without_password
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.corpus import (
     BoilerplateSettings,
@@ -20,7 +21,6 @@ from newsmill.transforms.settings.run import RunSettings
 from newsmill.transforms.settings.section import Section
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.settings.tokenizer import SampleSettings, TokenizerSettings
-from newsmill.transforms.sources.passwords import without_password
 
 
 class Settings(Section):

@@ -5,9 +5,9 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
-from newsmill.transforms.extract.languages import UNDETERMINED, language
+from newsmill.transforms.base.passwords import without_password
 from newsmill.transforms.settings.section import Count, Section, Share
-from newsmill.transforms.sources.passwords import without_password
+from newsmill.transforms.text.languages import UNDETERMINED, language
 
 FieldName = Literal[
     "id", "link", "lang", "title", "description", "content", "published", "feed", "split"

@@ -7,9 +7,9 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from newsmill.transforms import storage
-from newsmill.transforms.work.bucket_lease import Lease
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.base import storage
+from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.lease import Lease
 
 _ATTEMPT = re.compile("[0-9a-f]{32}")
 

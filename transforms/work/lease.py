@@ -1,116 +1,75 @@
-"""A cluster's leave to write into the work folder.
+"""The object that says which attempt may write to a corpus in a bucket.
 
-We cannot end a cluster's workers, and a runner cancels only the tasks that have not begun. So a
-worker writes only while a file says that it may. The driver renews that file while a pipeline
-runs, and both its end and the next run remove it.
+It is changed only by conditional writes, so of two attempts that reach for it, one fails.
 """
 
-import socket
-import threading
-import time
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from datetime import datetime
 
-from newsmill.transforms import storage
+from pydantic import BaseModel, Field, ValidationError
+
+from newsmill.transforms.base import storage
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.fence import fenced
-from newsmill.transforms.work.installation import Installation, installation, mismatch
 
-TERM_SECONDS = 60
-_RENEWAL_SECONDS = 5
-# For this long a worker relies on its last look at the lease.
-_TRUST_SECONDS = 0.5
-# The work holds the GIL, so a worker's threads lose little by taking turns, and share no caches.
-_TURN = threading.Lock()
+_ATTEMPT = "^[0-9a-f]*$"
+
+
+class LeaseLost(NewsmillError):
+    def __init__(self) -> None:
+        super().__init__(
+            "Another run has taken the corpus over, as this one was silent for too long. "
+            "The corpus is unharmed."
+        )
+
+
+class Terms(BaseModel):
+    """`publishing` is the attempt whose files are on their way to being the next version."""
+
+    holder: str = Field("", pattern=_ATTEMPT)
+    publishing: str = Field("", pattern=_ATTEMPT)
+    # An ETag is a hash of the content, so no two writes may be equal.
+    writes: int = 0
+    tag: str | None = Field(None, exclude=True)
+    written: datetime | None = Field(None, exclude=True)
 
 
 @dataclass(frozen=True)
 class Lease:
-    path: str
-    driver: Installation
+    """As `attempt` sees it."""
 
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        """Around a unit of work, on a worker."""
-        with _TURN, fenced(self.check):
-            self.check()
-            yield
+    work: str
+    attempt: str
 
-    def check(self) -> None:
-        if fault := _recent_fault(self.path, time.monotonic() // _TRUST_SECONDS):
-            raise NewsmillError(f"{this_worker()} {fault}")
+    @property
+    def path(self) -> str:
+        return f"{self.work}/lease"
 
-    def check_installation(self) -> None:
-        if fault := mismatch(installation(), self.driver):
-            raise NewsmillError(f"{this_worker()} {fault}")
+    def read(self) -> Terms:
+        with suppress(FileNotFoundError):
+            stored = storage.objects().read(self.path)
+            try:
+                terms = Terms.model_validate_json(stored.data)
+            except ValidationError:
+                raise NewsmillError(f"{self.path} is damaged. Delete it.") from None
+            return terms.model_copy(update={"tag": stored.tag, "written": stored.written})
+        return Terms()
 
+    def replace(self, seen: Terms, **changes: str) -> bool:
+        """Unless it has changed since it was `seen`."""
+        terms = seen.model_copy(update={**changes, "writes": seen.writes + 1})
+        return storage.objects().write_if(self.path, terms.model_dump_json().encode(), seen.tag)
 
-def this_worker() -> str:
-    return f"A worker on {socket.gethostname()}"
+    def confirm(self) -> Terms:
+        if (terms := self.read()).holder != self.attempt:
+            raise LeaseLost
+        return terms
 
+    def change(self, **changes: str) -> None:
+        """Any change renews it."""
+        while not self.replace(self.confirm(), **changes):
+            pass
 
-@lru_cache(maxsize=8)
-def _recent_fault(path: str, _period: float) -> str:
-    # A read may cross a renewal, which a network file system answers with an error.
-    return lease_fault(path) and lease_fault(path)
-
-
-def lease_fault(path: str) -> str:
-    """Why this machine may not work under the lease, if so."""
-    try:
-        expiry = int(storage.read_bytes(path))
-    except (OSError, NewsmillError) as error:
-        return (
-            f"cannot read the run's work folder: {error}\n"
-            "Every worker must reach --out under the same name as the driver, or the run is over."
-        )
-    if time.time() > expiry:
-        return (
-            f"has not heard from the driver for {TERM_SECONDS} s. "
-            "Either the driver was stopped, or their clocks differ."
-        )
-    return ""
-
-
-@contextmanager
-def granted(work: str) -> Iterator[Lease]:
-    path, over = f"{_folder(work)}/{uuid.uuid4().hex}", threading.Event()
-
-    def renew() -> None:
-        storage.write_bytes(path, b"%d" % (time.time() + TERM_SECONDS))
-
-    def keep_renewing() -> None:
-        while not over.wait(_RENEWAL_SECONDS):
-            with suppress(OSError, NewsmillError):
-                renew()
-
-    renew()
-    renewer = threading.Thread(target=keep_renewing, daemon=True)
-    renewer.start()
-    end = revoke
-    try:
-        yield Lease(path, installation())
-        end = _remove
-    finally:
-        over.set()
-        renewer.join()
-        end(work)
-
-
-def revoke(work: str) -> None:
-    """When this returns, no worker of an earlier pipeline writes any more."""
-    was_granted = storage.names_in(_folder(work))
-    _remove(work)
-    if was_granted:
-        time.sleep(2 * _TRUST_SECONDS)
-
-
-def _remove(work: str) -> None:
-    storage.remove(_folder(work))
-
-
-def _folder(work: str) -> str:
-    return f"{work}/leases"
+    def guarding(self) -> AbstractContextManager[None]:
+        """For writing outside the attempt's own folder."""
+        return storage.objects().guarded(self.confirm)

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.transforms.bulk.texts import whole
+from newsmill.transforms.base.columns.texts import whole
 from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS
+from newsmill.transforms.work.folder import Scratch
 from newsmill.transforms.work.published import FIRST_PUBLISHED_PART, PublishedPart
-from newsmill.transforms.work.scratch import Scratch
 from newsmill.transforms.work.slices import Slice, read_slices
 from newsmill.transforms.work.tables import Integers, read_rows, read_table, write_table
 

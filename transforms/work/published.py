@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.folder import Scratch
 from newsmill.transforms.work.tables import Integers
 
 FIRST_PUBLISHED_PART = 1 << 24

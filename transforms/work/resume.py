@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from newsmill.transforms import hashing, storage
+from newsmill.transforms.base import hashing, storage
 from newsmill.transforms.work import attempts
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.folder import Scratch
 
 # Local work files are not flushed, so after a power cut a receipt may stand for a lost file.
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")

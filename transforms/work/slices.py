@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.work.tables import ONE_THREAD, Integers, grouped, write_options
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 
 Integers = npt.NDArray[np.int64]
 

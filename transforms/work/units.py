@@ -9,9 +9,9 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.work.balance import Balance
-from newsmill.transforms.work.lease import Lease, this_worker
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.work.delivery import Balance
+from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.permit import Lease, this_worker
 from newsmill.transforms.work.slices import Routed, Slice
 
 Unit = tuple[int, Any]

@@ -18,7 +18,7 @@ from newsmill.sql.report.facts.piece_use import PieceUse, count_piece_use
 from newsmill.transforms.corpus.manifest import File, Manifest
 from newsmill.transforms.settings.report import ReportSettings
 from newsmill.transforms.settings.tokenizer import SampleSettings
-from newsmill.transforms.tokenizer.compare import Comparison, Measure
+from newsmill.transforms.stages.tokenizer.compare import Comparison, Measure
 
 
 class Corpus:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from newsmill.transforms.tokenizer.compare import Measure
+from newsmill.transforms.stages.tokenizer.compare import Measure
 
 
 @dataclass(frozen=True)

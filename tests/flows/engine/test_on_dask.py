@@ -11,17 +11,17 @@ import s3
 from clusters import dask_cluster, wait_for, write_slowly
 from newsmill.flows.engine.cluster import Session
 from newsmill.flows.engine.direct import Crew
+from newsmill.flows.engine.executor import Steps
 from newsmill.flows.engine.runners import Cluster
 from newsmill.flows.progress import Progress
-from newsmill.flows.stages.steps import Steps
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.extract.pieces import cut_source
-from newsmill.transforms.pipelines import ForEachUnit
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.sources.databases.selection import Selection
-from newsmill.transforms.sources.discover import discover
-from newsmill.transforms.sources.units import Unit
-from newsmill.transforms.work.scratch import Scratch
+from newsmill.transforms.stages.reading.chunk_files import cut_source
+from newsmill.transforms.stages.reading.discover import discover
+from newsmill.transforms.stages.reading.readers.databases.selection import Selection
+from newsmill.transforms.stages.reading.units import Unit
+from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.pipelines import ForEachUnit
 from support import CHECKOUT, NEWSMILL, contents, here, run_here, story, write_jsonl
 
 distributed = pytest.importorskip("distributed")

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from newsmill.flows.engine.cores import usable_cores
-from newsmill.transforms.corpus.publish import publish
+from newsmill.transforms.stages.publishing.publish import publish
 from support import NEWSMILL, contents, here, newsmill, run_here
 
 

@@ -13,7 +13,7 @@ from newsmill.sql.report import page as kit
 from newsmill.sql.report.contents import report_page
 from newsmill.sql.report.facts.cleaning_cost import tokens_saved
 from newsmill.sql.report.sections.languages import names, spread
-from newsmill.transforms import storage
+from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import Fit, read_manifest
 from newsmill.transforms.corpus.schemas import TABLES
 from support import demo_rows, query

@@ -2,7 +2,7 @@ from collections import Counter
 
 import numpy as np
 
-from newsmill.transforms import hashing
+from newsmill.transforms.base import hashing
 from newsmill.transforms.corpus.splits import SPLITS, hashed_splits
 from newsmill.transforms.settings.corpus import SplitSettings
 from support import query, story, write_jsonl

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.transforms.text.compose import clean_article, compose
+from newsmill.transforms.text.composition.compose import clean_article, compose
 from support import cases
 
 SENTENCES = [

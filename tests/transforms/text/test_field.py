@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.transforms.text.field import clean_field
+from newsmill.transforms.text.plain.field import clean_field
 
 WORDS = st.text("abcXYZäßé日本語かなカナ0123.,!?「」'\"", min_size=1, max_size=8)
 LINES = st.lists(WORDS, min_size=1, max_size=6).map(" ".join)

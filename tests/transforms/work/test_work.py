@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.work.folder import Scratch
 from newsmill.transforms.work.parts import ARTICLES, fetch, read_part, write_part
-from newsmill.transforms.work.scratch import Scratch
 
 LABELS = st.tuples(st.sampled_from(["en", "ja", "de"]), st.sampled_from(["train", "val"]))
 

@@ -1,0 +1,139 @@
+"""The rules for columns against the rules for one text."""
+
+import re
+import sys
+import unicodedata
+from unittest.mock import patch
+
+import pyarrow as pa
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from newsmill.transforms.base.columns.characters import stands_alone
+from newsmill.transforms.stages.reading.columns import TEXT_FIELDS
+from newsmill.transforms.text.articles import clean_articles, fold_all
+from newsmill.transforms.text.composition.compose import clean_article
+from newsmill.transforms.text.fold import fold
+from newsmill.transforms.text.plain import skeleton
+from newsmill.transforms.text.plain.characters import HARMLESS
+from newsmill.transforms.text.plain.field import clean_field
+from support import cases, demo_rows, first_rows
+
+CHARACTERS = [chr(point) for point in range(sys.maxunicode + 1) if not 0xD800 <= point < 0xE000]
+PHRASES = [
+    "Pier",
+    "The pier reopens on Friday",
+    "PIER",
+    "朝市が五年ぶりに復活した",
+    "It took a year",
+]
+MARKS = [
+    *" \n\t\xa0\u3000\u200b\ufffd\u0301ﾞ.。|｜…‥・([]<&’'éÃ©Å☃",
+    *(
+        " | ",
+        "...",
+        " [...]",
+        "・・・",
+        "．．",
+        " [+12 chars]",
+        ". ",
+        "\n\n",
+        "&amp;",
+        "<p>",
+        "</p>",
+    ),
+    *(
+        "Read more",
+        "Read ",
+        " more",
+        "[mehr]",
+        "(read more)",
+        "続きを読む",
+        "《あさ》",
+        "［＃「x」］",
+    ),
+    *("The post ", " appeared first on Notes.", "/p", "eacute;", "\\u201cA", "â€™", "window.a"),
+]
+FIELD = st.lists(st.sampled_from(PHRASES) | st.sampled_from(MARKS), max_size=5).map("".join)
+BODY = st.just("") | FIELD
+TAGS = [
+    *(
+        "<p>",
+        "</p>",
+        "<br/>",
+        "<br />",
+        "<td>",
+        "</td>",
+        "<tr>",
+        "<sup>",
+        "<svg>",
+        "</svg>",
+        "<q1>",
+    ),
+    *(
+        '<a href="x">',
+        '<a b="<">',
+        '<a b=">" c="">',
+        "</a>",
+        '<a class="more-link">',
+        "<",
+        ">",
+        "a",
+    ),
+]
+
+
+def check(rows):
+    cleaned = clean_articles(
+        *(pa.array(column, pa.large_string()) for column in zip(*rows, strict=True))
+    )
+    fields = zip(*(column.to_pylist() for column in cleaned.fields), strict=True)
+    columns = cleaned.title.to_pylist(), cleaned.text.to_pylist(), fields, cleaned.had_markup
+    for row, found in zip(rows, zip(*columns, strict=True), strict=True):
+        assert found == clean_article(*row), row
+
+
+def fields_of(rows):
+    return [tuple(row.get(name) or "" for name in TEXT_FIELDS) for row in rows]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.tuples(FIELD, BODY, BODY), min_size=1, max_size=10))
+def test_a_column_is_cleaned_as_its_rows_are(rows):
+    check(rows + [(title, body, body) for title, body, _ in rows])
+
+
+def test_the_cases_and_the_demo():
+    check(fields_of([*cases("text"), *demo_rows()]))
+
+
+def test_real_articles(shared_articles):
+    for file in sorted(shared_articles.iterdir()):
+        check(fields_of(first_rows(file, most_bytes=1_500_000)))
+
+
+def test_what_has_no_cue_is_indeed_harmless():
+    for character in re.findall(f"[{HARMLESS}]", "".join(CHARACTERS)):
+        assert stands_alone(character) or unicodedata.decomposition(character).startswith("<")
+        assert character in " \n\u3000" or not character.isspace()
+        assert clean_field(f"か{character}e") == f"か{character}e"
+
+
+def test_what_stands_alone_is_never_composed():
+    pairs = (unicodedata.decomposition(each).split() for each in CHARACTERS)
+    seconds = {chr(int(pair[1], 16)) for pair in pairs if len(pair) == 2 and pair[0][0] != "<"}
+    marks = filter(unicodedata.combining, CHARACTERS)
+    assert not any(map(stands_alone, [*seconds, *marks, *unicodedata.normalize("NFD", "한")[1:]]))
+
+
+@given(st.lists(st.text() | FIELD))
+def test_a_column_is_folded_as_its_texts_are(texts):
+    column = pa.array(["cut off", *texts], pa.large_string())[1:]
+    assert fold_all(column).to_pylist() == list(map(fold, texts))
+
+
+@given(st.lists(st.sampled_from(TAGS), max_size=8).map("".join))
+def test_usual_tags_need_no_closer_look(markup):
+    found = list(skeleton.skeleton(markup))
+    with patch.object(skeleton, "_usual_skeleton", return_value=None):
+        assert found == list(skeleton.skeleton(markup))

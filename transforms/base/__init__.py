@@ -1,0 +1,1 @@
+"""Machinery that knows nothing of articles: files, columns, batches and hashes."""

@@ -1,0 +1,48 @@
+"""The stable hashes of whole columns."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from xxhash import xxh3_128_digest
+
+from newsmill.transforms.base.columns.lengths import lengths
+from newsmill.transforms.base.columns.texts import TEXT, are_filled, as_bytes, flags, joined, text
+from newsmill.transforms.base.hashing import KEY_BYTES
+
+
+def keys(texts: pa.Array) -> pa.Array:
+    """The `hashing.key` of each, or null for an empty text."""
+    hashed = _column(_digests(texts))
+    return pc.if_else(are_filled(texts), hashed, pa.scalar(None, hashed.type))
+
+
+def identities(fields: Sequence[pa.Array]) -> pa.Array:
+    """The `hashing.identity` of each row's fields, less those that are null."""
+    parts = []
+    for field in fields:
+        if field.null_count < len(field) or not len(field):
+            counts = pa.array(lengths(field), mask=flags(field.is_null()))
+            parts += [joined([counts.cast(TEXT), text(":")]), field]
+    spelled = pc.binary_join_element_wise(*parts, text(""), text(""), null_handling="replace")
+    return (
+        _column(_digests(spelled).hex().encode(), 2 * KEY_BYTES).cast(pa.binary()).cast(pa.string())
+    )
+
+
+def raw_keys(fields: Sequence[pa.Array]) -> pa.Array:
+    """Of each article's raw texts. A corpus lacks those, so this key can never change."""
+    return _column(b"".join(map(xxh3_128_digest, as_bytes(joined(fields, "\0")))))
+
+
+def _digests(texts: pa.Array) -> bytes:
+    fresh, digests = blake2b(digest_size=KEY_BYTES).copy, []
+    for each in as_bytes(texts):
+        (state := fresh()).update(each)
+        digests.append(state.digest())
+    return b"".join(digests)
+
+
+def _column(data: bytes, width: int = KEY_BYTES) -> pa.Array:
+    return pa.Array.from_buffers(pa.binary(width), len(data) // width, [None, pa.py_buffer(data)])

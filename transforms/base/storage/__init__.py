@@ -1,0 +1,176 @@
+"""Reading, writing and listing files. A path is a string: a local path or an s3:// address."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+import pyarrow as pa
+
+from newsmill.transforms.base.extras import require
+from newsmill.transforms.base.storage import local
+from newsmill.transforms.base.storage.address import checked_address
+from newsmill.transforms.base.storage.address import is_remote as is_remote
+from newsmill.transforms.base.storage.local import readable_name as readable_name
+from newsmill.transforms.errors import InputError
+
+if TYPE_CHECKING:
+    from newsmill.transforms.base.storage.s3 import Objects
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_REQUESTS_AT_ONCE = 8
+
+
+class _Files(Protocol):
+    def is_file(self, path: str) -> bool: ...
+    def is_folder(self, path: str) -> bool: ...
+    def size(self, path: str) -> int: ...
+    def size_if_there(self, path: str) -> int | None: ...
+    def names_in(self, folder: str) -> list[str]: ...
+    def files_below(self, folder: str) -> list[str]: ...
+    def open_file(self, path: str) -> pa.NativeFile: ...
+    def map_file(self, path: str) -> pa.NativeFile: ...
+    def read_bytes(self, path: str) -> bytes: ...
+    def read_if_there(self, path: str) -> bytes | None: ...
+    def remove(self, path: str) -> None: ...
+
+
+@cache
+def objects() -> "Objects":
+    """Object storage, with what only it can do. A local run never loads it."""
+    require("s3", "An s3:// address", "obstore", "botocore", "fsspec")
+    from newsmill.transforms.base.storage.s3 import Objects
+
+    return Objects()
+
+
+def _holder(path: str) -> _Files:
+    return objects() if is_remote(path) else local
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    """A path as the user gave it, in the form that the other functions take."""
+    if "://" in (text := os.fspath(path)):
+        return checked_address(text)
+    return os.path.abspath(os.path.expanduser(text))
+
+
+def on_disk(path: str | os.PathLike[str]) -> str:
+    """As `absolute`, for the commands that cannot use a bucket."""
+    if "://" in os.fspath(path):
+        # The address is not repeated, as it may hold a password.
+        raise InputError("This takes only local files, not an address. Name a path on a disk.")
+    return absolute(path)
+
+
+def each(function: Callable[[T], R], items: Iterable[T], place: str) -> Iterator[R]:
+    """As `map`, but a few at a time if `place` is in a bucket, where requests mostly wait."""
+    if not is_remote(place):
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+        begun: deque[Future[R]] = deque()
+        for item in items:
+            begun.append(pool.submit(function, item))
+            if len(begun) == _REQUESTS_AT_ONCE:
+                yield begun.popleft().result()
+        while begun:
+            yield begun.popleft().result()
+
+
+def is_file(path: str) -> bool:
+    return _holder(path).is_file(path)
+
+
+def is_folder(path: str) -> bool:
+    return _holder(path).is_folder(path)
+
+
+def size(path: str) -> int:
+    return _holder(path).size(path)
+
+
+def sizes(paths: list[str]) -> list[int | None]:
+    """None for what is no file."""
+    place = next(filter(is_remote, paths), "")
+    return list(each(lambda path: _holder(path).size_if_there(path), paths, place))
+
+
+def names_in(folder: str) -> list[str]:
+    """The finished files and the folders directly in `folder`; none if it is missing."""
+    return _holder(folder).names_in(folder)
+
+
+def files_below(folder: str) -> list[str]:
+    """Everything below `folder` that is no folder, broken links included."""
+    return _holder(folder).files_below(folder)
+
+
+def open_file(path: str) -> pa.NativeFile:
+    return _holder(path).open_file(path)
+
+
+def map_file(path: str) -> pa.NativeFile:
+    """An object is first copied to a temporary file, which goes with the mapping."""
+    return _holder(path).map_file(path)
+
+
+def read_bytes(path: str) -> bytes:
+    return _holder(path).read_bytes(path)
+
+
+def read_if_there(path: str) -> bytes | None:
+    return _holder(path).read_if_there(path)
+
+
+def make_folder(path: str) -> None:
+    if not is_remote(path):
+        local.make_folder(path)
+
+
+def create(path: str, *, durable: bool = False) -> AbstractContextManager[pa.NativeFile]:
+    """Write a file that is either whole or absent. A durable one also survives a power cut."""
+    return objects().create(path) if is_remote(path) else local.create(path, durable=durable)
+
+
+def write_bytes(path: str, data: bytes | pa.Buffer, *, durable: bool = False) -> None:
+    if is_remote(path):
+        objects().write_bytes(path, bytes(data))
+    else:
+        local.write_bytes(path, data, durable=durable)
+
+
+def begin_flush(path: str) -> None:
+    """Have a file written to the disk in the background, so that `flush` need not wait."""
+    if not is_remote(path):
+        local.begin_flush(path)
+
+
+def flush(folder: str) -> None:
+    """Make all files below a folder durable."""
+    if not is_remote(folder):
+        local.flush(folder)
+
+
+def move_durably(moves: list[tuple[str, str]]) -> None:
+    """Give durable files new names that are durable too. Objects keep their old names as well."""
+    if moves and is_remote(place := moves[0][0]):
+        list(each(lambda move: objects().copy(*move), moves, place))
+    else:
+        local.move_durably(moves)
+
+
+def remove_unfinished(folder: str) -> None:
+    """Delete what writers that were killed have left directly in `folder`."""
+    if not is_remote(folder):
+        local.remove_unfinished(folder)
+
+
+def remove(path: str) -> None:
+    """Delete a file or a whole folder, if it is there."""
+    _holder(path).remove(path)

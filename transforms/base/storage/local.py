@@ -1,0 +1,167 @@
+"""Files on this machine's disks."""
+
+import os
+import posixpath
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import pyarrow as pa
+from pyarrow import fs
+
+from newsmill.transforms.base.storage.fence import check_fence
+from newsmill.transforms.errors import InputError
+
+_FILES = fs.LocalFileSystem()
+_TEMPORARY = ".tmp"
+
+
+def readable_name(path: str) -> str:
+    """A path that can be printed and stored: bytes that are not UTF-8 are spelled out."""
+    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def _kind(path: str) -> fs.FileType:
+    if (name := readable_name(path)) != path:
+        raise InputError(f"The name {name} is not UTF-8. Rename it.")
+    return _FILES.get_file_info(path).type
+
+
+def is_file(path: str) -> bool:
+    return bool(_kind(path) == fs.FileType.File)
+
+
+def is_folder(path: str) -> bool:
+    return bool(_kind(path) == fs.FileType.Directory)
+
+
+def size(path: str) -> int:
+    return int(_FILES.get_file_info(path).size)
+
+
+def size_if_there(path: str) -> int | None:
+    return size(path) if is_file(path) else None
+
+
+def read_if_there(path: str) -> bytes | None:
+    return read_bytes(path) if is_file(path) else None
+
+
+def names_in(folder: str) -> list[str]:
+    # Names alone: asking about each entry would race with writers that rename theirs.
+    names = os.listdir(folder) if is_folder(folder) else []
+    return sorted(name for name in names if not _is_temporary(name))
+
+
+def _is_temporary(name: str) -> bool:
+    return name.startswith(".newsmill-") and name.endswith(_TEMPORARY)
+
+
+def files_below(folder: str) -> list[str]:
+    # pyarrow's listing would leave out a link to a disk that is not mounted, without a word.
+    found, seen = [], set()
+    for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
+        seen.add(os.path.realpath(parent))
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if name != "lost+found" and os.path.realpath(f"{parent}/{name}") not in seen
+        ]
+        found += [f"{parent}/{name}" for name in names]
+    return sorted(found)
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def open_file(path: str) -> pa.NativeFile:
+    return _FILES.open_input_file(path)
+
+
+def map_file(path: str) -> pa.NativeFile:
+    return pa.memory_map(path)
+
+
+def read_bytes(path: str) -> bytes:
+    with open_file(path) as file:
+        return bytes(file.read())
+
+
+def make_folder(path: str) -> None:
+    _FILES.create_dir(path)
+
+
+@contextmanager
+def create(path: str, *, durable: bool = False) -> Iterator[pa.NativeFile]:
+    check_fence()
+    folder = posixpath.dirname(path)
+    make_folder(folder)
+    temporary = f"{folder}/.newsmill-{uuid.uuid4().hex}{_TEMPORARY}"
+    try:
+        with _FILES.open_output_stream(temporary, compression=None) as file:
+            yield file
+        if durable:
+            _flush(temporary)
+        check_fence()
+        _FILES.move(temporary, path)
+        if durable:
+            _flush(folder)
+    except BaseException:
+        with suppress(OSError):
+            _FILES.delete_file(temporary)
+        raise
+
+
+def write_bytes(path: str, data: bytes | pa.Buffer, *, durable: bool = False) -> None:
+    with create(path, durable=durable) as file:
+        file.write(data)
+
+
+def _flush(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def begin_flush(path: str) -> None:
+    # Pages that are not written yet are sent to the disk, and stay in the cache.
+    if hasattr(os, "posix_fadvise"):
+        with open(path, "rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def flush(top: str) -> None:
+    for folder, _, names in os.walk(top):
+        for path in [*(f"{folder}/{name}" for name in names), folder]:
+            _flush(path)
+
+
+def move_durably(moves: list[tuple[str, str]]) -> None:
+    """Rename durable files, so that their new names survive a power cut too."""
+    folders = set()
+    for source, target in moves:
+        make_folder(folder := posixpath.dirname(target))
+        _FILES.move(source, target)
+        # The folders on the way may be new as well.
+        top = posixpath.commonpath([source, target])
+        while folder != top:
+            folders.add(folder)
+            folder = posixpath.dirname(folder)
+        folders.add(top)
+    for folder in folders:
+        _flush(folder)
+
+
+def remove_unfinished(folder: str) -> None:
+    for name in filter(_is_temporary, os.listdir(folder) if is_folder(folder) else []):
+        remove(f"{folder}/{name}")
+
+
+def remove(path: str) -> None:
+    if is_folder(path):
+        _FILES.delete_dir(path)
+    elif is_file(path):
+        _FILES.delete_file(path)

@@ -1,0 +1,94 @@
+"""The character 5-grams of folded text, as 64-bit hashes."""
+
+import numpy as np
+import pyarrow as pa
+
+from newsmill.transforms.base.columns.compiled import (
+    Bytes,
+    Integers,
+    character_at,
+    compiled,
+    index,
+    inlined,
+    utf8_of,
+)
+
+GRAM = 5
+
+# As signed numbers, which wrap around alike.
+_STEP = 0x9E3779B97F4A7C15 - 2**64
+_FINISH = 0xD6E8FEB86659FD93 - 2**64
+_LEAVING = (pow(_STEP, GRAM, 2**64) + 2**63) % 2**64 - 2**63
+
+
+@inlined
+def mixed(word: int) -> int:
+    """Spread every bit over the word."""
+    word *= _FINISH
+    return (word ^ (word >> 32 & 0xFFFFFFFF)) * _FINISH
+
+
+@inlined
+def hash_grams(data: Bytes, at: int, end: int, grams: Integers) -> int:
+    """Store a hash for each place at which a gram starts, and count them. A short text is one."""
+    count = rolling = a = b = c = d = e = seen = 0
+    while at < end or seen < GRAM:
+        point = 0
+        if at < end:
+            point, at = character_at(data, at)
+        rolling = rolling * _STEP + (point - a * _LEAVING)
+        a, b, c, d, e, seen = b, c, d, e, point, seen + 1
+        grams[index(count)] = mixed(rolling)
+        count += seen >= GRAM
+    return count
+
+
+def room_for_grams(bounds: Integers) -> Integers:
+    return np.empty(np.diff(bounds).max(initial=0) + 1, np.int64)
+
+
+class GramSets:
+    """The distinct grams of folded texts, made pair by pair, as they take eight times the room."""
+
+    def __init__(self, folded: pa.Array) -> None:
+        self._data, self._bounds = utf8_of(folded)
+        self._grams = room_for_grams(self._bounds)
+        self._table = np.zeros((4 << len(self._grams).bit_length(), 2), np.int64)
+        self._turn = 0
+
+    def compare(self, one: int, other: int) -> tuple[int, int, int]:
+        """How many each of two rows has, and how many they share."""
+        self._turn += 4
+        return _count(self._data, self._bounds, one, other, self._grams, self._table, self._turn)
+
+    def similarity(self, one: int, other: int) -> float:
+        """The Jaccard index.
+
+        >>> GramSets(pa.array(["abcdef", "abcdefgh"])).similarity(0, 1)
+        0.5
+        """
+        first, second, shared = self.compare(one, other)
+        return shared / (first + second - shared)
+
+
+@compiled
+def _count(
+    data: Bytes, bounds: Integers, one: int, other: int, grams: Integers, table: Integers, turn: int
+) -> tuple[int, int, int]:
+    """A row of `table` has a gram, and `turn` plus a bit for each side that has it."""
+    size = 4
+    while size < 2 * (bounds[one + 1] - bounds[one] + bounds[other + 1] - bounds[other]):
+        size *= 2
+    firsts = seconds = shared = 0
+    for side, row in ((1, one), (2, other)):
+        for at in range(hash_grams(data, bounds[row], bounds[row + 1], grams)):
+            gram = grams[index(at)]
+            slot = gram >> 32 & size - 1
+            while table[slot, 1] > turn and table[slot, 0] != gram:
+                slot = slot + 1 & size - 1
+            sides = max(0, table[slot, 1] - turn)
+            table[slot, 0], table[slot, 1] = gram, turn + (sides | side)
+            firsts += side == 1 and sides == 0
+            seconds += side == 2 and sides < 2
+            shared += side == 2 and sides == 1
+    return firsts, seconds, shared

@@ -1,0 +1,1 @@
+"""Finishing drafts: furniture removed, splits assigned, signals measured, filters applied."""

@@ -1,0 +1,1 @@
+"""Writing shards and the manifest, and looking after a stored corpus."""

@@ -1,0 +1,88 @@
+"""Merging the small files that nightly runs leave.
+
+Files merge with others of about their size, so a row is rewritten only a few times in its life.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+
+import pyarrow as pa
+
+from newsmill.transforms.base import storage
+from newsmill.transforms.base.batches import pack, rebatch
+from newsmill.transforms.corpus.manifest import File, RunRecord, Shard
+from newsmill.transforms.corpus.schemas import TABLES
+from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.stages.publishing.shards import ShardWriter
+from newsmill.transforms.work.staging import CorpusFolder, described
+
+FILES_A_MERGE = 8
+
+_SMALLEST_BYTES = 1 << 20
+_LARGE_BYTES = 64 << 20
+_MERGED_BYTES = 256 << 20
+
+
+def shards_to_merge(shards: list[Shard], runs: list[RunRecord]) -> list[list[Shard]]:
+    """Only of runs that added to the corpus: the others planned their shards as a whole."""
+    added = {run.run for run in runs if run.kind == "add"}
+    classes = defaultdict(list)
+    for shard in shards:
+        if shard.run in added and _size(shard) < _LARGE_BYTES:
+            classes[shard.split, shard.lang, _size_class(_size(shard))].append(shard)
+    due = (each for each in classes.values() if len({s.run for s in each}) >= FILES_A_MERGE)
+    return [group for each in due for group in pack(each, _size, _MERGED_BYTES) if len(group) > 1]
+
+
+def merge_shards(writer: ShardWriter, number: int, shards: list[Shard]) -> Shard:
+    merged = writer.store(number, chain.from_iterable(_rows(writer.folder, s) for s in shards))
+    assert merged.n_documents == sum(shard.n_documents for shard in shards)
+    return merged
+
+
+def merged_table(folder: CorpusFolder, name: str, files: list[File], run: int) -> list[File]:
+    """The files that hold the same rows."""
+    classes = defaultdict(list)
+    for file in files:
+        classes[_size_class(file.bytes)].append(file)
+    result = []
+    for size_class, members in classes.items():
+        if len(members) >= FILES_A_MERGE and members[0].bytes < _LARGE_BYTES:
+            _check(folder, members)
+            tables = rebatch(chain.from_iterable(map(folder.read_parquet, members)), 16 << 20)
+            path = f"{name}/{run:05}-merged-{size_class}.parquet"
+            members = [folder.write_parquet(path, TABLES[name], tables)]
+        result += members
+    return sorted(result, key=lambda file: file.path)
+
+
+def _rows(folder: CorpusFolder, shard: Shard) -> Iterator[pa.Table]:
+    _check(folder, shard.files())
+    with storage.open_file(folder.path(shard.ids.path)) as file:
+        ids = pa.ipc.open_file(file)
+        groups = zip(
+            folder.read_parquet(shard.documents), folder.read_parquet(shard.keys), strict=True
+        )
+        for index, (documents, keys) in enumerate(groups):
+            columns = [*documents.columns, *keys.columns, ids.get_batch(index)["input_ids"]]
+            yield pa.table(columns, [*documents.column_names, *keys.column_names, "input_ids"])
+
+
+def _check(folder: CorpusFolder, files: list[File]) -> None:
+    """A merge would give damage a new checksum."""
+    for file in files:
+        if described(folder.path(file.path), file.path) != file:
+            raise NewsmillError(
+                f"The corpus is damaged: {folder.path(file.path)} has another checksum. "
+                "Restore it from a backup."
+            )
+
+
+def _size(shard: Shard) -> int:
+    return sum(file.bytes for file in shard.files())
+
+
+def _size_class(size: int) -> int:
+    return math.ceil(math.log(max(1, size / _SMALLEST_BYTES), FILES_A_MERGE))

@@ -1,0 +1,71 @@
+"""One writer at a time, in a folder that is new, empty or a corpus."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+
+from filelock import FileLock, Timeout
+
+from newsmill.transforms.base import storage
+from newsmill.transforms.corpus.manifest import MANIFEST
+from newsmill.transforms.errors import Busy, InputError
+from newsmill.transforms.stages.publishing.lock_s3 import leased
+from newsmill.transforms.stages.publishing.publish import is_publishing
+from newsmill.transforms.work.lease import Lease
+from newsmill.transforms.work.staging import WORK, CorpusFolder
+
+_LOCK = "lock"
+
+
+def check_usable(folder: CorpusFolder) -> None:
+    root = folder.root
+    if re.search(r"[?\\]", root):
+        raise InputError(f"--out {root}: DuckDB cannot open a path with ? or \\ in it.")
+    is_there = storage.is_file(root) if storage.is_remote(root) else os.path.lexists(root)
+    if is_there and not storage.is_folder(root):
+        raise InputError(f"--out {root} is not a folder. Name a new or empty folder.")
+    # A freshly formatted disk has lost+found.
+    names = set(storage.names_in(root)) - {"lost+found", WORK}
+    if names and MANIFEST not in names and not is_publishing(folder):
+        raise InputError(
+            f"--out {root} already holds {min(names)} and no {MANIFEST}, and nothing is "
+            "overwritten. Name a corpus, or a new or empty folder."
+        )
+
+
+@contextmanager
+def claimed(folder: CorpusFolder) -> Iterator[None]:
+    """Unfinished work stays for the next run."""
+    check_usable(folder)
+    with (leased if storage.is_remote(folder.root) else _locked)(folder):
+        yield
+
+
+def while_claimed(folder: CorpusFolder) -> AbstractContextManager[None]:
+    """Within this, a writer that has lost its claim changes nothing. A lock cannot be lost."""
+    is_leased = storage.is_remote(folder.root)
+    return Lease(folder.work, folder.attempt).guarding() if is_leased else nullcontext()
+
+
+@contextmanager
+def _locked(folder: CorpusFolder) -> Iterator[None]:
+    """The lock ends with the process that holds it."""
+    existed = storage.is_folder(folder.root)
+    lock = FileLock(f"{folder.work}/{_LOCK}", blocking=False)
+    try:
+        storage.make_folder(folder.work)
+        lock.acquire()
+    except Timeout:
+        raise Busy(f"Another run is writing to {folder.root}.") from None
+    except OSError as error:
+        raise InputError(f"--out {folder.root} cannot be written to: {error}") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            if storage.names_in(folder.work) == [_LOCK]:
+                storage.remove(folder.work)
+            if not existed and not storage.names_in(folder.root):
+                storage.remove(folder.root)
+        lock.release()

@@ -1,0 +1,82 @@
+"""Tokenizing the kept articles into shards, each of one split and language."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from newsmill.transforms.base import storage
+from newsmill.transforms.base.batches import rebatch
+from newsmill.transforms.corpus.manifest import Shard, Tokenizer
+from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, shard_schema
+from newsmill.transforms.stages.tokenizer.encode import byte_pieces, encode
+from newsmill.transforms.work.parts import fetch_listed
+from newsmill.transforms.work.slices import Slice
+from newsmill.transforms.work.staging import CorpusFolder
+
+_BATCH_BYTES = 4 << 20
+_FROM_PARTS = [name for name in DOCUMENTS.names + KEYS.names if name != "n_tokens"]
+
+
+@dataclass(frozen=True)
+class ShardWriter:
+    folder: CorpusFolder
+    tokenizer: Tokenizer
+    run: int
+
+    def write(self, number: int, unit: Slice) -> Shard:
+        model = self.folder.path(self.tokenizer.model.path)
+
+        def tokenized(batch: pa.Table) -> pa.Table:
+            ids = encode(model, batch["text"])
+            batch = batch.append_column("n_tokens", pc.list_value_length(ids).cast(pa.int64()))
+            return batch.append_column("input_ids", ids)
+
+        return self.store(
+            number, map(tokenized, fetch_listed(self.folder.scratch, [unit], _FROM_PARTS))
+        )
+
+    def store(self, number: int, tables: Iterable[pa.Table]) -> Shard:
+        """`tables` are of one split and language, and have the columns of all three files."""
+        batches = rebatch(tables, _BATCH_BYTES)
+        first = next(batches)
+        split, lang = first["split"][0].as_py(), first["lang"][0].as_py()
+        name = f"{split}/{lang}/{self.run:05}-{number:05}"
+        ids, documents, keys = (
+            f"shards/{name}.arrow",
+            f"documents/{name}.parquet",
+            f"keys/{name}.parquet",
+        )
+        schema = shard_schema(self.tokenizer.vocab_size, self.tokenizer.model.sha256)
+        is_byte = byte_pieces(self.folder.path(self.tokenizer.model.path))
+        counts: Counter[str] = Counter()
+        with (
+            storage.create(self.folder.staged(ids)) as file,
+            pa.ipc.new_file(file, schema) as shard,
+            self.folder.parquet_writer(documents, DOCUMENTS) as write_documents,
+            self.folder.parquet_writer(keys, KEYS) as write_keys,
+        ):
+            for batch in chain([first], batches):
+                shard.write_table(batch.select(schema.names).cast(schema))
+                write_documents(batch)
+                write_keys(batch)
+                counts["n_documents"] += batch.num_rows
+                tokens = pc.list_flatten(batch["input_ids"]).to_numpy()
+                counts["n_byte_tokens"] += int(np.count_nonzero(is_byte[tokens]))
+                counts.update(
+                    {name: pc.sum(batch[name]).as_py() for name in ("n_chars", "n_tokens")}
+                )
+        finished = self.folder.finished
+        return Shard(
+            run=self.run,
+            split=split,
+            lang=lang,
+            ids=finished(ids),
+            documents=finished(documents),
+            keys=finished(keys),
+            **counts,
+        )

@@ -1,0 +1,121 @@
+"""Checking that a corpus is what its manifest says."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from sentencepiece import SentencePieceProcessor
+
+from newsmill.transforms.base import storage
+from newsmill.transforms.corpus.manifest import MANIFEST, File, Manifest, Shard
+from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.stages.publishing.publish import tokenizer_copies
+from newsmill.transforms.work.staging import CorpusFolder, described
+
+_SAMPLED_A_SHARD = 32
+
+
+@dataclass
+class Findings:
+    """`faults` says what is wrong with each damaged file."""
+
+    faults: dict[str, str] = field(default_factory=dict)
+    encoded: int = 0
+
+
+def verify(folder: CorpusFolder, manifest: Manifest, tick: Callable[[int, int], None]) -> Findings:
+    found, files = Findings(), manifest.files()
+    steps = len(files) + len(manifest.shards)
+    for done, file in enumerate(files):
+        tick(done, steps)
+        if fault := _file_fault(folder, file):
+            found.faults[file.path] = fault
+
+    def whole(*some: File) -> bool:
+        return not any(file.path in found.faults for file in some)
+
+    model = None
+    if whole(manifest.tokenizer.model, manifest.tokenizer.vocab):
+        model_bytes = storage.read_bytes(folder.published(manifest.tokenizer.model.path))
+        model = SentencePieceProcessor(model_proto=model_bytes)
+        for name, data in tokenizer_copies(folder, manifest).items():
+            path = folder.published(name)
+            if not storage.is_file(path) or storage.read_bytes(path) != data:
+                found.faults[name] = f"is not that of {manifest.tokenizer.model.path}"
+    for done, shard in enumerate(manifest.shards, len(files)):
+        tick(done, steps)
+        if whole(*shard.files()):
+            try:
+                fault = next(_shard_faults(folder, manifest, shard, model, found), None)
+            except (NewsmillError, pa.ArrowException, ValueError, KeyError) as error:
+                fault = f"cannot be read with its documents and keys: {error}"
+            if fault:
+                found.faults[shard.ids.path] = fault
+    if whole(*manifest.tables["dropped"]) and (fault := _ledger_fault(folder, manifest)):
+        found.faults[MANIFEST] = fault
+    return found
+
+
+def _file_fault(folder: CorpusFolder, file: File) -> str | None:
+    path = folder.published(file.path)
+    if not storage.is_file(path):
+        return "is missing"
+    try:
+        actual = described(path, file.path)
+    except OSError as error:
+        return f"cannot be read: {error}"
+    if actual.bytes != file.bytes:
+        return f"has {actual.bytes:,} bytes, not {file.bytes:,}"
+    return "has another checksum" if actual != file else None
+
+
+def _shard_faults(
+    folder: CorpusFolder,
+    manifest: Manifest,
+    shard: Shard,
+    model: SentencePieceProcessor | None,
+    found: Findings,
+) -> Iterator[str]:
+    sampled = np.unique(np.linspace(0, shard.n_documents - 1, _SAMPLED_A_SHARD).astype(np.int64))
+    counts = np.zeros(3, np.int64)
+    with storage.open_file(folder.published(shard.ids.path)) as file:
+        reader = pa.ipc.open_file(file)
+        if reader.schema.metadata[b"tokenizer_sha256"].decode() != manifest.tokenizer.model.sha256:
+            yield "was encoded with another tokenizer"
+        groups = zip(
+            map(reader.get_batch, range(reader.num_record_batches)),
+            folder.read_parquet(shard.documents, ["doc_id", "n_chars", "n_tokens", "text"]),
+            folder.read_parquet(shard.keys, ["n_bytes"]),
+            strict=True,
+        )
+        for batch, documents, keys in groups:
+            ids, texts = batch["input_ids"], documents["text"]
+            pairs = [
+                (batch["doc_id"], documents["doc_id"]),
+                (ids.value_lengths(), documents["n_tokens"]),
+                (pc.utf8_length(texts), documents["n_chars"]),
+                (pc.binary_length(texts), keys["n_bytes"]),
+            ]
+            if not all(pc.all(pc.equal(*pair)).as_py() for pair in pairs):
+                yield "does not match its documents"
+            rows = sampled - counts[0]
+            for row in rows[(rows >= 0) & (rows < batch.num_rows)].tolist() if model else ():
+                found.encoded += 1
+                if model and model.Encode(texts[row].as_py()) != ids[row].as_py():
+                    yield f"has other ids for {batch['doc_id'][row]} than the tokenizer gives"
+            counts += [batch.num_rows, pc.sum(documents["n_chars"]).as_py(), len(ids.flatten())]
+    stated = [shard.n_documents, shard.n_chars, shard.n_tokens]
+    if counts.tolist() != stated:
+        yield f"has {counts.tolist()} documents, characters and tokens, not {stated}"
+
+
+def _ledger_fault(folder: CorpusFolder, manifest: Manifest) -> str | None:
+    runs = manifest.runs_since_built()
+    tables = (t for file in manifest.tables["dropped"] for t in folder.read_parquet(file, ["run"]))
+    stored = sum(s.n_documents for s in manifest.shards), sum(table.num_rows for table in tables)
+    stated = sum(run.kept for run in runs), sum(sum(run.dropped.values()) for run in runs)
+    if stored != stated:
+        return f"lists files with {stored} documents and drops, but its runs made {stated}"
+    return None

@@ -1,0 +1,143 @@
+"""What was read from each source, and whether that is good enough to go on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from newsmill.transforms.base.columns.texts import flags
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.stages.reading.columns import no_text_column, spelling
+from newsmill.transforms.stages.reading.dates import is_ambiguous
+from newsmill.transforms.stages.reading.row_table import RowTable
+from newsmill.transforms.text.languages import UNDETERMINED
+
+# So few broken rows never stop a run, unless they are all that their source has.
+_HANDFUL = 5
+_MOST_NOTES = 10
+
+
+@dataclass
+class Tally:
+    rows: int = 0
+    malformed: int = 0
+    too_long: int = 0
+    unreadable_dates: int = 0
+    ambiguous_dates: int = 0
+    detected_languages: int = 0
+    without_language: int = 0
+    first_fault: str | None = None
+    first_unreadable_date: str | None = None
+    first_ambiguous_date: str | None = None
+    has_text: bool = False
+    read_columns: set[str] = field(default_factory=set)
+    unread_fields: set[str] = field(default_factory=set)
+    notes: set[str] = field(default_factory=set)
+
+    def count_rows(self, rows: RowTable) -> None:
+        """Also those that an earlier run saw, or that are held back."""
+        self.rows += rows.count
+        for layout in rows.layouts:
+            self.has_text |= layout.has_text
+            self.read_columns.update(*layout.columns.values())
+            self.unread_fields |= layout.unread
+            self.notes |= layout.notes
+
+    def count_record(self, record: dict[str, Any]) -> None:
+        if not record["reason"]:
+            if record["unread_date"]:
+                self._count_date(record["unread_date"])
+            if record["lang"] == UNDETERMINED:
+                self.without_language += 1
+            elif record["unlabelled"]:
+                self.detected_languages += 1
+        elif record["reason"] == "malformed":
+            self.malformed += 1
+            self.first_fault = self.first_fault or record["detail"]
+        elif record["reason"] == "too_long":
+            self.too_long += 1
+
+    def _count_date(self, raw: str) -> None:
+        if is_ambiguous(raw):
+            self.ambiguous_dates += 1
+            self.first_ambiguous_date = self.first_ambiguous_date or raw
+        else:
+            self.unreadable_dates += 1
+            self.first_unreadable_date = self.first_unreadable_date or raw[:40]
+
+    def add(self, other: "Tally") -> None:
+        for name in self.__dataclass_fields__:
+            mine, theirs = getattr(self, name), getattr(other, name)
+            if isinstance(mine, set):
+                mine |= theirs
+            else:
+                setattr(self, name, mine + theirs if type(mine) is int else mine or theirs)
+
+    def warnings(self) -> list[str]:
+        told = {
+            f"Fields that were not read: {listed(self.unread_fields)}.": self.unread_fields,
+            f"Malformed rows: {self.malformed:,}. The first: {self.first_fault}": self.malformed,
+            f"Rows longer than source.max_article_bytes: {self.too_long:,}.": self.too_long,
+            f"Dates left empty as unreadable: {self.unreadable_dates:,}, "
+            f"such as {self.first_unreadable_date!r}.": self.unreadable_dates,
+            f"Dates left empty as ambiguous: {self.ambiguous_dates:,}, "
+            f"such as {self.first_ambiguous_date!r}. "
+            'Set source.date_order to "day-first" or "month-first".': self.ambiguous_dates,
+            "Articles without a language, filed by their text: "
+            f"{self.detected_languages:,}.": self.detected_languages,
+            f"Articles whose language is not clear, filed as {UNDETERMINED}: "
+            f"{self.without_language:,}.": self.without_language,
+        }
+        notes = sorted(self.notes)
+        if len(notes) > _MOST_NOTES:
+            notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more such notes."]
+        return [warning for warning, applies in told.items() if applies] + notes
+
+
+def count_notable(tallies: dict[str, Tally], records: pa.Table) -> None:
+    """Count what is worth a warning in checked records, by their source."""
+    columns = ["source", "lang", "unlabelled", "unread_date", "reason", "detail"]
+    table = records.select(columns)
+    notable = flags(table["reason"].is_valid()) | flags(table["unread_date"].is_valid())
+    for record in table.filter(notable | flags(table["unlabelled"])).to_pylist():
+        tallies[record["source"]].count_record(record)
+
+
+def listed(names: Iterable[str], most: int = 20) -> str:
+    names = sorted(names)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def checked_total(parts: Iterable[dict[str, Tally]], settings: SourceSettings) -> Tally:
+    """The tally of the whole run. Refuses a source that was mostly misread."""
+    sources: dict[str, Tally] = {}
+    for part in parts:
+        for source, tally in part.items():
+            sources.setdefault(source, Tally()).add(tally)
+    total = Tally()
+    for source, tally in sources.items():
+        _check(source, tally, settings)
+        total.add(tally)
+    read = set(map(spelling, total.read_columns))
+    for name, column in settings.columns.items():
+        if column and read and spelling(column) not in read:
+            raise InputError(
+                f"source.columns.{name} is {column!r}, but no source has that column. "
+                f"They have: {listed(total.read_columns | total.unread_fields, 40)}."
+            )
+    return total
+
+
+def _check(source: str, tally: Tally, settings: SourceSettings) -> None:
+    too_many = tally.malformed > _HANDFUL or tally.malformed == tally.rows
+    if too_many and tally.malformed > settings.max_malformed_share * tally.rows:
+        raise InputError(
+            f"{tally.malformed:,} of the {tally.rows:,} rows of {source} are malformed. "
+            f"The first:\n{tally.first_fault}\n"
+            "Mend the source, or raise source.max_malformed_share to drop such rows."
+        )
+    if tally.unread_fields and not tally.has_text:
+        raise InputError(no_text_column(source, sorted(tally.read_columns | tally.unread_fields)))

@@ -1,0 +1,132 @@
+"""A connection to PostgreSQL that never hangs, and whose errors say if trying again can help."""
+
+import os
+import re
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import adbc_driver_manager as adbc
+import adbc_driver_postgresql
+import pyarrow as pa
+
+# Unlike pyarrow's reader it keeps an error's SQLSTATE, and unlike `dbapi` it needs no pandas.
+from adbc_driver_manager._reader import AdbcRecordBatchReader
+
+from newsmill.transforms.base.passwords import split_passwords, without_password
+from newsmill.transforms.errors import InputError, NewsmillError
+from newsmill.transforms.stages.reading.rows import CHUNK_BYTES
+
+T = TypeVar("T")
+
+# The address's own parameters come later, and win.
+_PARAMETERS = (
+    "keepalives_idle=30&keepalives_interval=10&keepalives_count=3&tcp_user_timeout=60000"
+    "&fallback_application_name=newsmill"
+)
+_CONNECT_SECONDS = 15
+# A failure to connect has no code, only words.
+_REFUSED = re.compile(
+    r"authentication failed|no password supplied|does not exist|pg_hba\.conf|permission denied for"
+    r"|not permitted to log in|invalid |URI|does not support SSL|certificate"
+    r"|Authentifizierung|existiert nicht|authentification|n'existe pas|認証に失敗|存在しません"
+)
+# Classes of SQLSTATE: not supported, a subquery's rows, data, rights, a name, syntax, a function.
+_WRONG_INPUT = ("0A", "21", "22", "25", "28", "3D", "3F", "42", "P0")
+_DRIVER_WORDS = re.compile(r"^[A-Z_]+: |\[libpq\] |\s*Query was:.*|\. SQLSTATE: \w+", re.DOTALL)
+
+
+class Link:
+    def __init__(self, address: str, timeout: int) -> None:
+        self._name, self._timeout = without_password(address), timeout
+        self._handles: list[Any] = []
+        self._last_call: Future[Any] = Future()
+        try:
+            self._connection = self._patiently(lambda: self._connect(address))
+        except BaseException as error:
+            self.close()
+            if isinstance(error, adbc.Error):
+                raise self._failure(error, bool(_REFUSED.search(str(error)))) from None
+            raise
+
+    def _connect(self, address: str) -> adbc.AdbcConnection:
+        bare, passwords = split_passwords(address)
+        place, _, own = bare.partition("?")
+        parameters = [_PARAMETERS, own, "client_encoding=UTF8", *map("=".join, passwords.items())]
+        if "PGCONNECT_TIMEOUT" not in os.environ:
+            parameters.insert(0, f"connect_timeout={min(self._timeout, _CONNECT_SECONDS)}")
+        whole = f"{place}?{'&'.join(filter(None, parameters))}"
+        self._handles.append(adbc_driver_postgresql.connect(whole))
+        self._handles.append(adbc.AdbcConnection(self._handles[0]))
+        connection: adbc.AdbcConnection = self._handles[1]
+        return connection
+
+    def run(self, sql: str) -> None:
+        with self._statement(sql) as statement:
+            self._patiently(statement.execute_update)
+
+    def schema(self, sql: str) -> pa.Schema:
+        with self._statement(sql) as statement:
+            return pa.schema(self._patiently(statement.execute_schema))
+
+    def batches(self, sql: str) -> Iterator[pa.RecordBatch]:
+        with self._statement(sql) as statement:
+            statement.set_options(**{"adbc.postgresql.batch_size_hint_bytes": str(CHUNK_BYTES)})
+            stream, _ = self._patiently(statement.execute_query)
+            reader = self._patiently(lambda: AdbcRecordBatchReader._import_from_c(stream.address))
+            self._handles.append(reader)
+            batches = iter(reader)
+            while (batch := self._patiently(lambda: next(batches, None))) is not None:
+                yield batch
+
+    @contextmanager
+    def _statement(self, sql: str) -> Iterator[adbc.AdbcStatement]:
+        try:
+            statement = adbc.AdbcStatement(self._connection)
+            self._handles.append(statement)
+            statement.set_sql_query(sql)
+            yield statement
+        except (adbc.Error, pa.ArrowException, OSError) as error:
+            state = getattr(error, "sqlstate", None) or ""
+            is_wrong = state.startswith(_WRONG_INPUT) and "SNAPSHOT" not in sql
+            raise self._failure(error, is_wrong) from None
+
+    def _failure(self, error: Exception, is_wrong: bool) -> NewsmillError:
+        words = without_password(_DRIVER_WORDS.sub("", str(error))).strip()
+        if is_wrong:
+            return InputError(
+                f"{self._name} cannot be read: {words}\nCheck the address, the password "
+                "(PGPASSWORD or ~/.pgpass), and source.table or source.query."
+            )
+        return NewsmillError(f"{self._name} is not available: {words}\nTry again when it is up.")
+
+    def _patiently(self, call: Callable[[], T]) -> T:
+        """A frozen server still answers keepalives, and libpq would wait for it for ever."""
+        outcome: Future[T] = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(call())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        self._last_call = outcome
+        thread = threading.Thread(target=work, daemon=True)
+        thread.start()
+        thread.join(self._timeout)
+        if not outcome.done():
+            raise NewsmillError(
+                f"{self._name} sent nothing for {self._timeout} seconds. "
+                "Try again, or raise source.timeout_seconds if the query is that slow."
+            )
+        return outcome.result()
+
+    def close(self) -> None:
+        """At once, or else when the call that was given up on returns."""
+        self._last_call.add_done_callback(self._release)
+
+    def _release(self, _: object) -> None:
+        while self._handles:
+            self._handles.pop().close()

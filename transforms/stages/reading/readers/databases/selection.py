@@ -1,0 +1,142 @@
+"""From `source.table` or `source.query` to the statements that workers run."""
+
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.stages.reading.columns import map_columns, readable_columns
+from newsmill.transforms.stages.reading.discover import Source
+from newsmill.transforms.stages.reading.readers import tables
+from newsmill.transforms.stages.reading.readers.databases import sqlite
+from newsmill.transforms.stages.reading.readers.databases.database import (
+    Column,
+    Database,
+    Table,
+    quoted,
+)
+from newsmill.transforms.stages.reading.readers.databases.watermark import Advance, advance
+from newsmill.transforms.stages.reading.readers.lines import most_raw_bytes
+from newsmill.transforms.stages.reading.rows import Chunk
+
+_LAST_SEMICOLON = re.compile(r";\s*(?:--[^\n']*\s*)*\Z")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`names` are all columns of the table or query, and `label` says which it is."""
+
+    sql: str
+    names: tuple[str, ...]
+    label: str
+    row_noun: str
+    snapshot: str
+
+
+class Plan(NamedTuple):
+    parts: list[Selection]
+    n_bytes: int
+    watermark: str
+
+
+def _opened(
+    source: Source, settings: SourceSettings, snapshot: str = ""
+) -> AbstractContextManager[Database]:
+    if source.kind == "PostgreSQL":
+        from newsmill.transforms.stages.reading.readers.databases import postgres
+
+        return postgres.opened(source.address, settings.timeout_seconds, snapshot)
+    if source.kind == "DuckDB":
+        from newsmill.transforms.stages.reading.readers.databases import duck
+
+        return duck.opened(source.name)
+    return sqlite.opened(source.name, settings.timeout_seconds)
+
+
+@contextmanager
+def planned(source: Source, settings: SourceSettings, watermark: str | None) -> Iterator[Plan]:
+    with ExitStack() as stack:
+        database = stack.enter_context(_opened(source, settings))
+        plan = _plan(database, source, settings, watermark)
+        if not plan.parts[0].snapshot:
+            stack.close()
+        # The caller's failures are none of the database's, so they do not pass through it.
+        held = stack.pop_all()
+    with closing(held):
+        yield plan
+
+
+def _plan(
+    database: Database, source: Source, settings: SourceSettings, watermark: str | None
+) -> Plan:
+    name = source.name
+    table = None if settings.query else _table(database, name, settings)
+    query = _LAST_SEMICOLON.sub("", settings.query)
+    relation = table.sql if table else f"({query}\n) AS articles"
+    label = f"table {table.name}" if table else "query"
+    columns = database.columns(relation)
+    names = tuple(column.name for column in columns)
+    nested = {column.name: "a list or a record" for column in columns if column.sort == "nested"}
+    read = readable_columns(f"{name} ({label})", names, settings.columns, nested)
+    values = ", ".join(
+        f"{_as_text(column, source, settings)} AS {quoted(column.name)}"
+        for column in columns
+        if column.name in read
+    )
+    new = Advance()
+    if settings.watermark:
+        new = advance(database, name, relation, columns, settings, watermark)
+    extent = database.extent(table)
+    conditions = [new.condition] if new.condition else extent.ranges or ["1 = 1"]
+    parts = [
+        Selection(
+            f"SELECT {values} FROM {relation} WHERE {condition}",
+            names,
+            label,
+            f"{label}, range {number}, row" if len(conditions) > 1 else f"{label}, row",
+            extent.snapshot,
+        )
+        for number, condition in enumerate(conditions, 1)
+    ]
+    return Plan(parts, extent.n_bytes, new.watermark)
+
+
+def _as_text(column: Column, source: Source, settings: SourceSettings) -> str:
+    """The database knows best how to spell its own types."""
+    name = quoted(column.name)
+    if column.sort == "bytes":
+        return name
+    text = f"CAST({name} AS TEXT)"
+    if source.kind != "PostgreSQL" or column.sort != "other":
+        return text
+    # A huge value stays on the server. What comes instead is too long as well, and as distinct.
+    stand_in = f"rpad(md5({text}), {settings.max_article_bytes + 33}, '.')"
+    is_huge = f"octet_length({text}) > {most_raw_bytes(settings)}"
+    return f"CASE WHEN {is_huge} THEN {stand_in} ELSE {text} END"
+
+
+def _table(database: Database, name: str, settings: SourceSettings) -> Table:
+    found = database.tables()
+    with_text = [each for each in found if map_columns(found[each], settings.columns).has_text]
+    if not settings.table and len(with_text) == 1:
+        return with_text[0]
+    if not settings.table and len(found) == 1:
+        return next(iter(found))
+    for spell in (str, lambda text: text.replace('"', "").casefold()):
+        for table in found:
+            if spell(settings.table) in map(spell, (table.name, ".".join(table))):
+                return table
+    cause = f"has no table {settings.table}" if settings.table else "needs a table or a query"
+    listed = ", ".join(".".join(table) for table in (with_text or list(found))[:30]) or "none"
+    raise InputError(
+        f"{name} {cause}. Tables that may hold articles: {listed}.\n"
+        "Name one, as in --set 'source.table=\"NAME\"', or set source.query."
+    )
+
+
+def cut(source: Source, selection: Selection, settings: SourceSettings) -> Iterator[Chunk]:
+    with _opened(source, settings, selection.snapshot) as database:
+        yield from tables.cut(database.batches(selection.sql), selection.names, selection.row_noun)

@@ -1,0 +1,82 @@
+"""Whole lines from blocks of bytes, in bounded memory however long a line is."""
+
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+
+from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.stages.reading.columns import Mapper
+from newsmill.transforms.stages.reading.rows import Chunk, Row
+
+
+def most_raw_bytes(settings: SourceSettings) -> int:
+    """Past this a row is not even parsed. JSON spells a byte with up to six."""
+    return max(6 * settings.max_article_bytes, 16 << 20)
+
+
+def raw_hash(data: bytes) -> str:
+    return blake2b(data.translate(None, b"\r\n"), digest_size=16).hexdigest()
+
+
+class Overlong:
+    """What is kept of a row that is too long to be held."""
+
+    def __init__(self) -> None:
+        self._hash = blake2b(digest_size=16)
+        self.quotes = 0
+
+    def add(self, data: bytes) -> None:
+        self._hash.update(data.translate(None, b"\r\n"))
+        self.quotes += data.count(b'"')
+
+    @property
+    def raw_hash(self) -> str:
+        return self._hash.hexdigest()
+
+    def chunk(self, row_noun: str, number: int) -> Chunk:
+        return Chunk("overlong", row_noun, number, self.raw_hash.encode())
+
+
+def parse_overlong(data: bytes, number: int, mapper: Mapper) -> Iterator[Row]:
+    fault = "far longer than source.max_article_bytes"
+    yield Row(number, {}, fault=fault, raw_hash=data.decode(), too_long=True)
+
+
+class Gathered:
+    """The parts of one row, which turn into an `Overlong` when they pass `most` bytes."""
+
+    def __init__(self, most: int) -> None:
+        self._most, self._size = most, 0
+        self._parts: list[bytes] = []
+        self._overlong: Overlong | None = None
+
+    def add(self, data: bytes) -> None:
+        self._size += len(data)
+        self._parts.append(data)
+        if self._size > self._most:
+            self._overlong = self._overlong or Overlong()
+            for part in self._parts:
+                self._overlong.add(part)
+            self._parts = []
+
+    def take(self) -> bytes | Overlong:
+        whole = self._overlong or b"".join(self._parts)
+        self._size, self._parts, self._overlong = 0, [], None
+        return whole
+
+
+def whole_lines(blocks: Iterable[bytes], most: int) -> Iterator[bytes | Overlong]:
+    """Runs of lines. Each ends with a line break, unless the file's last line has none."""
+    pending = Gathered(most)
+    for block in blocks:
+        start, end = block.find(b"\n") + 1, block.rfind(b"\n") + 1
+        if start:
+            pending.add(block[:start])
+            first = pending.take()
+            if isinstance(first, Overlong):
+                yield first
+                first = b""
+            if run := first + block[start:end]:
+                yield run
+        pending.add(block[end:])
+    if last := pending.take():
+        yield last

@@ -1,0 +1,83 @@
+"""A chunk's rows as columns, which is how a run works on them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from newsmill.transforms.base.columns.compiled import utf8_of
+from newsmill.transforms.base.columns.texts import TEXT, applied, are_filled, text
+from newsmill.transforms.stages.reading.columns import FIELDS, Layout
+from newsmill.transforms.stages.reading.rows import Row, tidy
+
+_FAULTS = pa.schema({"fault": TEXT, "raw_hash": TEXT, "too_long": pa.bool_()})
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
+
+
+@dataclass(frozen=True)
+class RowTable:
+    """As `Row`, with an empty text for a field that has no value, and each layout once."""
+
+    numbers: pa.Array
+    fields: dict[str, pa.Array]
+    faults: dict[str, pa.Array]
+    layouts: list[Layout]
+    source: str = ""
+    row_noun: str = ""
+
+    @classmethod
+    def of_rows(cls, rows: Iterable[Row]) -> "RowTable":
+        listed = list(rows)
+        return cls(
+            pa.array([row.number for row in listed], pa.int64()),
+            {name: pa.array([row.fields.get(name, "") for row in listed], TEXT) for name in FIELDS},
+            {
+                field.name: pa.array([getattr(row, field.name) for row in listed], field.type)
+                for field in _FAULTS
+            },
+            list({id(row.layout): row.layout for row in listed}.values()),
+        )
+
+    @classmethod
+    def of_columns(
+        cls, numbers: pa.Array | np.ndarray, columns: Mapping[str, pa.Array], layout: Layout
+    ) -> "RowTable":
+        """For rows without a fault. `columns` are the source's, as text."""
+        fields = dict.fromkeys(FIELDS, pa.repeat(text(""), len(numbers)))
+        for field, names in layout.columns.items():
+            found = [_tidied(columns[name].fill_null("")) for name in names if name in columns]
+            fields[field] = found.pop() if found else fields[field]
+            for preferred in reversed(found):
+                fields[field] = pc.if_else(are_filled(preferred), preferred, fields[field])
+        faults = {field.name: pa.nulls(len(numbers), field.type) for field in _FAULTS}
+        return cls(pa.array(numbers, pa.int64()), fields, faults, [layout] if len(numbers) else [])
+
+    @property
+    def count(self) -> int:
+        return len(self.numbers)
+
+    def first(self, count: int) -> "RowTable":
+        fields, faults = (
+            {name: column[:count] for name, column in each.items()}
+            for each in (self.fields, self.faults)
+        )
+        return replace(self, numbers=self.numbers[:count], fields=fields, faults=faults)
+
+    def as_table(self) -> pa.Table:
+        place = {"source": self.source, "row_noun": self.row_noun}
+        repeated = {
+            name: pa.DictionaryArray.from_arrays(np.zeros(self.count, np.int32), [value])
+            for name, value in place.items()
+        }
+        return pa.table({"number": self.numbers} | repeated | self.fields | self.faults)
+
+
+def _tidied(texts: pa.Array) -> pa.Array:
+    data, bounds = utf8_of(texts)
+    controls = np.flatnonzero(data <= ord("\r"))
+    controls = controls[(data[controls] == 0) | (data[controls] == ord("\r"))]
+    untidy = np.zeros(len(texts), np.bool_)
+    untidy[bounds.searchsorted(controls, "right") - 1] = True
+    return pc.utf8_trim(applied(tidy, texts, untidy), _SPACES)

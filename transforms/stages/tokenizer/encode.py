@@ -1,0 +1,58 @@
+"""From a batch of texts to a batch of ids."""
+
+from functools import lru_cache
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+from sentencepiece import SentencePieceProcessor
+
+from newsmill.transforms.base import storage
+from newsmill.transforms.base.columns.texts import flags, slices_of, whole
+from newsmill.transforms.corpus.schemas import id_type
+from newsmill.transforms.stages.tokenizer.fast_bpe.encoder import FastBpe
+
+
+@lru_cache(maxsize=8)
+def load_model(path: str) -> SentencePieceProcessor:
+    """Cached by path, which is safe as stored models carry their hash in their name."""
+    return SentencePieceProcessor(model_proto=storage.read_bytes(path))
+
+
+@lru_cache(maxsize=8)
+def byte_pieces(path: str) -> npt.NDArray[np.bool_]:
+    """For each id of a stored model, whether it stands for a byte."""
+    model = load_model(path)
+    return np.array([model.IsByte(each) for each in range(len(model))])
+
+
+@lru_cache(maxsize=8)
+def _fast_bpe(path: str) -> FastBpe | None:
+    return FastBpe.of(storage.read_bytes(path))
+
+
+def encode(path: str, texts: pa.Array | pa.ChunkedArray) -> pa.ListArray:
+    """What `encode_plainly` gives with a stored model, by the fast path where it has one."""
+    if not (fast := _fast_bpe(path)):
+        return encode_plainly(load_model(path), texts)
+    results = []
+    for some in slices_of(whole(texts)):
+        ids = fast.encode(some).cast(pa.list_(id_type(len(fast.merges.scores))))
+        if ids.null_count:
+            left = flags(ids.is_null())
+            ids = pa.concat_arrays([ids, encode_plainly(load_model(path), some.filter(left))])
+            ids = ids.take(np.where(left, len(some) + np.cumsum(left) - 1, np.arange(len(some))))
+        results.append(ids)
+    return pa.concat_arrays(results)
+
+
+def encode_plainly(
+    model: SentencePieceProcessor, texts: pa.Array | pa.ChunkedArray
+) -> pa.ListArray:
+    """SentencePiece's ids for each of one or more texts, without BOS or EOS."""
+    # Bytes spare a round trip through `str`. One thread, as each core has its own worker.
+    utf8 = texts.cast(pa.large_binary()).to_pylist()
+    encoded = model.Encode(utf8, return_type="numpy", num_threads=1)
+    offsets = np.cumsum([0, *map(len, encoded)])
+    values = pa.array(np.concatenate(encoded)).cast(id_type(len(model)))
+    return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), values)

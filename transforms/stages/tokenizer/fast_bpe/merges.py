@@ -1,0 +1,128 @@
+"""What a BPE model joins, and in which order."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from newsmill.transforms.base.columns.compiled import (
+    Bytes,
+    Integers,
+    compiled,
+    index,
+    inlined,
+    signed,
+)
+from newsmill.transforms.stages.tokenizer.fast_bpe.symbols import Piece, Symbols
+from newsmill.transforms.stages.tokenizer.model_file import PieceType
+
+_NEIGHBOUR_BITS = 21
+MIXER = 0x2545F4914F6CDD1D
+
+
+class Merges(NamedTuple):
+    """`pairs` is a hash table whose rows are two ids as one key, and the id that they give.
+
+    `neighbours` has a bit for each hash of two symbols that a piece has side by side.
+    """
+
+    pairs: Integers
+    scores: npt.NDArray[np.float32]
+    neighbours: Bytes
+    byte_ids: Symbols
+
+
+def merges_of(pieces: list[Piece]) -> Merges:
+    ids = {text: n for n, (text, kind, _) in enumerate(pieces) if kind == PieceType.ORDINARY}
+    joined = [
+        (left, right, number)
+        for piece, number in ids.items()
+        for cut in range(1, len(piece))
+        if (left := ids.get(piece[:cut])) is not None
+        and (right := ids.get(piece[cut:])) is not None
+    ]
+    adjacent = [
+        (ids[left], ids[right])
+        for left, right in {pair for piece in ids for pair in pairwise(piece)}
+        if left in ids and right in ids
+    ]
+    pairs = np.full((2 << len(joined).bit_length(), 2), -1, np.int64)
+    neighbours = np.zeros(1 << _NEIGHBOUR_BITS - 3, np.uint8)
+    joins, sides = np.array(joined, np.int64), np.array(adjacent, np.int64)
+    _enter(joins.reshape(-1, 3), sides.reshape(-1, 2), pairs, neighbours)
+    byte_ids = np.zeros(256, np.int32)
+    for number, (text, kind, _) in enumerate(pieces):
+        if kind == PieceType.BYTE:
+            byte_ids[int(text[1:-1], 16)] = number
+    scores = np.array([score for _, _, score in pieces], np.float32)
+    return Merges(pairs, scores, neighbours, byte_ids)
+
+
+@inlined
+def _key(left: int, right: int) -> int:
+    return (signed(left) << 32) + signed(right)
+
+
+@inlined
+def slot_of(key: int, size: int) -> int:
+    """Below `size`, which is a power of two."""
+    return (key * MIXER >> 36) & (size - 1)
+
+
+@inlined
+def _bit(left: int, right: int) -> int:
+    return slot_of(_key(left, right), 1 << _NEIGHBOUR_BITS)
+
+
+@inlined
+def may_join(neighbours: Bytes, left: int, right: int) -> int:
+    bit = _bit(left, right)
+    return signed(neighbours[index(bit >> 3)]) >> (bit & 7) & ((left | right) >= 0)
+
+
+@inlined
+def _row_of(pairs: Integers, key: int) -> int:
+    row = slot_of(key, len(pairs))
+    while pairs[row, 0] != key and pairs[row, 0] >= 0:
+        row = (row + 1) & (len(pairs) - 1)
+    return row
+
+
+@inlined
+def _joined(pairs: Integers, left: int, right: int) -> int:
+    """The id that two give, or -1."""
+    return signed(pairs[_row_of(pairs, _key(left, right)), 1])
+
+
+@compiled
+def _enter(joined: Integers, adjacent: Integers, pairs: Integers, neighbours: Bytes) -> None:
+    for each in range(len(joined)):
+        key = _key(joined[each, 0], joined[each, 1])
+        row = _row_of(pairs, key)
+        pairs[row, 0], pairs[row, 1] = key, joined[each, 2]
+    for each in range(len(adjacent)):
+        bit = _bit(adjacent[each, 0], adjacent[each, 1])
+        neighbours[bit >> 3] |= 1 << (bit & 7)
+
+
+@inlined
+def merge(
+    pairs: Integers, scores: npt.NDArray[np.float32], word: Symbols, results: Symbols, length: int
+) -> int:
+    """Join the pair with the best score, the first of equals, until none is left."""
+    for at in range(length - 1):
+        results[at] = _joined(pairs, word[at], word[at + 1])
+    while True:
+        best = -1
+        for at in range(length - 1):
+            if results[at] >= 0 and (best < 0 or scores[results[at]] > scores[results[best]]):
+                best = at
+        if best < 0:
+            return length
+        word[best] = results[best]
+        length -= 1
+        for at in range(best + 1, length):
+            word[at], results[at] = word[at + 1], results[at + 1]
+        for at in range(max(best - 1, 0), min(best + 1, length - 1)):
+            results[at] = _joined(pairs, word[at], word[at + 1])

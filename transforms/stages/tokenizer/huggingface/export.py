@@ -1,0 +1,93 @@
+"""Writing a corpus's tokenizer for Hugging Face, and checking it against SentencePiece."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow.parquet as pq
+from sentencepiece import SentencePieceProcessor
+
+from newsmill.transforms.base import storage
+from newsmill.transforms.base.extras import require
+from newsmill.transforms.corpus.manifest import Shard, read_manifest
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.stages.tokenizer.huggingface.files import tokenizer_files
+from newsmill.transforms.stages.tokenizer.model_file import ModelType, parse_model
+
+
+@dataclass
+class Check:
+    tokenizer: str
+    is_bpe: bool
+    split: str
+    documents: int = 0
+    tokens: int = 0
+    differing: int = 0
+    first_differing: str | None = None
+
+
+def export_tokenizer(corpus: str, folder: str) -> Check:
+    require("transformers", "Exporting the tokenizer", "transformers")
+    manifest = read_manifest(corpus)
+    content = storage.read_bytes(f"{corpus}/{manifest.tokenizer.model.path}")
+    files = tokenizer_files(content)
+    _refuse_to_replace(folder, files)
+    for name, data in files.items():
+        storage.write_bytes(f"{folder}/{name}", data, durable=True)
+
+    split, shards = _shards_to_check(manifest.shards)
+    is_bpe = parse_model(content).trainer.model_type == ModelType.BPE
+    check = Check(manifest.tokenizer.name, is_bpe, split)
+    ours, theirs = SentencePieceProcessor(model_proto=content), load_exported(folder, files)
+    for doc_ids, texts in _documents(corpus, shards):
+        exported = theirs(texts, return_attention_mask=False)["input_ids"]
+        for doc_id, expected, found in zip(doc_ids, ours.Encode(texts), exported, strict=True):
+            check.documents += 1
+            check.tokens += len(expected)
+            if found != expected:
+                check.differing += 1
+                check.first_differing = check.first_differing or doc_id
+    return check
+
+
+def load_exported(folder: str, names: Iterable[str] = ()) -> Any:
+    """From a bucket, the files with these `names` are fetched first."""
+    # It would advise installing PyTorch, which a tokenizer does not need.
+    os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
+    from transformers import AutoTokenizer
+
+    if not storage.is_remote(folder):
+        return AutoTokenizer.from_pretrained(folder, local_files_only=True)
+    with tempfile.TemporaryDirectory() as copy:
+        for name in names:
+            storage.write_bytes(f"{copy}/{name}", storage.read_bytes(f"{folder}/{name}"))
+        return load_exported(copy)
+
+
+def _refuse_to_replace(folder: str, files: dict[str, bytes]) -> None:
+    """A model's folder may take the files, unless it has another tokenizer."""
+    if storage.is_file(folder):
+        raise InputError(f"--to {folder} is a file. Name a folder.")
+    for name, data in files.items():
+        if name in storage.names_in(folder) and storage.read_bytes(f"{folder}/{name}") != data:
+            raise InputError(
+                f"{folder} holds a different {name}, which a model may depend on. "
+                "Remove it, or name another folder."
+            )
+
+
+def _shards_to_check(shards: list[Shard]) -> tuple[str, list[Shard]]:
+    """All of `val`, or for want of it one shard of each language."""
+    if val := [each for each in shards if each.split == "val"]:
+        return "val", val
+    split = "train" if any(each.split == "train" for each in shards) else "test"
+    return split, list({each.lang: each for each in shards if each.split == split}.values())
+
+
+def _documents(corpus: str, shards: Iterable[Shard]) -> Iterator[tuple[list[str], list[str]]]:
+    for shard in shards:
+        with storage.open_file(f"{corpus}/{shard.documents.path}") as file:
+            for batch in pq.ParquetFile(file).iter_batches(256, columns=["doc_id", "text"]):
+                yield batch["doc_id"].to_pylist(), batch["text"].to_pylist()

@@ -1,0 +1,1 @@
+"""From a raw field, which may be HTML or damaged in transit, to plain text."""

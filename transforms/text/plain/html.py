@@ -1,0 +1,108 @@
+"""The text that a reader would see in a piece of HTML."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from newsmill.transforms.text.plain import entities
+from newsmill.transforms.text.plain.elements import BLOCKS, CODE, READINGS, RUBY
+from newsmill.transforms.text.plain.skeleton import skeleton
+
+_NEEDS_PARSER = re.compile(f"</?(?:{'|'.join(sorted(CODE | RUBY))}|sup)>")
+_INSIDE_A_SENTENCE = re.compile(r"\n(?:(?<=,\n)(?! *+\n)|(?<=[a-zß-ÿ]\n)(?= *+[a-zß-ÿ])(?! *http))")
+_EXPONENT = re.compile(r"[-−+]?\d")
+
+
+class Block(NamedTuple):
+    text: str
+    preformatted: bool
+
+
+def blocks(html: str) -> Iterator[Block]:
+    """The paragraphs of `html`, with their spacing still untidy.
+
+    >>> [block.text for block in blocks("<p><b>T</b>he end</p><script>x()</script>a<br>b")]
+    ['The end', 'a', 'b']
+    """
+    for piece in skeleton(html):
+        if _is_plain_prose(piece):
+            yield from _prose_blocks(piece)
+        else:
+            yield from _blocks(LexborHTMLParser("<body>" + piece))
+
+
+def _is_plain_prose(piece: str) -> bool:
+    """Blocks alone, all closed. Most fields are such, and starting the parser costs more."""
+    if _NEEDS_PARSER.search(piece) or "\r" in piece:
+        return False
+    return piece.count("<") - piece.count("<br>") - piece.count("<hr>") == 2 * piece.count("</")
+
+
+def _prose_blocks(piece: str) -> Iterator[Block]:
+    in_block = 0
+    for run in f"br>{piece}".split("<"):
+        tag, _, text = run.partition(">")
+        if tag not in ("br", "hr"):
+            in_block += -1 if tag[0] == "/" else 1
+        if text and not text.isspace():
+            text = _decoded(unescape(text))
+            yield Block(_unwrapped(text, in_block > 0), preformatted=False)
+
+
+def _unwrapped(text: str, in_block: bool) -> str:
+    """Feeds often mix bare paragraphs with inline tags, and there most line breaks count."""
+    return text.replace("\n", " ") if in_block else _INSIDE_A_SENTENCE.sub(" ", text)
+
+
+def _decoded(text: str) -> str:
+    return entities.decode_json_escapes(entities.decode_leftover_entities(text))
+
+
+def _blocks(tree: LexborHTMLParser) -> Iterator[Block]:
+    runs: list[str] = []
+    in_block = in_code = in_pre = 0
+    raised = False
+    for tag, step, text in _walk(tree.body):
+        if not step:
+            if not in_code:
+                text = _decoded(text)
+            # Without the caret, 10<sup>30</sup> would read as 1030.
+            if raised and runs and runs[-1][-1:].isdigit() and _EXPONENT.match(text):
+                text = "^" + text
+            raised = False
+            is_verbatim = in_pre or (in_code and not in_block)
+            runs.append(text if is_verbatim else _unwrapped(text, in_block > 0))
+            continue
+        if tag in BLOCKS:
+            if runs:
+                yield Block("".join(runs), in_pre > 0)
+                runs = []
+            in_block += step
+        if tag == "sup":
+            raised = step > 0
+        in_code += step * (tag in CODE)
+        in_pre += step * (tag == "pre")
+    if runs:
+        yield Block("".join(runs), preformatted=False)
+
+
+def _walk(body: LexborNode | None) -> Iterator[tuple[str, int, str]]:
+    """(tag, 1, "") on entering, (tag, -1, "") on leaving, and ("", 0, text), without recursion."""
+    node = body.first_child if body else None
+    ancestors: list[tuple[str, LexborNode]] = []
+    while node is not None or ancestors:
+        if node is None:
+            tag, parent = ancestors.pop()
+            yield tag, -1, ""
+            node = parent.next
+        elif node.is_element_node and (tag := node.tag or "") not in READINGS:
+            yield tag, 1, ""
+            ancestors.append((tag, node))
+            node = node.first_child
+        else:
+            if node.is_text_node and (text := node.text_content):
+                yield "", 0, text
+            node = node.next

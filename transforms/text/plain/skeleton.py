@@ -1,0 +1,164 @@
+"""HTML cut down to its text and the tags that shape it, which is all that the parser gets.
+
+Left to itself, the parser lets an element that was left open hide the rest of the article, and
+takes quadratic time on deep nesting.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from newsmill.transforms.text.plain.elements import (
+    BLOCKS,
+    CELLS,
+    CODE,
+    EMBEDS,
+    KNOWN,
+    RUBY,
+    SCRIPTS,
+)
+from newsmill.transforms.text.plain.entities import escape_other_ampersands
+from newsmill.transforms.text.plain.markup import AFTER_BRACKET, FLAGS, without_cut_tag
+
+_SHAPING = BLOCKS | CODE | RUBY | {"sup"}
+# The parser moves text out of a table without cells, and ignores rows outside a table.
+_STAND_INS = dict.fromkeys(("caption", "table", "tr"), "div")
+# A piece ends at the next block after the first number of tags, or else at the second.
+_TAGS_IN_A_PIECE = 1000
+_MOST_TAGS_IN_A_PIECE = 4000
+
+_UNENDED_TAG = r"""(?:a|img|div|span|p)(?:\s+[\w-]+=(?:"[^"<>]*+"|(?=["'])[^\s<>]*+))++"""
+_DECLARATION = r"(?:!doctype|\?xml|!\[)[^<>]*+>"
+_TOKENS = re.compile(rf"<(?:{AFTER_BRACKET}|(?P<debris>{_UNENDED_TAG}|{_DECLARATION})|)", FLAGS)
+
+_USUAL_TAG = re.compile(r'<(/?[a-z1-6]++)(?: [a-z-]++="[^"]*+"){0,40}+ ?/?>')
+_LEFT_OF_TAG = {
+    closing + name: f"<{closing}{_STAND_INS.get(name, name)}>"
+    if name in _SHAPING
+    else " " * (name in CELLS)
+    for name in KNOWN - EMBEDS - SCRIPTS
+    for closing in ("", "/")
+}
+
+_PLAUSIBLE_ATTRIBUTES = re.compile(r"[\s/]*+(?:[\w-]++[\s/]*+)?(?:\Z|(?:[\w:-]++\s*+)?=)", FLAGS)
+_QUOTED_VALUE = re.compile(r"""\w=["']""")
+_READ_MORE_CLASS = re.compile(r"""class=["'](?:[^"']* )?(?:more-link|screen-reader-text)[ "']""")
+
+# What looks like a tag inside these is none. Each is given by its opening and its end.
+_ANY_OPAQUE = re.compile(f"<(?:!--|{'|'.join(sorted(SCRIPTS))})", FLAGS)
+_OPAQUE = [
+    (re.compile(opening, FLAGS), re.compile(end, FLAGS))
+    for opening, end in [
+        ("<!--", "-->"),
+        *((rf"<{name}(?:\s[^<>]*+)?(?<!/)>", rf"</{name}\s*>") for name in sorted(SCRIPTS)),
+    ]
+]
+
+
+def skeleton(markup: str) -> Iterator[str]:
+    """Pieces of HTML in which the parser will take only real tags and entities for such.
+
+    >>> list(skeleton('<p id="a"><QA>a<b &copy=2 <i>holds</i></p><img src="ht'))
+    ['<p>&lt;QA>a&lt;b &amp;copy=2 holds</p>']
+    """
+    if "<![CDATA[" in markup:
+        markup = markup.replace("<![CDATA[", "").replace("]]>", "")
+    if _ANY_OPAQUE.search(markup):
+        for opening, end in _OPAQUE:
+            markup = _without_spans(markup, opening, end)
+    markup = escape_other_ampersands(without_cut_tag(markup))
+    if (usual := _usual_skeleton(markup)) is not None:
+        yield usual
+        return
+    piece: list[str] = []
+    tags = 0
+    for text, tag in _runs(markup):
+        piece.append(text)
+        if tag:
+            tags += 1
+            if tags > (_TAGS_IN_A_PIECE if tag in BLOCKS else _MOST_TAGS_IN_A_PIECE):
+                yield "".join(piece)
+                piece, tags = [], 0
+            piece.append(f"<{tag}>")
+    yield "".join(piece)
+
+
+def _usual_skeleton(markup: str) -> str | None:
+    """In a third of the time, if each tag is a known one that can be judged by its name alone."""
+    if "class" in markup and _READ_MORE_CLASS.search(markup):
+        return None
+    parts = _USUAL_TAG.split(markup)
+    if len(parts) // 2 != markup.count("<") or len(parts) > _TAGS_IN_A_PIECE:
+        return None
+    try:
+        parts[1::2] = map(_LEFT_OF_TAG.__getitem__, parts[1::2])
+    except KeyError:
+        return None
+    return "".join(parts)
+
+
+def _runs(markup: str) -> Iterator[tuple[str, str]]:
+    """Each run of text, and the shaping tag after it, such as "p" or "/p", if there is one."""
+    tokens = list(_TOKENS.finditer(markup))
+    ends: dict[int, int] | None = None
+    position = 0
+    for token in tokens:
+        start = token.start()
+        if start < position:
+            continue
+        text, position = markup[position:start], token.end()
+        closing, name, rest, debris = token.groups()
+        if not name:
+            yield (text if debris else text + "&lt;"), ""
+            continue
+        name = name.lower()
+        if not closing:
+            unseen = name in EMBEDS or ("class" in rest and _READ_MORE_CLASS.search(rest))
+            doubtful = not _is_surely_a_tag(name, rest)
+            if unseen or doubtful:
+                ends = _element_ends(tokens) if ends is None else ends
+                if unseen and start in ends:
+                    position = ends[start]
+                    yield text, "br" if name in BLOCKS else ""
+                    continue
+                if doubtful and start not in ends:
+                    yield text + token[0].replace("<", "&lt;"), ""
+                    continue
+        if name in _SHAPING:
+            yield text, closing + _STAND_INS.get(name, name)
+        else:
+            yield (text + " " if name in CELLS else text), ""
+    yield markup[position:], ""
+
+
+def _is_surely_a_tag(name: str, rest: str) -> bool:
+    if name in KNOWN and name not in SCRIPTS and (not rest or _PLAUSIBLE_ATTRIBUTES.match(rest)):
+        return True
+    return rest.strip() == "/" or _QUOTED_VALUE.search(rest) is not None
+
+
+def _element_ends(tokens: list[re.Match[str]]) -> dict[int, int]:
+    """From where an element starts to where it ends, for those that have a closing tag."""
+    opened: dict[str, list[int]] = defaultdict(list)
+    ends = {}
+    for token in tokens:
+        if name := token["name"]:
+            starts = opened[name.lower()]
+            if not token["closing"]:
+                if not token["rest"].endswith("/"):
+                    starts.append(token.start())
+            elif starts:
+                ends[starts.pop()] = token.end()
+    return ends
+
+
+def _without_spans(markup: str, opening: re.Pattern[str], end: re.Pattern[str]) -> str:
+    kept, position = [], 0
+    while opened := opening.search(markup, position):
+        ended = end.search(markup, opened.end())
+        # With no end it was cut off, unless the article goes on and so only mentions it.
+        if not ended and "</" in markup[opened.end() :]:
+            break
+        kept.append(markup[position : opened.start()])
+        position = ended.end() if ended else len(markup)
+    return "".join([*kept, markup[position:]])

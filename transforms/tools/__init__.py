@@ -1,0 +1,1 @@
+"""What only uses a corpus: the loader, exports, inspecting tokenizers, loanwords."""

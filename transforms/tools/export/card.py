@@ -1,0 +1,71 @@
+"""The dataset card, whose front matter tells Hugging Face `datasets` which files are which."""
+
+import json
+from collections import Counter, defaultdict
+
+from newsmill.transforms.corpus.manifest import Manifest
+from newsmill.transforms.tools.export.part import Part
+
+# Hugging Face's training scripts look for this name.
+_SPLIT_NAMES = {"val": "validation"}
+
+_CARD = """\
+---
+{front_matter}
+---
+# Feed articles
+
+Cleaned and deduplicated feed articles, in a random order: version {version} of a newsmill corpus,
+published on {published:%Y-%m-%d}. The texts belong to their publishers, and this card grants no
+licence to them.
+
+| split | language | documents | characters | tokens |
+| --- | --- | --: | --: | --: |
+{rows}
+
+| column | holds |
+| --- | --- |
+| `text` | the cleaned article, title included |
+| `doc_id` | newsmill's stable id |
+| `id`, `link`, `lang`, `feed`, `title` | the article's labels |
+| `published` | the time in UTC, where known |
+| `n_chars`, `n_tokens` | the length of `text`; tokens are those of `tokenizer.model`, without EOS |
+"""
+
+
+def dataset_card(manifest: Manifest, parts: list[Part]) -> str:
+    """Parts that are by language give a configuration for each, beside the default of all."""
+    configs = {"default": parts} | {
+        part.lang: [each for each in parts if each.lang == part.lang] for part in parts if part.lang
+    }
+    counts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for shard in (shard for part in parts for shard in part.shards):
+        key = _SPLIT_NAMES.get(shard.split, shard.split), shard.lang
+        counts[key].update(documents=shard.n_documents, chars=shard.n_chars, tokens=shard.n_tokens)
+    # JSON is YAML, and its quotes keep Norwegian's `no` from being read as false.
+    front_matter = [
+        f"language: {json.dumps(sorted({lang for _, lang in counts}))}",
+        'task_categories: ["text-generation"]',
+        "configs:",
+        *(f"- {json.dumps(_config(name, own))}" for name, own in configs.items()),
+    ]
+    return _CARD.format(
+        front_matter="\n".join(front_matter),
+        version=manifest.version,
+        published=manifest.runs[-1].finished,
+        rows="\n".join(
+            f"| {split} | {lang} | {n['documents']:,} | {n['chars']:,} | {n['tokens']:,} |"
+            for (split, lang), n in counts.items()
+        ),
+    )
+
+
+def _config(name: str, parts: list[Part]) -> dict[str, object]:
+    files = [
+        {
+            "split": _SPLIT_NAMES.get(split, split),
+            "path": [f"{part.stem}-*.parquet" for part in parts if part.split == split],
+        }
+        for split in dict.fromkeys(part.split for part in parts)
+    ]
+    return {"config_name": name, "data_files": files}

@@ -1,0 +1,59 @@
+"""The simplest tokenizers, to set the others against."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+
+from newsmill.transforms.stages.tokenizer.words import word_boundaries
+from newsmill.transforms.tools.inspection.formats.tokenizer import Token, character_spans
+from newsmill.transforms.tools.inspection.words import has_japanese
+
+_WORD_OR_SIGN = re.compile(r" ?\w+| ?[^\w\s]|\s")
+
+
+class Baseline:
+    """Its vocabulary is whatever it meets."""
+
+    algorithm = "baseline"
+    special_tokens = 0
+
+    def __init__(self, split: Callable[[str], list[bytes]], vocab_size: int | None = None) -> None:
+        self._split = split
+        self.vocab_size = vocab_size
+        self._ids: dict[bytes, int] = {}
+        self._parts: list[bytes] = []
+
+    def _id(self, part: bytes) -> int:
+        if part not in self._ids:
+            self._ids[part] = len(self._parts)
+            self._parts.append(part)
+        return self._ids[part]
+
+    def encode(self, text: str) -> list[int]:
+        return [self._id(part) for part in self._split(text)]
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return b"".join([self._parts[each] for each in ids]).decode()
+
+    def tokens(self, text: str) -> list[Token]:
+        parts = self._split(text)
+        spans = zip(parts, character_spans(parts), strict=True)
+        return [Token(self._id(part), "", part, *span) for part, span in spans]
+
+
+def baselines() -> dict[str, Baseline]:
+    return {
+        "bytes": Baseline(lambda text: [bytes([byte]) for byte in text.encode()], 256),
+        "characters": Baseline(lambda text: [each.encode() for each in text]),
+        "words": Baseline(_words),
+    }
+
+
+def _words(text: str) -> list[bytes]:
+    """A word or sign takes the space before it."""
+    if has_japanese(text):
+        cuts = [cut for cut in word_boundaries(text)[:-1] if not cut or text[cut - 1] != " "]
+        cuts.append(len(text))
+    else:
+        cuts = [0, *accumulate(map(len, _WORD_OR_SIGN.findall(text)))]
+    return [text[start:end].encode() for start, end in pairwise(cuts)]

@@ -1,0 +1,25 @@
+"""Tokens against Japanese words."""
+
+import re
+from collections.abc import Sequence
+
+from newsmill.transforms.stages.tokenizer.words import straddles
+from newsmill.transforms.tools.inspection.formats.tokenizer import Token, continues_character
+
+_JAPANESE = re.compile("[\u3041-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uff66-\uff9f]")
+
+
+def has_japanese(text: str) -> bool:
+    return _JAPANESE.search(text) is not None
+
+
+def straddling(text: str, tokens: Sequence[Token], boundaries: Sequence[int]) -> list[bool]:
+    """For each token. An end in the middle of a character is on no boundary."""
+    halves = [2 * boundary for boundary in boundaries]
+    inside = [continues_character(token.data) for token in tokens] + [False]
+    flags = []
+    for index, token in enumerate(tokens):
+        start = token.end - len(text[token.start : token.end].lstrip())
+        span = 2 * start + inside[index], 2 * token.end - inside[index + 1]
+        flags.append(token.end - start > 1 and straddles(*span, halves))
+    return flags

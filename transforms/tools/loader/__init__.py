@@ -1,0 +1,1 @@
+"""Reading a corpus's shards as training batches."""

@@ -1,0 +1,162 @@
+"""Cutting the stream into each rank's batches."""
+
+import operator
+import os
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from newsmill.transforms.base import storage
+from newsmill.transforms.corpus.manifest import read_manifest
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.tools.loader.mix import epoch_quotas
+from newsmill.transforms.tools.loader.selection import end_of_document, select_shards
+from newsmill.transforms.tools.loader.state import (
+    State,
+    check_same_stream,
+    fingerprint,
+    parse_state,
+)
+from newsmill.transforms.tools.loader.stream import ORDER_VERSION, Stream, tokens_by_language
+
+# What PyTorch's cross entropy ignores by default.
+_PADDING = -100
+
+
+class Batch(NamedTuple):
+    """`targets` are the tokens that follow `inputs`. `state` resumes after this batch."""
+
+    inputs: npt.NDArray[np.int64]
+    targets: npt.NDArray[np.int64]
+    state: dict[str, Any]
+
+
+class Loader:
+    """One rank's batches of shuffled documents, each document followed by EOS.
+
+    Over all ranks, every token of every epoch is a target exactly once, and all ranks get the same
+    number of batches. The end is padded, with -100 in `targets`. `loader[step]` gives any batch,
+    which is how workers share them; it is fast for steps in rising order.
+    """
+
+    def __init__(
+        self,
+        corpus: str | os.PathLike[str],
+        *,
+        seq_len: int,
+        batch_size: int,
+        split: str = "train",
+        langs: Collection[str] | None = None,
+        weights: Mapping[str, float] | None = None,
+        temperature: float = 1.0,
+        epochs: int = 1,
+        seed: int = 0,
+        rank: int = 0,
+        world_size: int = 1,
+        eos_id: int | None = None,
+        version: int | None = None,
+        state: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._shape = _whole("batch_size", batch_size, 1), _whole("seq_len", seq_len, 1)
+        self._rank, self._world_size = _whole("rank", rank, 0), _whole("world_size", world_size, 1)
+        epochs, seed = _whole("epochs", epochs, 1), _whole("seed", seed, 0)
+        if rank >= world_size:
+            raise InputError(f"rank must be below world_size, which is {world_size}, not {rank}.")
+        saved = None if state is None else parse_state(state)
+        if storage.is_remote(root := storage.absolute(corpus)):
+            raise InputError(
+                f"The loader maps shards into memory, so it needs {root} on a disk. "
+                f"Copy it, as with: aws s3 sync {root} corpus"
+            )
+        manifest = read_manifest(root, saved.version if saved and version is None else version)
+        shards = select_shards(manifest, split, langs)
+        self._stored = tokens_by_language(shards)
+        quotas = epoch_quotas(self._stored, weights, temperature)
+
+        self.version = manifest.version
+        chosen_eos = None if eos_id is None else _whole("eos_id", eos_id, 0)
+        self.eos_id = end_of_document(root, manifest, chosen_eos, "eos_id")
+        self.vocab_size = max(manifest.tokenizer.vocab_size, self.eos_id + 1)
+        current = State(
+            order=ORDER_VERSION,
+            version=self.version,
+            shards=fingerprint(shards),
+            split=split,
+            langs=list(self._stored),
+            seed=seed,
+            weights=None if weights is None else dict(weights),
+            temperature=temperature,
+            eos_id=self.eos_id,
+            position=saved.position if saved else 0,
+        )
+        if saved:
+            check_same_stream(saved, current)
+        self._state = current.model_dump()
+
+        self._open = partial(
+            Stream, root, shards, manifest.tokenizer, eos_id=self.eos_id, seed=seed, quotas=quotas
+        )
+        self._stream = self._open()
+        self.tokens = self._stream.tokens_after(epochs)
+        self.repeats = {lang: self.tokens[lang] / count for lang, count in self._stored.items()}
+        self._start, self._end = current.position, sum(self.tokens.values())
+        self._step_tokens = self._shape[0] * self._shape[1] * self._world_size
+        if self._start > self._end:
+            raise InputError(f"The state lies beyond epochs={epochs}. Raise epochs.")
+        if 0 < self._end - self._start < world_size:
+            raise InputError(f"There are fewer tokens left than the {world_size} ranks.")
+
+    def __len__(self) -> int:
+        return -(-(self._end - self._start) // self._step_tokens)
+
+    def __iter__(self) -> Iterator[Batch]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, step: int) -> Batch:
+        step = range(len(self))[operator.index(step)]
+        start, stop = self._position(step), self._position(step + 1)
+        first = start + (stop - start) * self._rank // self._world_size
+        count = start + (stop - start) * (self._rank + 1) // self._world_size - first
+        size = self._shape[0] * self._shape[1]
+        inputs, targets = np.empty(size + 1, np.int64), np.empty(size, np.int64)
+        self._stream.read_into(inputs[: count + 1], first - 1)
+        targets[:count] = inputs[1 : count + 1]
+        inputs[count:], targets[count:] = self.eos_id, _PADDING
+        state = self._state | {"position": stop}
+        return Batch(inputs[:size].reshape(self._shape), targets.reshape(self._shape), state)
+
+    def _position(self, step: int) -> int:
+        if step == len(self):
+            return self._end
+        # The last step keeps a token for each rank: the mean loss over padding alone is NaN.
+        return min(self._start + step * self._step_tokens, self._end - self._world_size)
+
+    def __repr__(self) -> str:
+        padding = len(self) * self._step_tokens - (self._end - self._start)
+        head = (
+            f"{self._state['split']} of version {self.version}: {len(self):,} batches of "
+            f"{self._shape[0]} x {self._shape[1]} a rank, with {padding:,} tokens of padding in all"
+        )
+        languages = (
+            f"  {lang}: {count:,} tokens, {count / self._end:.1%} of the mix, "
+            f"each document {self.repeats[lang]:.2f} times"
+            for lang, count in self.tokens.items()
+        )
+        return "\n".join([head, *languages])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A spawned worker maps the same shards itself."""
+        return self.__dict__ | {"_stream": None}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        self.__dict__.update(attributes)
+        self._stream = self._open()
+
+
+def _whole(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, int | np.integer) or value < least:
+        raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")
+    return int(value)

@@ -1,0 +1,57 @@
+"""The saved state: what fixes the stream, and how far into it training has got."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+
+from newsmill.transforms.base import hashing
+from newsmill.transforms.corpus.manifest import Shard
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.tools.loader.stream import ORDER_VERSION
+
+_ARGUMENTS = ("version", "split", "langs", "seed", "weights", "temperature", "eos_id")
+
+
+class State(BaseModel):
+    """`position` counts the tokens of all ranks, so it holds for any shape of batch."""
+
+    order: int
+    version: int
+    shards: str
+    split: str
+    langs: list[str]
+    seed: int
+    weights: dict[str, float] | None
+    temperature: float
+    eos_id: int
+    position: NonNegativeInt
+
+
+def fingerprint(shards: Sequence[Shard]) -> str:
+    return hashing.identity(shard.ids.sha256 for shard in shards)
+
+
+def parse_state(saved: Mapping[str, Any]) -> State:
+    try:
+        state = State.model_validate(saved)
+    except ValidationError:
+        raise InputError("state is not the `state` of a batch, or is damaged.") from None
+    if state.order != ORDER_VERSION:
+        raise InputError(
+            "The state was saved by a newsmill that shuffles differently. Resume with that one."
+        )
+    return state
+
+
+def check_same_stream(saved: State, now: State) -> None:
+    for name in _ARGUMENTS:
+        if (then := getattr(saved, name)) != getattr(now, name):
+            raise InputError(
+                f"The state was saved with {name}={then!r}, not {getattr(now, name)!r}. "
+                "Resume with the same, or start anew without the state."
+            )
+    if saved.shards != now.shards:
+        raise InputError(
+            f"The state was saved on another corpus: version {saved.version} had other shards."
+        )

@@ -1,0 +1,1 @@
+"""Shortening Japanese for an English-heavy tokenizer, reversibly."""

@@ -1,0 +1,119 @@
+"""A run's working folder, and the receipts by which workers report through it.
+
+Files are the one channel that every Beam runner has: not all of them return metrics or errors.
+"""
+
+import json
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from newsmill.transforms.base import storage
+from newsmill.transforms.errors import InputError, NewsmillError
+
+T = TypeVar("T")
+
+_ARTICLES = ("parts", "published")
+
+# For each folder of receipts in a bucket, their last count and the time until which it serves.
+_COUNTED: dict[str, tuple[int, float]] = {}
+
+
+@dataclass(frozen=True)
+class Scratch:
+    """`local` is a folder on the driver's disk, which is `root` unless that is in a bucket."""
+
+    root: str
+    prefix: str = ""
+    local: str = field(default="", kw_only=True)
+
+    def folder(self, kind: str) -> str:
+        return f"{self.root}/{'' if kind in _ARTICLES else self.prefix}{kind}"
+
+    def file(self, kind: str, number: int) -> str:
+        return f"{self.folder(kind)}/{number:08}"
+
+    def files(self, kind: str) -> list[str]:
+        return [f"{self.folder(kind)}/{name}" for name in storage.names_in(self.folder(kind))]
+
+    @property
+    def log(self) -> str:
+        return f"{self.local or self.root}/log.txt"
+
+    @property
+    def ledger(self) -> str:
+        return f"{self.local or self.root}/{self.prefix}ledger"
+
+    @property
+    def fingerprint(self) -> str:
+        """The file that says what the work was made from."""
+        return f"{self.root}/fingerprint"
+
+    def within(self, name: str) -> "Scratch":
+        """For steps that are run again: the same parts, but other files and receipts."""
+        return replace(self, prefix=f"{name}-")
+
+    def write_receipt(self, step: str, unit: int, result: object = None) -> bytes:
+        receipt = to_json(result)
+        _COUNTED.clear()
+        storage.write_bytes(self.file(f"receipts/{step}", unit), receipt)
+        return receipt
+
+    def receipt(self, step: str, unit: int) -> bytes | None:
+        return storage.read_if_there(self.file(f"receipts/{step}", unit))
+
+    def receipts(self, step: str, kind: type[T], expected: int) -> list[T]:
+        """The results of a step in the order of its units, all of which must have run."""
+        _COUNTED.clear()
+        paths = self.files(f"receipts/{step}")
+        if len(paths) != expected:
+            raise NewsmillError(f"Only {len(paths)} of {expected} units of {step!r} were run.")
+        adapter = TypeAdapter(kind)
+        return list(map(adapter.validate_json, storage.each(storage.read_bytes, paths, self.root)))
+
+    def units_done(self) -> int:
+        """While a step runs in a bucket this lags, as a listing there costs time and money."""
+        folder = self.folder("receipts")
+        if not storage.is_remote(folder):
+            return sum(len(self.files(f"receipts/{step}")) for step in storage.names_in(folder))
+        count, until = _COUNTED.get(folder, (0, 0.0))
+        if (start := time.monotonic()) >= until:
+            count = len(storage.files_below(folder))
+            _COUNTED[folder] = count, start + max(2, 30 * (time.monotonic() - start))
+        return count
+
+    @contextmanager
+    def reporting_failure(self) -> Iterator[None]:
+        """Leave the first failure where the process that started the run finds it."""
+        try:
+            yield
+        except Exception as error:
+            traceback.print_exc()
+            message = str(error)
+            if not isinstance(error, NewsmillError):
+                message = f"{type(error).__name__}: {error}\nDetails are in {self.log}"
+            self.report_failure(message, bad_input=isinstance(error, InputError))
+            raise
+
+    def report_failure(self, message: str, *, bad_input: bool = False) -> None:
+        if not storage.is_file(self._failure):
+            report = {"message": message, "bad_input": bad_input}
+            storage.write_bytes(self._failure, json.dumps(report).encode())
+
+    def forget_failure(self) -> None:
+        storage.remove(self._failure)
+
+    def raise_reported_failure(self) -> None:
+        if stored := storage.read_if_there(self._failure):
+            report = json.loads(stored)
+            raise (InputError if report["bad_input"] else NewsmillError)(report["message"])
+
+    @property
+    def _failure(self) -> str:
+        return f"{self.root}/failure.json"

@@ -1,0 +1,116 @@
+"""A cluster's leave to write into the work folder.
+
+We cannot end a cluster's workers, and a runner cancels only the tasks that have not begun. So a
+worker writes only while a file says that it may. The driver renews that file while a pipeline
+runs, and both its end and the next run remove it.
+"""
+
+import socket
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from newsmill.transforms.base import storage
+from newsmill.transforms.base.storage.fence import fenced
+from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.work.installation import Installation, installation, mismatch
+
+TERM_SECONDS = 60
+_RENEWAL_SECONDS = 5
+# For this long a worker relies on its last look at the lease.
+_TRUST_SECONDS = 0.5
+# The work holds the GIL, so a worker's threads lose little by taking turns, and share no caches.
+_TURN = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Lease:
+    path: str
+    driver: Installation
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Around a unit of work, on a worker."""
+        with _TURN, fenced(self.check):
+            self.check()
+            yield
+
+    def check(self) -> None:
+        if fault := _recent_fault(self.path, time.monotonic() // _TRUST_SECONDS):
+            raise NewsmillError(f"{this_worker()} {fault}")
+
+    def check_installation(self) -> None:
+        if fault := mismatch(installation(), self.driver):
+            raise NewsmillError(f"{this_worker()} {fault}")
+
+
+def this_worker() -> str:
+    return f"A worker on {socket.gethostname()}"
+
+
+@lru_cache(maxsize=8)
+def _recent_fault(path: str, _period: float) -> str:
+    # A read may cross a renewal, which a network file system answers with an error.
+    return lease_fault(path) and lease_fault(path)
+
+
+def lease_fault(path: str) -> str:
+    """Why this machine may not work under the lease, if so."""
+    try:
+        expiry = int(storage.read_bytes(path))
+    except (OSError, NewsmillError) as error:
+        return (
+            f"cannot read the run's work folder: {error}\n"
+            "Every worker must reach --out under the same name as the driver, or the run is over."
+        )
+    if time.time() > expiry:
+        return (
+            f"has not heard from the driver for {TERM_SECONDS} s. "
+            "Either the driver was stopped, or their clocks differ."
+        )
+    return ""
+
+
+@contextmanager
+def granted(work: str) -> Iterator[Lease]:
+    path, over = f"{_folder(work)}/{uuid.uuid4().hex}", threading.Event()
+
+    def renew() -> None:
+        storage.write_bytes(path, b"%d" % (time.time() + TERM_SECONDS))
+
+    def keep_renewing() -> None:
+        while not over.wait(_RENEWAL_SECONDS):
+            with suppress(OSError, NewsmillError):
+                renew()
+
+    renew()
+    renewer = threading.Thread(target=keep_renewing, daemon=True)
+    renewer.start()
+    end = revoke
+    try:
+        yield Lease(path, installation())
+        end = _remove
+    finally:
+        over.set()
+        renewer.join()
+        end(work)
+
+
+def revoke(work: str) -> None:
+    """When this returns, no worker of an earlier pipeline writes any more."""
+    was_granted = storage.names_in(_folder(work))
+    _remove(work)
+    if was_granted:
+        time.sleep(2 * _TRUST_SECONDS)
+
+
+def _remove(work: str) -> None:
+    storage.remove(_folder(work))
+
+
+def _folder(work: str) -> str:
+    return f"{work}/leases"
