@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from newsmill.transforms.work.delivery import Balance
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.slices import read_slices, write_slices
 from newsmill.transforms.work.units import Step, route
 
@@ -21,8 +21,8 @@ BUCKETS = 4000
 def main(folder: str) -> None:
     rows = np.arange(BUCKETS)
     table = pa.table({"key": rows, "place": rows})
-    scratch, balance = Scratch(folder), Balance(f"{folder}/balance")
-    scatter = Step(scratch, "scatter", lambda *_: write_slices(f"{folder}/keys", table, rows), None)
+    work, balance = WorkFolder(folder), Balance(f"{folder}/balance")
+    scatter = Step(work, "scatter", lambda *_: write_slices(f"{folder}/keys", table, rows), None)
     start = time.process_time()
     for _, each in route((0, None), scatter, balance):
         read_slices([each])

@@ -12,7 +12,7 @@ from newsmill.transforms.settings import Settings
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.chunk_files import date_order, rows_of
 from newsmill.transforms.stages.reading.columns import FIELDS, TEXT_FIELDS
-from newsmill.transforms.stages.reading.counts import Tally, checked_total, listed
+from newsmill.transforms.stages.reading.counts import SourceCounts, checked_total, listed
 from newsmill.transforms.stages.reading.discover import Source, Sources
 from newsmill.transforms.stages.reading.records import Record, each_record
 from newsmill.transforms.stages.reading.row_table import RowTable
@@ -31,7 +31,7 @@ class _Look:
 
     source: Source
     about: str
-    tally: Tally = field(default_factory=Tally)
+    tally: SourceCounts = field(default_factory=SourceCounts)
     columns: dict[str, dict[str, None]] = field(default_factory=dict)
     records: list[tuple[str, Record]] = field(default_factory=list)
 

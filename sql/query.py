@@ -49,11 +49,11 @@ def results(connection: duckdb.DuckDBPyConnection, corpus: str, script: str) -> 
         refuse_writing_to(storage.absolute(corpus), statement.query)
         connection.execute(statement)
         columns = [column[0] for column in connection.description or ()]
-        is_receipt = columns in ([], ["Count"], ["Success"])
+        is_checkpoint = columns in ([], ["Count"], ["Success"])
         if statement.type == duckdb.StatementType.EXPLAIN:
             plans = (plan for _, plan in connection.fetchall())
             yield ["plan"], ((line,) for plan in plans for line in plan.splitlines())
-        elif statement.type == duckdb.StatementType.SELECT or not is_receipt:
+        elif statement.type == duckdb.StatementType.SELECT or not is_checkpoint:
             yield columns, _rows(connection)
         else:
             connection.fetchall()

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.chunk_files import cut_source, read_plan
 from newsmill.transforms.stages.reading.columns import FIELDS
-from newsmill.transforms.stages.reading.counts import Tally, checked_total
+from newsmill.transforms.stages.reading.counts import SourceCounts, checked_total
 from newsmill.transforms.stages.reading.discover import discover
 from newsmill.transforms.stages.reading.records import Record, each_record
 from newsmill.transforms.stages.reading.rows import Row
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 
 
 class Read(NamedTuple):
@@ -60,12 +60,12 @@ def read(source, data=None, watermarks=None, before_unit=lambda number: None, **
         source.write_bytes(data.encode() if isinstance(data, str) else data)
     settings = SourceSettings(**options)
     found = discover([str(source)], "/elsewhere", settings)
-    pieces, rows, results, tallies = [], [], [], defaultdict(Tally)
+    pieces, rows, results, tallies = [], [], [], defaultdict(SourceCounts)
     with tempfile.TemporaryDirectory() as folder:
         with read_plan(found, settings, watermarks or {}) as plan:
             for number, unit in enumerate(plan.units):
                 before_unit(number)
-                pieces += cut_source(Scratch(folder), settings, number, unit)
+                pieces += cut_source(WorkFolder(folder), settings, number, unit)
         for piece in pieces:
             table = piece.rows()
             rows += as_rows(table)

@@ -1,7 +1,7 @@
 """Running pipelines on workers that we did not start.
 
 The runner's client lives in a supervised process, as the direct runner does. Its end closes the
-connection, and the end of the lease stops the units that are under way.
+connection, and the end of the permit stops the units that are under way.
 """
 
 from collections.abc import Callable
@@ -12,45 +12,43 @@ from importlib import import_module
 from newsmill.flows.engine.processes import supervise
 from newsmill.flows.engine.runners import Cluster
 from newsmill.transforms.base import storage
-from newsmill.transforms.work.folder import Scratch
-from newsmill.transforms.work.permit import Lease, granted
+from newsmill.transforms.work.folder import WorkFolder
+from newsmill.transforms.work.permit import Permit, granted
 from newsmill.transforms.work.pipelines import Pipeline
 
 _CHECK = "check"
 
 
 @dataclass(frozen=True)
-class Session:
-    """One run's use of a cluster. `work` is the run's work folder."""
+class ClusterWorkers:
+    """One run's use of a cluster. `work_root` is the run's work folder."""
 
     cluster: Cluster
-    work: str
+    work_root: str
 
-    def check(self, scratch: Scratch, files: list[str]) -> list[str]:
+    def check(self, work: WorkFolder, files: list[str]) -> list[str]:
         """Raise unless the cluster can read `files` and do the run. Gives lines for the user."""
-        storage.remove(scratch.root)
-        storage.make_folder(scratch.root)
+        storage.remove(work.root)
+        storage.make_folder(work.root)
         try:
-            with granted(self.work) as lease:
-                job = partial(_check, self.cluster, lease, scratch, files)
-                supervise(scratch, job, lambda: None)
-            return scratch.receipts(_CHECK, list[str], expected=1)[0]
+            with granted(self.work_root) as permit:
+                job = partial(_check, self.cluster, permit, work, files)
+                supervise(work, job, lambda: None)
+            return work.checkpoints(_CHECK, list[str], expected=1)[0]
         finally:
-            storage.remove(scratch.root)
+            storage.remove(work.root)
 
-    def run_pipeline(
-        self, pipeline: Callable[[], Pipeline], scratch: Scratch, tick: Callable[[], None]
-    ) -> None:
-        with granted(self.work) as lease:
-            supervise(scratch, partial(_drive, self.cluster, lease, pipeline), tick)
+    def run_pipeline(self, pipeline: Pipeline, work: WorkFolder, tick: Callable[[], None]) -> None:
+        with granted(self.work_root) as permit:
+            supervise(work, partial(_drive, self.cluster, permit, pipeline), tick)
 
 
-def _check(cluster: Cluster, lease: Lease, scratch: Scratch, files: list[str]) -> None:
-    lines = import_module(cluster.module).check(cluster, lease, scratch, files)
-    scratch.write_receipt(_CHECK, 0, lines)
+def _check(cluster: Cluster, permit: Permit, work: WorkFolder, files: list[str]) -> None:
+    lines = import_module(cluster.module).check(cluster, permit, work, files)
+    work.write_checkpoint(_CHECK, 0, lines)
 
 
-def _drive(cluster: Cluster, lease: Lease, pipeline: Callable[[], Pipeline]) -> None:
-    transform = pipeline()
-    transform.lease = lease
+def _drive(cluster: Cluster, permit: Permit, pipeline: Pipeline) -> None:
+    transform = pipeline
+    transform.permit = permit
     import_module(cluster.module).drive(cluster, transform)

@@ -13,20 +13,20 @@ import distributed
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.installation import Installation, installation, mismatch
-from newsmill.transforms.work.permit import Lease, lease_fault
+from newsmill.transforms.work.permit import Permit, permit_fault
 
 _MOST_FAULTS_SHOWN = 3
 
 
 def check_machines(
-    client: distributed.Client, lease: Lease, scratch: Scratch, files: list[str]
+    client: distributed.Client, permit: Permit, work: WorkFolder, files: list[str]
 ) -> None:
     """The scheduler needs the code too, as it unpickles the tasks."""
     ask = _asker()
-    same_code = pickle.dumps(partial(_installation_fault, _with_dask(lease.driver)))
-    access = pickle.dumps(partial(_access_fault, lease.path, scratch, files))
+    same_code = pickle.dumps(partial(_installation_fault, _with_dask(permit.driver)))
+    access = pickle.dumps(partial(_access_fault, permit.path, work, files))
     answers = {f"worker {at}": fault for at, fault in client.run(ask, same_code, access).items()}
     answers["scheduler"] = client.run_on_scheduler(ask, same_code)
     machines = defaultdict(list)
@@ -71,11 +71,11 @@ def _installation_fault(wanted: Installation) -> str:
     return mismatch(_with_dask(installation()), wanted)
 
 
-def _access_fault(lease: str, scratch: Scratch, files: list[str]) -> str:
-    if fault := lease_fault(lease):
+def _access_fault(permit: str, work: WorkFolder, files: list[str]) -> str:
+    if fault := permit_fault(permit):
         return fault
     try:
-        storage.write_bytes(f"{scratch.folder('written')}/{uuid.uuid4().hex}", b"")
+        storage.write_bytes(f"{work.folder('written')}/{uuid.uuid4().hex}", b"")
     except (OSError, NewsmillError) as error:
         return f"cannot write to the run's work folder: {error}\nRun it as the driver's user."
     for path in files:

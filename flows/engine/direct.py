@@ -8,13 +8,13 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from threading import Thread
 
-from newsmill.flows.engine.driver import drive, work
+from newsmill.flows.engine.driver import drive, serve_as_worker
 from newsmill.flows.engine.processes import Children
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.pipelines import Pipeline
 
 
-class Crew:
+class DirectWorkers:
     """A driver and up to `size` workers. Each starts when a pipeline first needs it."""
 
     def __init__(self, size: int) -> None:
@@ -24,9 +24,9 @@ class Crew:
 
     def run_pipeline(
         self,
-        pipeline: Callable[[], Pipeline],
+        pipeline: Pipeline,
         workers: int,
-        scratch: Scratch,
+        work: WorkFolder,
         tick: Callable[[], None],
     ) -> None:
         """Any failure ends all processes at once."""
@@ -35,11 +35,11 @@ class Crew:
             # A driver without workers is its own.
             width = workers if workers > 1 else 0
             for number in range(len(children) - 1, width):
-                children.start(partial(work, self._invitations[number]))
+                children.start(partial(serve_as_worker, self._invitations[number]))
             # A large order does not fit the pipe, and a dead driver would never take it.
-            order = pickle.dumps((scratch, pipeline, width))
+            order = pickle.dumps((work, pipeline, width))
             Thread(target=_send, args=(self._orders, order), daemon=True).start()
-            children.watch(scratch, tick, self._orders)
+            children.watch(work, tick, self._orders)
             self._orders.recv()
         except BaseException:
             self.dismiss()

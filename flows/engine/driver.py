@@ -4,7 +4,6 @@
 would each import Beam anew, and the death of one would hang the driver for good.
 """
 
-from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -18,7 +17,7 @@ from apache_beam.transforms.environments import SubprocessSDKEnvironment
 
 from newsmill.flows.engine.loopback import LOOPBACK, listen_on_loopback_only
 from newsmill.flows.engine.processes import working_in
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.pipelines import Pipeline
 
 
@@ -26,21 +25,21 @@ def drive(orders: Connection, workers: list[Connection]) -> None:
     """Runs in a process of its own, so what it changes in Beam and gRPC goes no further."""
     listen_on_loopback_only()
     while True:
-        scratch, pipeline, width = orders.recv()
-        with working_in(scratch):
-            _run(scratch, pipeline, workers[:width])
+        work, pipeline, width = orders.recv()
+        with working_in(work):
+            _run(work, pipeline, workers[:width])
         orders.send(None)
 
 
-def work(invitations: Connection) -> None:
+def serve_as_worker(invitations: Connection) -> None:
     while True:
-        scratch, control_address, worker_id = invitations.recv()
-        with working_in(scratch):
+        work, control_address, worker_id = invitations.recv()
+        with working_in(work):
             SdkHarness(control_address, worker_id=worker_id).run()
         invitations.send(None)
 
 
-def _run(scratch: Scratch, pipeline: Callable[[], Pipeline], idle: list[Connection]) -> None:
+def _run(work: WorkFolder, pipeline: Pipeline, idle: list[Connection]) -> None:
     """Without workers the driver is its own, which spares gRPC."""
 
     @worker_handlers.WorkerHandler.register_environment(python_urns.SUBPROCESS_SDK, bytes)
@@ -53,7 +52,7 @@ def _run(scratch: Scratch, pipeline: Callable[[], Pipeline], idle: list[Connecti
 
         def start_worker(self) -> None:
             self._worker = idle.pop()
-            self._worker.send((scratch, self.control_address, self.worker_id))
+            self._worker.send((work, self.control_address, self.worker_id))
 
         def stop_worker(self) -> None:
             self._worker.recv()
@@ -61,4 +60,4 @@ def _run(scratch: Scratch, pipeline: Callable[[], Pipeline], idle: list[Connecti
     ours = SubprocessSDKEnvironment.from_command_string("newsmill worker") if idle else None
     options = PipelineOptions([], direct_num_workers=len(idle) or 1, save_main_session=False)
     with beam.Pipeline(FnApiRunner(ours), options) as root:
-        root | pipeline()
+        root | pipeline

@@ -18,8 +18,8 @@ from newsmill.flows.engine.beam_options import unknown_options
 from newsmill.flows.engine.dask_checks import check_machines
 from newsmill.flows.engine.runners import Cluster
 from newsmill.transforms.errors import InputError, NewsmillError
-from newsmill.transforms.work.folder import Scratch
-from newsmill.transforms.work.permit import Lease
+from newsmill.transforms.work.folder import WorkFolder
+from newsmill.transforms.work.permit import Permit
 from newsmill.transforms.work.pipelines import OverBuckets, Pipeline
 
 _CONNECT_SECONDS = 10
@@ -31,12 +31,12 @@ _TASKS_A_WORKER = 256
 _SHUFFLED_PARTITIONS_A_WORKER = 3
 
 
-def check(cluster: Cluster, lease: Lease, scratch: Scratch, files: list[str]) -> list[str]:
+def check(cluster: Cluster, permit: Permit, work: WorkFolder, files: list[str]) -> list[str]:
     if unknown := unknown_options(cluster.flags):
         raise InputError("\n".join(unknown))
     with _connected(cluster, _CONNECT_SECONDS) as client:
         threads = _workers(client, _FIRST_WORKER_SECONDS)
-        check_machines(client, lease, scratch, files)
+        check_machines(client, permit, work, files)
     lines = [f"Dask workers: {len(threads)}"]
     if max(threads) > 1:
         lines.append("A Dask worker uses one core. For more, start it with --nworkers N.")

@@ -12,8 +12,8 @@ from newsmill.flows.engine.beam_options import unknown_options
 from newsmill.flows.engine.loopback import listen_on_loopback_only
 from newsmill.flows.engine.runners import Cluster
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.work.folder import Scratch
-from newsmill.transforms.work.permit import Lease
+from newsmill.transforms.work.folder import WorkFolder
+from newsmill.transforms.work.permit import Permit
 from newsmill.transforms.work.pipelines import Pipeline
 
 # Beam would run `pip freeze` for each pipeline.
@@ -22,7 +22,7 @@ _OURS = re.compile(r"NewsmillError: (.*?)(?: \[while running |\n\n|\Z)", re.S)
 _ANY = re.compile(r"^[\w.]*(?:Error|Exception): .*", re.M)
 
 
-def check(cluster: Cluster, _lease: Lease, _scratch: Scratch, _files: list[str]) -> list[str]:
+def check(cluster: Cluster, _permit: Permit, _work: WorkFolder, _files: list[str]) -> list[str]:
     # A job service has options of its own, of which only it knows.
     return [f"{each} It is left to the runner." for each in unknown_options(cluster.flags)]
 

@@ -13,7 +13,7 @@ from typing import Self
 
 from newsmill.flows.engine.fork_server import CONTEXT, warm_up
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 
 Job = Callable[[], object]
 
@@ -39,35 +39,35 @@ class Children(list[BaseProcess]):
         self.append(process)
 
     def watch(
-        self, scratch: Scratch, tick: Callable[[], None], answer: Connection | None = None
+        self, work: WorkFolder, tick: Callable[[], None], answer: Connection | None = None
     ) -> None:
         """Until the `answer` comes or, without one, the first child ends. Raises for a failure."""
         while True:
             wait([*(each.sentinel for each in self), *filter(None, [answer])], _POLL_SECONDS)
             codes, is_answered = [each.exitcode for each in self], answer and answer.poll()
-            scratch.raise_reported_failure()
+            work.raise_reported_failure()
             tick()
             if is_answered or (not answer and codes[0] == 0):
                 return
             for code in codes:
                 if code is not None:
-                    raise NewsmillError(_death_notice(code, scratch))
+                    raise NewsmillError(_death_notice(code, work))
 
 
-def supervise(scratch: Scratch, job: Job, tick: Callable[[], None]) -> None:
+def supervise(work: WorkFolder, job: Job, tick: Callable[[], None]) -> None:
     """Run a job in a process of its own."""
     with Children() as children:
-        children.start(partial(_one_job, scratch, job))
-        children.watch(scratch, tick)
+        children.start(partial(_one_job, work, job))
+        children.watch(work, tick)
 
 
-def _death_notice(code: int, scratch: Scratch) -> str:
+def _death_notice(code: int, work: WorkFolder) -> str:
     if code == -signal.SIGKILL:
         return (
             "A worker was killed, perhaps for want of memory. Run the command again to carry on, "
             "with fewer --workers or smaller sample.budgets if memory is short."
         )
-    return f"A worker ended with status {code}. Is the disk full? Details are in {scratch.log}"
+    return f"A worker ended with status {code}. Is the disk full? Details are in {work.log}"
 
 
 def _child(job: Job) -> None:
@@ -76,19 +76,19 @@ def _child(job: Job) -> None:
     job()
 
 
-def _one_job(scratch: Scratch, job: Job) -> None:
-    with working_in(scratch):
+def _one_job(work: WorkFolder, job: Job) -> None:
+    with working_in(work):
         job()
 
 
 @contextmanager
-def working_in(scratch: Scratch) -> Iterator[None]:
+def working_in(work: WorkFolder) -> Iterator[None]:
     """For a child: its output and its failure go to this folder."""
     # Beam, gRPC and SentencePiece write hundreds of lines, partly from C++.
-    with open(scratch.log, "ab") as log:
+    with open(work.log, "ab") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
-    with scratch.reporting_failure():
+    with work.reporting_failure():
         yield
 
 

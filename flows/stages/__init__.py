@@ -60,7 +60,7 @@ def all_stages(
         extracted = stage("extract", extract)
         if not extracted.buckets:
             steps.end()
-            discard(folder.scratch)
+            discard(folder.work)
             warnings = source_warnings(context, extracted)
             return NothingNew(extracted.already_seen, extracted.held_back, warnings)
         deduped = stage("dedupe", dedupe, extracted, extracted.buckets)
@@ -77,7 +77,7 @@ def all_stages(
         steps.end()
         # The same input would fail again, so nobody will carry on from here.
         discard(folder.reading)
-        discard(folder.scratch)
+        discard(folder.work)
         raise
     finally:
         steps.end()

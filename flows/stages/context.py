@@ -9,7 +9,7 @@ from newsmill.flows.request import Request
 from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.work.database import Ledger, open_ledger
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.staging import CorpusFolder
 
 
@@ -26,11 +26,11 @@ class Context:
         return self.request.folder
 
     @property
-    def scratch(self) -> Scratch:
-        return self.request.folder.scratch
+    def work(self) -> WorkFolder:
+        return self.request.folder.work
 
     def ledger(self, *, anew: bool = False) -> AbstractContextManager[Ledger]:
-        return open_ledger(self.scratch, self.request.workers, anew=anew)
+        return open_ledger(self.work, self.request.workers, anew=anew)
 
     @property
     def settings(self) -> Settings:

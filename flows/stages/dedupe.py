@@ -1,7 +1,6 @@
 """The stage `dedupe`: by link, by text, and then by similarity."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 from newsmill.flows.engine.executor import Steps
 from newsmill.flows.stages.context import Context
@@ -30,14 +29,14 @@ def dedupe(context: Context, extracted: Extracted, buckets: Buckets) -> Deduped:
     has_new = not all(map(is_published, buckets.parts))
     if has_new:
         units = 3 * (len(buckets.parts) + buckets.count)
-        steps.pipeline("links and texts", partial(Dedupe, buckets, settings), units)
+        steps.pipeline("links and texts", Dedupe(buckets, settings), units)
     with context.ledger(anew=True) as ledger:
-        enter_articles(ledger, context.scratch, buckets.parts)
+        enter_articles(ledger, context.work, buckets.parts)
         rounds = Rounds(ledger, settings)
         for number in range(MOST_ROUNDS if has_new and (settings.near or settings.leaks) else 0):
             if _is_settled_after_round(number, rounds, steps, buckets, settings):
                 break
-        settle(ledger, context.scratch, with_published=change.retrain)
+        settle(ledger, context.work, with_published=change.retrain)
         dropped = drops_by_reason(ledger)
         if not change.extended and not kept_chars(ledger):
             fates = dropped | {"held back": extracted.held_back}
@@ -50,15 +49,15 @@ def dedupe(context: Context, extracted: Extracted, buckets: Buckets) -> Deduped:
 def _is_settled_after_round(
     number: int, rounds: Rounds, steps: Steps, buckets: Buckets, settings: DedupeSettings
 ) -> bool:
-    scratch = steps.scratch.within(f"round-{number}")
-    buckets, entrants = rounds.begin(buckets, scratch, first=number == 0)
-    steps = replace(steps, scratch=scratch)
+    work = steps.work.within(f"round-{number}")
+    buckets, entrants = rounds.begin(buckets, work, first=number == 0)
+    steps = replace(steps, work=work)
     units = len(entrants) + buckets.count
     if entrants:
-        find = partial(FindCandidates, buckets, settings, entrants)
+        find = FindCandidates(buckets, settings, entrants)
         steps.pipeline("similar signatures", find, 2 * units)
-    pairs = rounds.pairs_to_check(scratch)
+    pairs = rounds.pairs_to_check(work)
     if not pairs.num_rows:
         return True
-    steps.pipeline("check pairs", partial(CheckPairs, buckets, *plan_checks(buckets, pairs)), units)
-    return rounds.judge(scratch)
+    steps.pipeline("check pairs", CheckPairs(buckets, *plan_checks(buckets, pairs)), units)
+    return rounds.judge(work)

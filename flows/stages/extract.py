@@ -47,16 +47,16 @@ class Extracted:
 
 
 def extract(context: Context) -> Extracted:
-    scratch = context.scratch
+    work = context.work
     pieces, watermarks = _read(context)
-    began = resume(scratch, _inputs(context, pieces), context.started)
-    if scratch.units_done():
+    began = resume(work, _inputs(context, pieces), context.started)
+    if work.units_done():
         context.steps.progress.say("Carrying on from the work of an interrupted run.")
-    if not (receipt := scratch.receipt("extract", 0)):
-        receipt = scratch.write_receipt("extract", 0, _clean(context, pieces, watermarks, began))
-    for spent in (context.folder.reading.root, scratch.folder("drafts"), scratch.folder("known")):
+    if not (checkpoint := work.checkpoint("extract", 0)):
+        checkpoint = work.write_checkpoint("extract", 0, _clean(context, pieces, watermarks, began))
+    for spent in (context.folder.reading.root, work.folder("drafts"), work.folder("known")):
         context.steps.remove_meanwhile(spent)
-    return TypeAdapter(Extracted).validate_json(receipt)
+    return TypeAdapter(Extracted).validate_json(checkpoint)
 
 
 def _read(context: Context) -> tuple[list[Piece], dict[str, str]]:
@@ -65,7 +65,7 @@ def _read(context: Context) -> tuple[list[Piece], dict[str, str]]:
     storage.make_folder(reading.root)
     min_age = timedelta(hours=settings.intake.min_age_hours)
     watermarks = usable_watermarks(base.runs, min_age) if base else {}
-    steps = replace(context.steps, scratch=reading)
+    steps = replace(context.steps, work=reading)
     cut = partial(cut_source, reading, settings.source)
     with read_plan(context.request.sources, settings.source, watermarks) as plan:
         pieces = steps.for_each("read", cut, list(enumerate(plan.units)), list[Piece])
@@ -93,7 +93,7 @@ def _clean(
     units = list(enumerate(plan_parts(pieces)))
     # The report prices cleaning from a sample, which each build of the whole corpus draws anew.
     share = 0 if change.extended else sampled_share(len(units))
-    cleaner = Cleaner(context.scratch, settings.source, _intake(context, now), share)
+    cleaner = Cleaner(context.work, settings.source, _intake(context, now), share)
     parts = context.steps.for_each("clean", cleaner.clean, units, Drafted)
     context.steps.remove_meanwhile(context.folder.reading.root)
     tally = checked_total([part.tallies for part in parts], settings.source)
@@ -105,7 +105,7 @@ def _clean(
     shards = _published(context)
     published = [
         PublishedPart(*map(context.folder.path, (each.documents.path, each.keys.path))).enlist(
-            context.scratch, number
+            context.work, number
         )
         for number, each in enumerate(shards)
     ]
@@ -113,7 +113,7 @@ def _clean(
     staying = shards if change.extended else []
     articles = sum(part.drafts for part in parts) + sum(shard.n_documents for shard in staying)
     compared = new + (published if staying else [])
-    buckets = Buckets.plan(context.scratch, compared, articles, sum(p.text_bytes for p in parts))
+    buckets = Buckets.plan(context.work, compared, articles, sum(p.text_bytes for p in parts))
     warnings = _finish(context, buckets, new, published, share)
     return replace(extracted, shards=staying, buckets=buckets, warnings=tally.warnings() + warnings)
 
@@ -137,17 +137,17 @@ def _published(context: Context) -> list[Shard]:
 def _finish(
     context: Context, buckets: Buckets, new: list[int], published: list[int], share: float
 ) -> list[str]:
-    scratch, settings, base = context.scratch, context.settings, context.change.extended
+    work, settings, base = context.work, context.settings, context.change.extended
     with context.ledger(anew=True) as ledger:
         warnings = _check_nothing_departed(context, ledger, new, published)
         if settings.boilerplate.remove and new:
-            count = partial(CountLines, buckets, settings.boilerplate)
+            count = CountLines(buckets, settings.boilerplate)
             context.steps.pipeline("count lines", count, len(buckets.parts) + buckets.count)
         listed = map(context.folder.read_parquet, base.tables["boilerplate"] if base else [])
         stamps = pa.concat_tables([BOILERPLATE.empty_table(), *chain.from_iterable(listed)])
-        choose_stamps(ledger, scratch, settings.boilerplate, stamps)
-        pins = pin_splits(ledger, scratch, new, published)
-    finisher = Finisher(scratch, settings.split, share, context.change.run, context.change.rebuild)
+        choose_stamps(ledger, work, settings.boilerplate, stamps)
+        pins = pin_splits(ledger, work, new, published)
+    finisher = Finisher(work, settings.split, share, context.change.run, context.change.rebuild)
     units = [(part, pins.by_part.get(part)) for part in new]
     context.steps.for_each("finish", finisher.finish, units, NoneType)
     return warnings + pins.warnings()

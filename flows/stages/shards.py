@@ -21,7 +21,7 @@ class Tokenized:
 def tokenize(context: Context, tokenizer: Tokenizer, published: list[Shard]) -> Tokenized:
     change = context.change
     with context.ledger() as ledger:
-        units = plan_shards(ledger, context.scratch)
+        units = plan_shards(ledger, context.work)
     writer = ShardWriter(context.folder, tokenizer, change.run)
     written = context.steps.for_each("write shards", writer.write, units, Shard)
     if change.kind != "add" or not change.base:

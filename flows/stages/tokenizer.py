@@ -21,8 +21,8 @@ from newsmill.transforms.stages.tokenizer.train import train_on_sample
 
 def sample(context: Context) -> None:
     with context.ledger() as ledger:
-        units = choose_training(ledger, context.scratch, context.settings.sample)
-    context.steps.for_each("gather", partial(gather_sample, context.scratch), units, NoneType)
+        units = choose_training(ledger, context.work, context.settings.sample)
+    context.steps.for_each("gather", partial(gather_sample, context.work), units, NoneType)
 
 
 def train(context: Context) -> list[Candidate]:
@@ -34,7 +34,7 @@ def train(context: Context) -> list[Candidate]:
 def compare(context: Context, candidates: list[Candidate]) -> Tokenizer:
     settings, folder, run = context.settings.tokenizer, context.folder, context.change.run
     with context.ledger() as ledger:
-        units = choose_evaluation(ledger, context.scratch, settings.eval_articles)
+        units = choose_evaluation(ledger, context.work, settings.eval_articles)
         used = record_sample(folder, ledger, run, trained=context.request.given_model is None)
         corpus_chars = kept_chars(ledger)
     work = partial(comparing.measure, folder, candidates)

@@ -8,38 +8,38 @@ import re
 from collections.abc import Callable
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.lease import Lease
 
 _ATTEMPT = re.compile("[0-9a-f]{32}")
 
 
-def work_folder(scratch: Scratch) -> str:
-    return scratch.root.rsplit("/", 2)[0]
+def work_root(work: WorkFolder) -> str:
+    return work.root.rsplit("/", 2)[0]
 
 
-def inherit(scratch: Scratch, fits: Callable[[Scratch], bool]) -> None:
+def inherit(work: WorkFolder, fits: Callable[[WorkFolder], bool]) -> None:
     """Copy the work of an earlier attempt that `fits`, and delete that of all."""
-    work, attempt, name = scratch.root.rsplit("/", 2)
-    others = filter(_ATTEMPT.fullmatch, storage.names_in(work))
-    earlier = [Scratch(f"{work}/{each}/{name}") for each in others if each != attempt]
+    root, attempt, name = work.root.rsplit("/", 2)
+    others = filter(_ATTEMPT.fullmatch, storage.names_in(root))
+    earlier = [WorkFolder(f"{root}/{each}/{name}") for each in others if each != attempt]
     # After the listing, which therefore has no attempt that came after this one.
-    Lease(work, attempt).confirm()
-    if not fits(scratch) and (source := next(filter(fits, earlier), None)):
-        _copy(source, scratch)
+    Lease(root, attempt).confirm()
+    if not fits(work) and (source := next(filter(fits, earlier), None)):
+        _copy(source, work)
     for each in earlier:
         storage.remove(each.fingerprint)
         storage.remove(posixpath.dirname(each.root))
 
 
-def _copy(source: Scratch, target: Scratch) -> None:
+def _copy(source: WorkFolder, target: WorkFolder) -> None:
     """The fingerprint comes last, and only if the work has stood still."""
     objects = storage.objects()
     old, new = (each.root.rsplit("/", 2)[1].encode() for each in (source, target))
 
     def copy(path: str) -> None:
         relative = path.removeprefix(source.root)
-        if "receipts/" in relative or relative.startswith("/published/"):
+        if "checkpoints/" in relative or relative.startswith("/published/"):
             # These name other work files.
             storage.write_bytes(target.root + relative, storage.read_bytes(path).replace(old, new))
         else:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.slices import Routed, write_slices
 from newsmill.transforms.work.tables import read_table
 
@@ -27,14 +27,14 @@ _MOST_THREADS = 4
 
 
 @contextmanager
-def open_ledger(scratch: Scratch, threads: int, *, anew: bool = False) -> Iterator[Ledger]:
+def open_ledger(work: WorkFolder, threads: int, *, anew: bool = False) -> Iterator[Ledger]:
     """It holds nothing that cannot be loaded again, so each attempt at a run starts it `anew`."""
     if anew:
-        storage.remove(scratch.ledger)
-        storage.make_folder(scratch.ledger)
+        storage.remove(work.ledger)
+        storage.make_folder(work.ledger)
     try:
         with duckdb.connect(
-            f"{scratch.ledger}/ledger.duckdb",
+            f"{work.ledger}/ledger.duckdb",
             config=_CONFIG | {"threads": min(threads, _MOST_THREADS)},
         ) as ledger:
             ledger.execute("SET enable_progress_bar = false")

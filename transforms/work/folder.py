@@ -1,4 +1,4 @@
-"""A run's working folder, and the receipts by which workers report through it.
+"""A run's working folder, and the checkpoints by which workers report through it.
 
 Files are the one channel that every Beam runner has: not all of them return metrics or errors.
 """
@@ -21,12 +21,12 @@ T = TypeVar("T")
 
 _ARTICLES = ("parts", "published")
 
-# For each folder of receipts in a bucket, their last count and the time until which it serves.
+# For each folder of checkpoints in a bucket, their last count and the time until which it serves.
 _COUNTED: dict[str, tuple[int, float]] = {}
 
 
 @dataclass(frozen=True)
-class Scratch:
+class WorkFolder:
     """`local` is a folder on the driver's disk, which is `root` unless that is in a bucket."""
 
     root: str
@@ -55,23 +55,23 @@ class Scratch:
         """The file that says what the work was made from."""
         return f"{self.root}/fingerprint"
 
-    def within(self, name: str) -> "Scratch":
-        """For steps that are run again: the same parts, but other files and receipts."""
+    def within(self, name: str) -> "WorkFolder":
+        """For steps that are run again: the same parts, but other files and checkpoints."""
         return replace(self, prefix=f"{name}-")
 
-    def write_receipt(self, step: str, unit: int, result: object = None) -> bytes:
-        receipt = to_json(result)
+    def write_checkpoint(self, step: str, unit: int, result: object = None) -> bytes:
+        checkpoint = to_json(result)
         _COUNTED.clear()
-        storage.write_bytes(self.file(f"receipts/{step}", unit), receipt)
-        return receipt
+        storage.write_bytes(self.file(f"checkpoints/{step}", unit), checkpoint)
+        return checkpoint
 
-    def receipt(self, step: str, unit: int) -> bytes | None:
-        return storage.read_if_there(self.file(f"receipts/{step}", unit))
+    def checkpoint(self, step: str, unit: int) -> bytes | None:
+        return storage.read_if_there(self.file(f"checkpoints/{step}", unit))
 
-    def receipts(self, step: str, kind: type[T], expected: int) -> list[T]:
+    def checkpoints(self, step: str, kind: type[T], expected: int) -> list[T]:
         """The results of a step in the order of its units, all of which must have run."""
         _COUNTED.clear()
-        paths = self.files(f"receipts/{step}")
+        paths = self.files(f"checkpoints/{step}")
         if len(paths) != expected:
             raise NewsmillError(f"Only {len(paths)} of {expected} units of {step!r} were run.")
         adapter = TypeAdapter(kind)
@@ -79,9 +79,9 @@ class Scratch:
 
     def units_done(self) -> int:
         """While a step runs in a bucket this lags, as a listing there costs time and money."""
-        folder = self.folder("receipts")
+        folder = self.folder("checkpoints")
         if not storage.is_remote(folder):
-            return sum(len(self.files(f"receipts/{step}")) for step in storage.names_in(folder))
+            return sum(len(self.files(f"checkpoints/{step}")) for step in storage.names_in(folder))
         count, until = _COUNTED.get(folder, (0, 0.0))
         if (start := time.monotonic()) >= until:
             count = len(storage.files_below(folder))

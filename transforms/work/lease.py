@@ -38,12 +38,12 @@ class Terms(BaseModel):
 class Lease:
     """As `attempt` sees it."""
 
-    work: str
+    work_root: str
     attempt: str
 
     @property
     def path(self) -> str:
-        return f"{self.work}/lease"
+        return f"{self.work_root}/lease"
 
     def read(self) -> Terms:
         with suppress(FileNotFoundError):

@@ -8,7 +8,7 @@ import numpy.typing as npt
 import pyarrow as pa
 
 from newsmill.transforms.base.hashing import KEY_BYTES
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.parts import part_of
 from newsmill.transforms.work.slices import Routed, write_slices
 
@@ -24,22 +24,22 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 @dataclass(frozen=True)
 class Buckets:
-    scratch: Scratch
+    work: WorkFolder
     parts: list[int]
     count: int
     parts_a_unit: int = 1
 
     @classmethod
-    def plan(cls, scratch: Scratch, parts: list[int], articles: int, text_bytes: int) -> "Buckets":
+    def plan(cls, work: WorkFolder, parts: list[int], articles: int, text_bytes: int) -> "Buckets":
         """A bucket must fit in memory even if every article has a duplicate."""
         needed = math.ceil(max(text_bytes / _BUCKET_BYTES, articles / _BUCKET_ARTICLES))
         shared_out = min(_FEWEST_BUCKETS, math.ceil(articles / 5_000))
-        return cls(scratch, parts, max(1, needed, shared_out))
+        return cls(work, parts, max(1, needed, shared_out))
 
-    def for_share(self, scratch: Scratch, share: float) -> "Buckets":
+    def for_share(self, work: WorkFolder, share: float) -> "Buckets":
         """Fewer and wider units, for steps that touch only this share of the articles."""
         count = max(1, math.ceil(self.count * share))
-        return Buckets(scratch, self.parts, count, int(1 / max(share, 1e-6)))
+        return Buckets(work, self.parts, count, int(1 / max(share, 1e-6)))
 
     def holders(self, places: npt.NDArray[np.int64]) -> npt.NDArray[np.int64]:
         """The units that fetch these articles."""
@@ -47,7 +47,7 @@ class Buckets:
 
     def file(self, kind: str, unit: int) -> str:
         """For data on its way to the next step, which is deleted when the pipeline has run."""
-        return self.scratch.file(f"{SHUFFLE}/{kind}", unit)
+        return self.work.file(f"{SHUFFLE}/{kind}", unit)
 
     def of(self, keys: Words) -> npt.NDArray[np.int64]:
         return ((keys * _MIXER) >> np.uint64(32)).astype(np.int64) % self.count

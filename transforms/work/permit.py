@@ -21,14 +21,14 @@ from newsmill.transforms.work.installation import Installation, installation, mi
 
 TERM_SECONDS = 60
 _RENEWAL_SECONDS = 5
-# For this long a worker relies on its last look at the lease.
+# For this long a worker relies on its last look at the permit.
 _TRUST_SECONDS = 0.5
 # The work holds the GIL, so a worker's threads lose little by taking turns, and share no caches.
 _TURN = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Lease:
+class Permit:
     path: str
     driver: Installation
 
@@ -55,11 +55,11 @@ def this_worker() -> str:
 @lru_cache(maxsize=8)
 def _recent_fault(path: str, _period: float) -> str:
     # A read may cross a renewal, which a network file system answers with an error.
-    return lease_fault(path) and lease_fault(path)
+    return permit_fault(path) and permit_fault(path)
 
 
-def lease_fault(path: str) -> str:
-    """Why this machine may not work under the lease, if so."""
+def permit_fault(path: str) -> str:
+    """Why this machine may not work under the permit, if so."""
     try:
         expiry = int(storage.read_bytes(path))
     except (OSError, NewsmillError) as error:
@@ -76,8 +76,8 @@ def lease_fault(path: str) -> str:
 
 
 @contextmanager
-def granted(work: str) -> Iterator[Lease]:
-    path, over = f"{_folder(work)}/{uuid.uuid4().hex}", threading.Event()
+def granted(work_root: str) -> Iterator[Permit]:
+    path, over = f"{_folder(work_root)}/{uuid.uuid4().hex}", threading.Event()
 
     def renew() -> None:
         storage.write_bytes(path, b"%d" % (time.time() + TERM_SECONDS))
@@ -92,25 +92,25 @@ def granted(work: str) -> Iterator[Lease]:
     renewer.start()
     end = revoke
     try:
-        yield Lease(path, installation())
+        yield Permit(path, installation())
         end = _remove
     finally:
         over.set()
         renewer.join()
-        end(work)
+        end(work_root)
 
 
-def revoke(work: str) -> None:
+def revoke(work_root: str) -> None:
     """When this returns, no worker of an earlier pipeline writes any more."""
-    was_granted = storage.names_in(_folder(work))
-    _remove(work)
+    was_granted = storage.names_in(_folder(work_root))
+    _remove(work_root)
     if was_granted:
         time.sleep(2 * _TRUST_SECONDS)
 
 
-def _remove(work: str) -> None:
-    storage.remove(_folder(work))
+def _remove(work_root: str) -> None:
+    storage.remove(_folder(work_root))
 
 
-def _folder(work: str) -> str:
-    return f"{work}/leases"
+def _folder(work_root: str) -> str:
+    return f"{work_root}/permits"

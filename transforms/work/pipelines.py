@@ -16,34 +16,34 @@ from newsmill.transforms.stages.duplicates import by_link, by_text
 from newsmill.transforms.stages.duplicates.near import candidates, checks
 from newsmill.transforms.stages.furniture import count
 from newsmill.transforms.work.delivery import Balance
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.partitions import SHUFFLE, Buckets
-from newsmill.transforms.work.permit import Lease
+from newsmill.transforms.work.permit import Permit
 from newsmill.transforms.work.slices import Routed, Slice
 from newsmill.transforms.work.units import Step, Unit, Work, finish, route
 
 
 class Pipeline(beam.PTransform[Any, Any]):
-    """A whole pipeline, which begins with `units`. On a cluster it is given a `lease`."""
+    """A whole pipeline, which begins with `units`. On a cluster it is given a `permit`."""
 
     def __init__(self, units: Sequence[Unit]) -> None:
         super().__init__()
         self.units = units
-        self.lease: Lease | None = None
+        self.permit: Permit | None = None
 
     def _create(self) -> Any:
         return "units" >> beam.Create(self.units).with_output_types(Unit)
 
 
 class ForEachUnit(Pipeline):
-    """Calls `work(number, reference)` for each unit, and leaves each result as a receipt."""
+    """Calls `work(number, reference)` for each unit, and leaves each result as a checkpoint."""
 
-    def __init__(self, scratch: Scratch, step: str, work: Work, units: Sequence[Unit]) -> None:
+    def __init__(self, work: WorkFolder, step: str, function: Work, units: Sequence[Unit]) -> None:
         super().__init__(units)
-        self._scratch, self._step, self._work = scratch, step, work
+        self._work, self._step, self._function = work, step, function
 
     def expand(self, begin: Any) -> Any:
-        step = Step(self._scratch, self._step, self._work, self.lease)
+        step = Step(self._work, self._step, self._function, self.permit)
         return begin | self._create() | self._step >> beam.Map(finish, step)
 
 
@@ -57,7 +57,7 @@ class OverBuckets(Pipeline):
         """Without `units`, it begins with all parts."""
         super().__init__([(part, None) for part in buckets.parts] if units is None else units)
         self._buckets = buckets
-        self._balance = Balance(buckets.scratch.folder(f"{SHUFFLE}/{type(self).__name__}"))
+        self._balance = Balance(buckets.work.folder(f"{SHUFFLE}/{type(self).__name__}"))
 
     @property
     def width(self) -> int:
@@ -68,9 +68,9 @@ class OverBuckets(Pipeline):
         """To be asked once the pipeline has run."""
         return self._balance.is_even([*self.units] * self._BRANCHES)
 
-    def _route(self, name: str, work: Callable[..., Routed | None], *arguments: Any) -> Any:
-        bound = partial(work, *arguments, self._buckets)
-        step = Step(self._buckets.scratch, name, bound, self.lease)
+    def _route(self, name: str, function: Callable[..., Routed | None], *arguments: Any) -> Any:
+        bound = partial(function, *arguments, self._buckets)
+        step = Step(self._buckets.work, name, bound, self.permit)
         return name >> beam.FlatMap(route, step, self._balance).with_output_types(Unit)
 
 

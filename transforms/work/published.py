@@ -12,7 +12,7 @@ from pydantic_core import to_json
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.tables import Integers
 
 FIRST_PUBLISHED_PART = 1 << 24
@@ -26,13 +26,13 @@ class PublishedPart:
     keys: str
 
     @classmethod
-    def open(cls, scratch: Scratch, part: int) -> "PublishedPart":
-        return _ADAPTER.validate_json(storage.read_bytes(scratch.file("published", part)))
+    def open(cls, work: WorkFolder, part: int) -> "PublishedPart":
+        return _ADAPTER.validate_json(storage.read_bytes(work.file("published", part)))
 
-    def enlist(self, scratch: Scratch, number: int) -> int:
+    def enlist(self, work: WorkFolder, number: int) -> int:
         """Give the number of the part that it now is."""
         part = FIRST_PUBLISHED_PART + number
-        storage.write_bytes(scratch.file("published", part), to_json(self))
+        storage.write_bytes(work.file("published", part), to_json(self))
         return part
 
     def read(self, columns: Sequence[str]) -> pa.Table:

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import File
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.published import naming_damage
 
 WORK = "newsmill-work"
@@ -29,33 +29,35 @@ class CorpusFolder:
     attempt: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False)
 
     @property
-    def work(self) -> str:
+    def work_root(self) -> str:
         return f"{self.root}/{WORK}"
 
     @property
     def own_work(self) -> str:
         """In a bucket nothing stops a writer that has lost its lease, so no two share a file."""
-        return f"{self.work}/{self.attempt}" if storage.is_remote(self.root) else self.work
+        return (
+            f"{self.work_root}/{self.attempt}" if storage.is_remote(self.root) else self.work_root
+        )
 
     @property
     def local_work(self) -> str:
         """For what only a disk can hold."""
         if not storage.is_remote(self.root):
-            return self.work
+            return self.work_root
         corpus = hashlib.sha256(self.root.encode()).hexdigest()[:12]
         return f"{tempfile.gettempdir()}/newsmill-{corpus}-{self.attempt}"
 
     @property
-    def reading(self) -> Scratch:
+    def reading(self) -> WorkFolder:
         """For the sources' pieces. Each attempt reads them anew, to see if they have changed."""
-        return Scratch(f"{self.own_work}/read", local=f"{self.local_work}/read")
+        return WorkFolder(f"{self.own_work}/read", local=f"{self.local_work}/read")
 
     @property
-    def scratch(self) -> Scratch:
-        return Scratch(f"{self.own_work}/run", local=f"{self.local_work}/run")
+    def work(self) -> WorkFolder:
+        return WorkFolder(f"{self.own_work}/run", local=f"{self.local_work}/run")
 
     def staged(self, relative: str) -> str:
-        return f"{self.scratch.root}/staged/{relative}"
+        return f"{self.work.root}/staged/{relative}"
 
     def published(self, relative: str) -> str:
         return f"{self.root}/{relative}"

@@ -1,4 +1,4 @@
-"""Doing a unit of work once. A unit that has a receipt was done, perhaps before a crash."""
+"""Doing a unit of work once. A unit that has a checkpoint was done, perhaps before a crash."""
 
 import traceback
 from collections.abc import Callable, Iterator
@@ -10,8 +10,8 @@ from pydantic import TypeAdapter
 
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.work.delivery import Balance
-from newsmill.transforms.work.folder import Scratch
-from newsmill.transforms.work.permit import Lease, this_worker
+from newsmill.transforms.work.folder import WorkFolder
+from newsmill.transforms.work.permit import Permit, this_worker
 from newsmill.transforms.work.slices import Routed, Slice
 
 Unit = tuple[int, Any]
@@ -22,21 +22,21 @@ _ROUTED: TypeAdapter[Routed] = TypeAdapter(Routed)
 
 @dataclass(frozen=True)
 class Step:
-    """All that a worker needs to do a unit. It has a `lease` if the worker is a cluster's."""
+    """All that a worker needs to do a unit. It has a `permit` if the worker is a cluster's."""
 
-    scratch: Scratch
+    work: WorkFolder
     name: str
-    work: Work
-    lease: Lease | None
+    function: Work
+    permit: Permit | None
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        if not self.lease:
-            with self.scratch.reporting_failure():
+        if not self.permit:
+            with self.work.reporting_failure():
                 yield
             return
-        with self.lease.held(), self.scratch.reporting_failure():
-            self.lease.check_installation()
+        with self.permit.held(), self.work.reporting_failure():
+            self.permit.check_installation()
             try:
                 yield
             except NewsmillError:
@@ -48,10 +48,10 @@ class Step:
 
 
 def finish(unit: Unit, step: Step) -> None:
-    """For a unit that stands alone. Its receipt holds its result."""
+    """For a unit that stands alone. Its checkpoint holds its result."""
     with step.working():
-        if not step.scratch.receipt(step.name, unit[0]):
-            step.scratch.write_receipt(step.name, unit[0], step.work(*unit))
+        if not step.work.checkpoint(step.name, unit[0]):
+            step.work.write_checkpoint(step.name, unit[0], step.function(*unit))
 
 
 def route(unit: Unit, step: Step, balance: Balance) -> Routed:
@@ -63,9 +63,9 @@ def route(unit: Unit, step: Step, balance: Balance) -> Routed:
         # Each runner has an order of its own.
         taken = reference = sorted(reference, key=lambda each: (each.path, each.start))
     with step.working():
-        if receipt := step.scratch.receipt(step.name, number):
-            return _ROUTED.validate_json(receipt)
-        given: Routed = step.work(number, reference) or []
+        if checkpoint := step.work.checkpoint(step.name, number):
+            return _ROUTED.validate_json(checkpoint)
+        given: Routed = step.function(number, reference) or []
         balance.enter(step.name, number, [(number, each) for each in taken], given)
-        step.scratch.write_receipt(step.name, number, given)
+        step.work.write_checkpoint(step.name, number, given)
         return given

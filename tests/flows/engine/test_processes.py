@@ -28,7 +28,7 @@ class Running:
             text=True,
             start_new_session=True,
         )
-        while not list(out.glob("newsmill-work/run/receipts/clean/0*")):
+        while not list(out.glob("newsmill-work/run/checkpoints/clean/0*")):
             assert self.process.poll() is None
             time.sleep(0.005)
         os.killpg(self.process.pid, signal.SIGSTOP)
@@ -79,8 +79,8 @@ def test_one_file_is_shared_among_workers_that_talk_on_loopback_only(running):
 def finishes_like(running, undisturbed):
     """The same command does only what is left, and ends with the same corpus."""
     assert not (running.out / "manifest.json").exists()
-    done = next(running.out.glob("newsmill-work/run/receipts/clean/0*"))
-    os.link(done, kept := running.out.with_name("receipt"))
+    done = next(running.out.glob("newsmill-work/run/checkpoints/clean/0*"))
+    os.link(done, kept := running.out.with_name("checkpoint"))
     links = []
     with patch("newsmill.flows.stages.publish", side_effect=watching(publish, kept, links)):
         assert "Carrying on" in here(*running.arguments, "--set=run.workers=3").stderr

@@ -1,16 +1,14 @@
 """A runner played by hand, which may be made to err."""
 
-from functools import partial
-
 import pytest
 
-from newsmill.flows.engine.direct import Crew
+from newsmill.flows.engine.direct import DirectWorkers
 from newsmill.flows.engine.executor import Steps
 from newsmill.flows.progress import Progress
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.work.delivery import Balance
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.partitions import Buckets
 from newsmill.transforms.work.pipelines import CountLines
 from newsmill.transforms.work.slices import Slice
@@ -37,8 +35,8 @@ def scatter(part, _):
     ids=["right", "run again", "group lost", "slice lost", "split", "repeated", "swapped"],
 )
 def test_each_slice_is_taken_once(tmp_path, deliver, is_even):
-    scratch, balance = Scratch(str(tmp_path)), Balance(f"{tmp_path}/balance")
-    first, second = Step(scratch, "1", scatter, None), Step(scratch, "2", lambda *_: None, None)
+    work, balance = WorkFolder(str(tmp_path)), Balance(f"{tmp_path}/balance")
+    first, second = Step(work, "1", scatter, None), Step(work, "2", lambda *_: None, None)
     routed = [each for unit in PARTS for each in route(unit, first, balance)]
     groups = [[each for number, each in routed if number == bucket] for bucket in range(2)]
     for unit in deliver(*groups):
@@ -61,10 +59,10 @@ def test_halves_of_a_group_that_ran_at_the_same_time(tmp_path):
 
 
 def test_a_runner_that_does_nothing_stops_the_run_and_no_work_is_kept(tmp_path, monkeypatch):
-    monkeypatch.setattr("newsmill.flows.engine.direct.Crew.run_pipeline", lambda *_: None)
-    scratch = Scratch(f"{tmp_path}/run")
-    scratch.write_receipt("clean", 0)
-    pipeline = partial(CountLines, Buckets(scratch, [0], 1), Settings().boilerplate)
+    monkeypatch.setattr("newsmill.flows.engine.direct.DirectWorkers.run_pipeline", lambda *_: None)
+    work = WorkFolder(f"{tmp_path}/run")
+    work.write_checkpoint("clean", 0)
+    pipeline = CountLines(Buckets(work, [0], 1), Settings().boilerplate)
     with pytest.raises(NewsmillError, match="lost, repeated or split"):
-        Steps(scratch, Crew(1), Progress()).pipeline("count lines", pipeline, 1)
-    assert not scratch.units_done()
+        Steps(work, DirectWorkers(1), Progress()).pipeline("count lines", pipeline, 1)
+    assert not work.units_done()

@@ -7,12 +7,12 @@ from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.work import pipelines
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.partitions import Buckets
 
-BUCKETS = Buckets(Scratch("/nowhere"), [0, 1], 2)
+BUCKETS = Buckets(WorkFolder("/nowhere"), [0, 1], 2)
 EXAMPLES = [
-    pipelines.ForEachUnit(BUCKETS.scratch, "step", divmod, [(0, 1)]),
+    pipelines.ForEachUnit(BUCKETS.work, "step", divmod, [(0, 1)]),
     pipelines.CountLines(BUCKETS, Settings().boilerplate),
     pipelines.Dedupe(BUCKETS, Settings().dedupe),
     pipelines.FindCandidates(BUCKETS, Settings().dedupe, [(0, None)]),

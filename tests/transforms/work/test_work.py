@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.parts import ARTICLES, fetch, read_part, write_part
 
 LABELS = st.tuples(st.sampled_from(["en", "ja", "de"]), st.sampled_from(["train", "val"]))
@@ -14,16 +14,16 @@ LABELS = st.tuples(st.sampled_from(["en", "ja", "de"]), st.sampled_from(["train"
 @settings(max_examples=60)
 @given(st.lists(st.lists(LABELS, max_size=8), min_size=1, max_size=3), st.randoms())
 def test_fetching_by_place_gives_those_articles(tmp_path_factory, parts, chance):
-    scratch = Scratch(str(tmp_path_factory.mktemp("parts")))
+    work = WorkFolder(str(tmp_path_factory.mktemp("parts")))
     stored = []
     for part, labels in enumerate(parts):
         rows = [{"lang": a, "split": b, "text": f"{part}-{at}"} for at, (a, b) in enumerate(labels)]
-        write_part(scratch, part, pa.Table.from_pylist(rows, ARTICLES))
-        stored += read_part(scratch, part, ["lang", "split", "text", "place"]).to_pylist()
+        write_part(work, part, pa.Table.from_pylist(rows, ARTICLES))
+        stored += read_part(work, part, ["lang", "split", "text", "place"]).to_pylist()
     assert len(stored) == sum(map(len, parts))
     wanted = chance.sample(stored, len(stored) // 2)
     places = np.array([row["place"] for row in wanted], np.int64)
-    tables = list(fetch(scratch, places, ["lang", "split", "text", "place"]))
+    tables = list(fetch(work, places, ["lang", "split", "text", "place"]))
     assert [row for t in tables for row in t.to_pylist()] == sorted(
         wanted, key=lambda r: r["place"]
     )
@@ -31,7 +31,7 @@ def test_fetching_by_place_gives_those_articles(tmp_path_factory, parts, chance)
 
 
 def test_a_unit_that_did_not_run_is_noticed(tmp_path):
-    scratch = Scratch(str(tmp_path))
-    scratch.write_receipt("step", 0, 5)
+    work = WorkFolder(str(tmp_path))
+    work.write_checkpoint("step", 0, 5)
     with pytest.raises(NewsmillError, match="Only 1 of 2"):
-        scratch.receipts("step", int, expected=2)
+        work.checkpoints("step", int, expected=2)

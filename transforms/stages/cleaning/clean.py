@@ -12,10 +12,10 @@ from newsmill.transforms.stages.cleaning.drafts import drafts_of
 from newsmill.transforms.stages.cleaning.intake import Intake
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.reading.chunk_files import Piece
-from newsmill.transforms.stages.reading.counts import Tally, count_notable
+from newsmill.transforms.stages.reading.counts import SourceCounts, count_notable
 from newsmill.transforms.stages.reading.records import Rejection, checked, identified
 from newsmill.transforms.stages.reading.row_table import RowTable
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.parts import write_draft
 from newsmill.transforms.work.tables import write_table
 
@@ -28,7 +28,7 @@ REJECTIONS = pa.schema([DROPPED.field(name) for name in Rejection._fields])
 class Drafted:
     """`tallies` are by source."""
 
-    tallies: dict[str, Tally] = field(default_factory=dict)
+    tallies: dict[str, SourceCounts] = field(default_factory=dict)
     already_seen: int = 0
     held_back: int = 0
     drafts: int = 0
@@ -37,7 +37,7 @@ class Drafted:
 
 @dataclass(frozen=True)
 class Cleaner:
-    scratch: Scratch
+    work: WorkFolder
     settings: SourceSettings
     intake: Intake
     sampled_share: float
@@ -52,15 +52,15 @@ class Cleaner:
             rejections.append(records.select(REJECTIONS.names).filter(is_rejected).cast(REJECTIONS))
             drafts.append(drafts_of(rows_where(records, ~is_rejected), samples))
         table = pa.concat_tables(drafts)
-        write_draft(self.scratch, part, table)
-        write_table(self.scratch.file("rejections", part), pa.concat_tables(rejections))
-        samples.write(self.scratch, "clean", part)
+        write_draft(self.work, part, table)
+        write_table(self.work.file("rejections", part), pa.concat_tables(rejections))
+        samples.write(self.work, "clean", part)
         result.drafts, result.text_bytes = table.num_rows, table["text"].nbytes
         return result
 
     def _taken_in(self, tables: list[RowTable], counts: Drafted) -> pa.Table:
         for rows in tables:
-            counts.tallies.setdefault(rows.source, Tally()).count_rows(rows)
+            counts.tallies.setdefault(rows.source, SourceCounts()).count_rows(rows)
         records = identified(tables)
         is_known = self.intake.are_known(records["doc_id"])
         if not self.intake.rebuilding:

@@ -53,7 +53,7 @@ def write_known(folder: CorpusFolder, files: list[File]) -> str | None:
         return None
     known = np.concatenate(packed)
     known.sort()
-    storage.write_bytes(path := folder.scratch.file("known", 0), pa.py_buffer(known))
+    storage.write_bytes(path := folder.work.file("known", 0), pa.py_buffer(known))
     return path
 
 

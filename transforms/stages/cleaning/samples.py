@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from newsmill.transforms.base.batches import table_of
 from newsmill.transforms.base.columns.texts import Flags, flags
 from newsmill.transforms.corpus.schemas import CLEANING_SAMPLES
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.tables import write_table
 
 CHOSEN = """
@@ -38,5 +38,5 @@ class Samples:
         if len(after) < len(before) <= _MOST_CHARACTERS:
             self._rows.append((doc_id, lang, kind, before, after))
 
-    def write(self, scratch: Scratch, step: str, part: int) -> None:
-        write_table(scratch.file(f"samples-{step}", part), table_of(self._rows, CLEANING_SAMPLES))
+    def write(self, work: WorkFolder, step: str, part: int) -> None:
+        write_table(work.file(f"samples-{step}", part), table_of(self._rows, CLEANING_SAMPLES))

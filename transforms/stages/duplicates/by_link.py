@@ -29,7 +29,7 @@ MOST_TEXTS_A_LINK = 1_000
 
 def key_by_link(buckets: Buckets, part: int, _: None) -> Routed:
     """From a part to link buckets."""
-    keys = read_part(buckets.scratch, part, ["link_key", "text_key", "tier", "place"]).drop_null()
+    keys = read_part(buckets.work, part, ["link_key", "text_key", "tier", "place"]).drop_null()
     return buckets.scatter("link-keys", part, keys, leading_words(keys["link_key"]))
 
 
@@ -56,7 +56,7 @@ def fetch_versions(
     """From a part back to link buckets, now with the texts."""
     columns = ["link_key", "link", "title_key", "text_key", "raw_key", *RANK_COLUMNS]
     columns += [] if settings.link_alone else ["text"]
-    versions = pa.concat_tables(fetch_listed(buckets.scratch, slices, columns))
+    versions = pa.concat_tables(fetch_listed(buckets.work, slices, columns))
     return buckets.scatter("link-versions", part, versions, leading_words(versions["link_key"]))
 
 
@@ -77,6 +77,6 @@ def judge_versions(
         for verdict in superseded((Version(*row[1:]) for row in group), grams)
     ]
     verdicts = table_of(found, VERDICTS)
-    write_table(buckets.scratch.file("link-verdicts", bucket), verdicts)
+    write_table(buckets.work.file("link-verdicts", bucket), verdicts)
     dropped = versions.filter(pc.is_in(versions["place"], verdicts["place"]))
     return scatter_texts(buckets, bucket, dropped, withdrawn=True)

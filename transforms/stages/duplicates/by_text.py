@@ -19,7 +19,7 @@ _KEYS = ["text_key", "raw_key"]
 
 def key_by_text(buckets: Buckets, part: int, _: None) -> Routed:
     """From a part to text buckets."""
-    articles = read_part(buckets.scratch, part, [*_KEYS, *RANK_COLUMNS])
+    articles = read_part(buckets.work, part, [*_KEYS, *RANK_COLUMNS])
     return scatter_texts(buckets, part, articles, withdrawn=False)
 
 
@@ -45,4 +45,4 @@ def judge_texts(buckets: Buckets, bucket: int, slices: Iterable[Slice]) -> None:
     copies = (places != keepers) & (keys["tier"].to_numpy() > Tier.PUBLISHED)
     count = int(copies.sum())
     columns = [places[copies], keepers[copies], ["duplicate_text"] * count, [None] * count]
-    write_table(buckets.scratch.file("text-verdicts", bucket), pa.table(columns, schema=VERDICTS))
+    write_table(buckets.work.file("text-verdicts", bucket), pa.table(columns, schema=VERDICTS))

@@ -18,7 +18,7 @@ from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.furniture.learn import REMOVED, stamps_in
 from newsmill.transforms.stages.furniture.strip import feed_name, line_key, without_stamps
 from newsmill.transforms.text.links import canonical_link
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.partitions import byte_rows
 from newsmill.transforms.work.parts import ARTICLES, read_draft, row_of, write_part
 from newsmill.transforms.work.slices import Slice, read_slices
@@ -30,14 +30,14 @@ COUNTED = pa.schema([field for field in CLEANING if field.name != "run"])
 
 @dataclass(frozen=True)
 class Finisher:
-    scratch: Scratch
+    work: WorkFolder
     shares: SplitSettings
     sampled_share: float
     run: int
     rebuilding: bool
 
     def finish(self, part: int, pinned_splits: Slice | None) -> None:
-        drafts = read_draft(self.scratch, part)
+        drafts = read_draft(self.work, part)
         text = self._without_boilerplate(part, drafts)
         columns, n_chars = columns_of(drafts) | text_keys(text), lengths(text)
         columns |= {
@@ -52,12 +52,12 @@ class Finisher:
         )
         articles = pa.table(columns)
         has_text = flags(articles["text_key"].is_valid())
-        write_part(self.scratch, part, rows_where(articles.select(ARTICLES.names), has_text))
-        write_table(self.scratch.file("empty", part), _as_empty(articles.filter(~has_text)))
-        write_table(self.scratch.file("cleaning", part), _counted(articles))
+        write_part(self.work, part, rows_where(articles.select(ARTICLES.names), has_text))
+        write_table(self.work.file("empty", part), _as_empty(articles.filter(~has_text)))
+        write_table(self.work.file("cleaning", part), _counted(articles))
 
     def _without_boilerplate(self, part: int, drafts: pa.Table) -> pa.Array:
-        stamp_keys, is_stamped = stamps_in(self.scratch, drafts)
+        stamp_keys, is_stamped = stamps_in(self.work, drafts)
         columns = ["doc_id", "lang", "link", "feed", "title", "feed_key", "text"]
         stamped = drafts.select(columns).filter(is_stamped)
         samples, removed, texts = Samples(self.sampled_share), {}, []
@@ -73,9 +73,9 @@ class Finisher:
                     removed[key] = (key, name, line)
             if is_sampled:
                 samples.add(draft["doc_id"], draft["lang"], "boilerplate", before, after)
-        samples.write(self.scratch, "finish", part)
+        samples.write(self.work, "finish", part)
         table = table_of(list(removed.values()), REMOVED)
-        write_table(self.scratch.file("removed-lines", part), table)
+        write_table(self.work.file("removed-lines", part), table)
         return replaced(whole(drafts["text"]), is_stamped, texts)
 
     def _splits(self, keys: pa.Array, pinned: Slice | None) -> dict[str, pa.Array]:

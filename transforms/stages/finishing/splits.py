@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from newsmill.transforms.work.database import Ledger, load_tables, write_units
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.parts import DRAFTS, ROW_BITS, read_draft
 from newsmill.transforms.work.slices import Slice
 
@@ -50,19 +50,19 @@ class Pins:
         ]
 
 
-def _gives_none(scratch: Scratch, part: int) -> bool:
-    splits = read_draft(scratch, part, ["split"])["split"]
+def _gives_none(work: WorkFolder, part: int) -> bool:
+    splits = read_draft(work, part, ["split"])["split"]
     return bool(splits.null_count == len(splits))
 
 
-def pin_splits(ledger: Ledger, scratch: Scratch, new: list[int], published: list[int]) -> Pins:
-    if not published and all(_gives_none(scratch, part) for part in new):
+def pin_splits(ledger: Ledger, work: WorkFolder, new: list[int], published: list[int]) -> Pins:
+    if not published and all(_gives_none(work, part) for part in new):
         return Pins({}, 0)
     for name, parts in (("drafts", new), ("former", published)):
-        tables = (read_draft(scratch, part, _COLUMNS.names) for part in parts)
+        tables = (read_draft(work, part, _COLUMNS.names) for part in parts)
         load_tables(ledger, name, tables, _COLUMNS)
     ledger.execute(_PINS)
     query = "SELECT unit, place, split, was_published FROM pins"
-    by_part = dict(write_units(ledger, query, scratch.file("pins", 0)))
+    by_part = dict(write_units(ledger, query, work.file("pins", 0)))
     [(overruled,)] = ledger.sql("SELECT count(*) FROM pins WHERE given <> split").fetchall()
     return Pins(by_part, overruled)

@@ -20,7 +20,7 @@ _QUERIES = {
 def write_tables(
     folder: CorpusFolder, ledger: Ledger, run: int, *, skip_empty: bool
 ) -> dict[str, File]:
-    files = folder.scratch.files
+    files = folder.work.files
     load(ledger, "cleaning", files("cleaning"), COUNTED)
     load(ledger, "removed_lines", files("removed-lines"), REMOVED)
     load(ledger, "stamp_counts", files("stamp-counts"), STAMP_COUNTS)

@@ -19,7 +19,7 @@ _COLUMNS = ["line_keys", "feed_key", "title_key", "link_key", "raw_key"]
 
 def key_by_line(buckets: Buckets, part: int, _: None) -> Routed:
     """From a part to line buckets. A feed's own key counts as a line that all its articles have."""
-    articles = read_draft(buckets.scratch, part, _COLUMNS)
+    articles = read_draft(buckets.work, part, _COLUMNS)
     titles = pc.coalesce(articles["title_key"], articles["raw_key"])
     stories = pa.table(
         {
@@ -47,4 +47,4 @@ def count_lines(
     )
     stories = pc.min_element_wise(counted["title_count_distinct"], counted["link_count_distinct"])
     table = pa.table([counted["key"], counted["feed_key"], stories], schema=COUNTS)
-    write_table(buckets.scratch.file("line-counts", bucket), table.filter(counted["is_new_any"]))
+    write_table(buckets.work.file("line-counts", bucket), table.filter(counted["is_new_any"]))

@@ -10,7 +10,7 @@ from newsmill.transforms.settings.corpus import BoilerplateSettings
 from newsmill.transforms.stages.furniture.count import COUNTS
 from newsmill.transforms.stages.furniture.strip import feed_key, line_key
 from newsmill.transforms.work.database import Ledger, load, load_tables
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.tables import read_table, write_table
 
 REMOVED = pa.schema({"key": pa.uint64(), "feed": pa.string(), "line": pa.string()})
@@ -47,21 +47,21 @@ ORDER BY feed, stories DESC, line
 
 
 def choose_stamps(
-    ledger: Ledger, scratch: Scratch, settings: BoilerplateSettings, listed: pa.Table
+    ledger: Ledger, work: WorkFolder, settings: BoilerplateSettings, listed: pa.Table
 ) -> None:
     """A line that an earlier run has `listed` stays a stamp."""
     feeds = list(map(feed_key, listed["feed"].to_pylist()))
     keys = list(zip(map(line_key, listed["line"].to_pylist(), feeds), feeds, strict=True))
     load_tables(ledger, "listed_stamps", [table_of(keys, _LISTED)], _LISTED)
-    load(ledger, "line_counts", scratch.files("line-counts"), COUNTS)
+    load(ledger, "line_counts", work.files("line-counts"), COUNTS)
     ledger.execute(_FOUND, [settings.min_count, settings.min_share])
-    write_table(scratch.file("stamps", 0), ledger.sql(_STAMPS).to_arrow_table())
-    write_table(scratch.file("stamp-counts", 0), ledger.sql(_COUNTS).to_arrow_table())
+    write_table(work.file("stamps", 0), ledger.sql(_STAMPS).to_arrow_table())
+    write_table(work.file("stamp-counts", 0), ledger.sql(_COUNTS).to_arrow_table())
 
 
-def stamps_in(scratch: Scratch, drafts: pa.Table) -> tuple[set[int], Flags]:
+def stamps_in(work: WorkFolder, drafts: pa.Table) -> tuple[set[int], Flags]:
     """The keys of the stamps that these drafts hold, and which rows hold one."""
-    stamps = read_table(scratch.file("stamps", 0))["key"]
+    stamps = read_table(work.file("stamps", 0))["key"]
     lines = drafts["line_keys"].combine_chunks()
     keys, rows = lines.flatten(), lines.value_parent_indices()
     in_any_feed = pc.bit_wise_xor(keys, drafts["feed_key"].combine_chunks().take(rows))

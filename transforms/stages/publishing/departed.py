@@ -33,12 +33,10 @@ def departed(
     folder: CorpusFolder, ledger: Ledger, base: Manifest, new: list[int], published: list[int]
 ) -> tuple[int, str | None]:
     """Their number, and one of them."""
-    scratch = folder.scratch
+    work = folder.work
     for name, parts in (("now", new), ("formerly", published)):
-        load_tables(
-            ledger, name, (read_draft(scratch, part, _NAMES) for part in parts), _IDENTITIES
-        )
-    load(ledger, "refused", scratch.files("rejections"), pa.schema([DROPPED.field("doc_id")]))
+        load_tables(ledger, name, (read_draft(work, part, _NAMES) for part in parts), _IDENTITIES)
+    load(ledger, "refused", work.files("rejections"), pa.schema([DROPPED.field("doc_id")]))
     drops = (folder.read_parquet(file, _COPIES.names) for file in base.tables["dropped"])
     load_tables(ledger, "copies", chain.from_iterable(drops), _COPIES)
     [(count, example)] = ledger.sql(_DEPARTED).fetchall()

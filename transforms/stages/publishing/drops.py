@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from newsmill.transforms.stages.cleaning.clean import REJECTIONS
 from newsmill.transforms.work.database import Ledger, load, load_tables
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.parts import ARTICLES, fetch, read_part
 from newsmill.transforms.work.verdicts import VERDICTS, Tier, best_first_sql
 
@@ -39,22 +39,22 @@ FROM rejections;
 """
 
 
-def enter_articles(ledger: Ledger, scratch: Scratch, parts: list[int]) -> None:
+def enter_articles(ledger: Ledger, work: WorkFolder, parts: list[int]) -> None:
     """Give the ledger its table `articles`, and the `verdicts` by link and by text."""
-    tables = (read_part(scratch, part, _ARTICLES.names) for part in parts)
+    tables = (read_part(work, part, _ARTICLES.names) for part in parts)
     load_tables(ledger, "articles", tables, _ARTICLES)
-    load(ledger, "rejections", scratch.files("rejections") + scratch.files("empty"), REJECTIONS)
-    load(ledger, "equal", scratch.files("link-verdicts") + scratch.files("text-verdicts"), VERDICTS)
+    load(ledger, "rejections", work.files("rejections") + work.files("empty"), REJECTIONS)
+    load(ledger, "equal", work.files("link-verdicts") + work.files("text-verdicts"), VERDICTS)
     ledger.execute(_ONE_VERDICT_EACH)
 
 
-def settle(ledger: Ledger, scratch: Scratch, *, with_published: bool) -> None:
+def settle(ledger: Ledger, work: WorkFolder, *, with_published: bool) -> None:
     """Give the ledger its views `kept`, which is what the run will tokenize, and `drops`."""
     ledger.execute("INSERT INTO verdicts FROM near_verdicts")
     while ledger.execute(_FOLLOW_KEEPERS).fetchall() != [(0,)]:
         pass
     dropped = ledger.sql("SELECT place FROM verdicts").to_arrow_table()["place"].to_numpy()
-    load_tables(ledger, "labels", fetch(scratch, dropped, _LABELS.names), _LABELS)
+    load_tables(ledger, "labels", fetch(work, dropped, _LABELS.names), _LABELS)
     ledger.execute(_VIEWS.format(lowest_tier=Tier.PUBLISHED + (not with_published)))
 
 

@@ -45,16 +45,16 @@ def claimed(folder: CorpusFolder) -> Iterator[None]:
 def while_claimed(folder: CorpusFolder) -> AbstractContextManager[None]:
     """Within this, a writer that has lost its claim changes nothing. A lock cannot be lost."""
     is_leased = storage.is_remote(folder.root)
-    return Lease(folder.work, folder.attempt).guarding() if is_leased else nullcontext()
+    return Lease(folder.work_root, folder.attempt).guarding() if is_leased else nullcontext()
 
 
 @contextmanager
 def _locked(folder: CorpusFolder) -> Iterator[None]:
     """The lock ends with the process that holds it."""
     existed = storage.is_folder(folder.root)
-    lock = FileLock(f"{folder.work}/{_LOCK}", blocking=False)
+    lock = FileLock(f"{folder.work_root}/{_LOCK}", blocking=False)
     try:
-        storage.make_folder(folder.work)
+        storage.make_folder(folder.work_root)
         lock.acquire()
     except Timeout:
         raise Busy(f"Another run is writing to {folder.root}.") from None
@@ -64,8 +64,8 @@ def _locked(folder: CorpusFolder) -> Iterator[None]:
         yield
     finally:
         with suppress(OSError):
-            if storage.names_in(folder.work) == [_LOCK]:
-                storage.remove(folder.work)
+            if storage.names_in(folder.work_root) == [_LOCK]:
+                storage.remove(folder.work_root)
             if not existed and not storage.names_in(folder.root):
                 storage.remove(folder.root)
         lock.release()

@@ -20,7 +20,7 @@ RENEWAL_SECONDS = 10
 
 @contextmanager
 def leased(folder: CorpusFolder) -> Iterator[None]:
-    lease = Lease(folder.work, folder.attempt)
+    lease = Lease(folder.work_root, folder.attempt)
     with _on_this_machine(folder):
         _acquire(folder, lease)
         ended = Event()
@@ -74,8 +74,8 @@ def _keep(folder: CorpusFolder, lease: Lease, ended: Event) -> None:
                 lease.change()
             except LeaseLost as lost:
                 if not ended.is_set():
-                    for scratch in (folder.reading, folder.scratch):
-                        scratch.report_failure(str(lost))
+                    for work in (folder.reading, folder.work):
+                        work.report_failure(str(lost))
 
 
 def _is_lost(lease: Lease) -> bool:
@@ -89,14 +89,14 @@ def _on_this_machine(folder: CorpusFolder) -> Iterator[None]:
     """The folder goes with the run, unless an error refers to the log in it."""
     os.makedirs(folder.local_work, mode=0o700, exist_ok=True)
     with _sign_of_life(folder.local_work):
-        for scratch in (folder.reading, folder.scratch):
-            storage.make_folder(scratch.local)
+        for work in (folder.reading, folder.work):
+            storage.make_folder(work.local)
         spent = folder.local_work
         try:
             yield
         except Exception as error:
             if folder.local_work in str(error):
-                spent = folder.scratch.ledger
+                spent = folder.work.ledger
             raise
         finally:
             shutil.rmtree(spent, ignore_errors=True)

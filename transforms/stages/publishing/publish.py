@@ -49,7 +49,7 @@ def publish(folder: CorpusFolder, manifest: Manifest, epilogue: Epilogue) -> Non
     if missing := _missing(folder, manifest):
         raise NewsmillError(f"{missing[0]} is missing or cut short. Nothing was published.")
     if storage.is_remote(folder.root):
-        lease = Lease(folder.work, folder.attempt)
+        lease = Lease(folder.work_root, folder.attempt)
         # When this stage is tried again, the manifest of the first try may be stored already.
         if not lease.confirm().publishing:
             storage.write_bytes(_note(folder), packed(manifest))
@@ -71,7 +71,7 @@ def publish(folder: CorpusFolder, manifest: Manifest, epilogue: Epilogue) -> Non
 
 def is_publishing(folder: CorpusFolder) -> bool:
     if storage.is_remote(folder.root):
-        return bool(Lease(folder.work, folder.attempt).read().publishing)
+        return bool(Lease(folder.work_root, folder.attempt).read().publishing)
     return storage.is_file(_note(folder))
 
 
@@ -98,7 +98,7 @@ def finish_publishing(folder: CorpusFolder, epilogue: Epilogue) -> Manifest | No
 
 def _finish_in_bucket(folder: CorpusFolder, epilogue: Epilogue) -> Manifest | None:
     """From the files of the attempt that the lease names, unless its version is another's."""
-    lease = Lease(folder.work, folder.attempt)
+    lease = Lease(folder.work_root, folder.attempt)
     if not (attempt := lease.confirm().publishing):
         return None
     author = CorpusFolder(folder.root, attempt)
@@ -119,7 +119,7 @@ def _check_can_finish(folder: CorpusFolder, manifest: Manifest) -> None:
         stored = folder.published(stored_manifest(manifest.version))
         raise NewsmillError(
             f"An interrupted run cannot be completed: {missing[0]} is missing or cut short. "
-            f"Remove {folder.work} and {stored} to give that run up."
+            f"Remove {folder.work_root} and {stored} to give that run up."
         )
 
 
@@ -133,7 +133,7 @@ def _complete(folder: CorpusFolder, manifest: Manifest, epilogue: Epilogue) -> N
     storage.write_bytes(folder.published(MANIFEST), content, durable=True)
     _copy_tokenizer(folder, manifest)
     with ThreadPoolExecutor(1) as meanwhile:
-        discarded = meanwhile.submit(discard, folder.scratch)
+        discarded = meanwhile.submit(discard, folder.work)
         epilogue(manifest)
         discarded.result()
 

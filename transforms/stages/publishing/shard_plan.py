@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from newsmill.transforms.base.batches import unit_size
 from newsmill.transforms.work.database import Ledger
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.slices import Routed, write_slices
 
 # What a document weighs beside its text, so that a shard of headlines is not of millions.
@@ -20,7 +20,7 @@ FROM kept JOIN (
 """
 
 
-def plan_shards(ledger: Ledger, scratch: Scratch) -> Routed:
+def plan_shards(ledger: Ledger, work: WorkFolder) -> Routed:
     """Each split and language is cut into shards of even size, in the order of places."""
     places, weights, kinds = ledger.sql(_KEPT).fetchnumpy().values()
     size = unit_size(int(weights.sum()), units=48, least=4 << 20, most=256 << 20)
@@ -36,4 +36,4 @@ def plan_shards(ledger: Ledger, scratch: Scratch) -> Routed:
     listed = [each for _, each in sorted(shards, key=lambda shard: -shard[0])]
     units = np.repeat(np.arange(len(listed)), np.array(list(map(len, listed)), np.int64))
     table = pa.table({"place": np.concatenate([places[:0], *listed])})
-    return write_slices(scratch.file("shard-plan", 0), table, units)
+    return write_slices(work.file("shard-plan", 0), table, units)

@@ -37,7 +37,7 @@ class ShardWriter:
             return batch.append_column("input_ids", ids)
 
         return self.store(
-            number, map(tokenized, fetch_listed(self.folder.scratch, [unit], _FROM_PARTS))
+            number, map(tokenized, fetch_listed(self.folder.work, [unit], _FROM_PARTS))
         )
 
     def store(self, number: int, tables: Iterable[pa.Table]) -> Shard:

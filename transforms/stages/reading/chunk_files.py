@@ -19,7 +19,7 @@ from newsmill.transforms.stages.reading.rows import CHUNK_BYTES, Chunk, Form
 from newsmill.transforms.stages.reading.units import ReadPlan as ReadPlan
 from newsmill.transforms.stages.reading.units import Unit, chunks, parse_whole
 from newsmill.transforms.stages.reading.units import read_plan as read_plan
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.tables import codec_for
 
 _ROWS_THAT_SHOW_A_SPELLING = 100
@@ -79,10 +79,10 @@ def date_order(unit: Unit, settings: SourceSettings, tables: Iterable[RowTable])
     return shared_order(chain(first, dates)) if any(map(needs_order, first)) else ""
 
 
-def cut_source(scratch: Scratch, settings: SourceSettings, number: int, unit: Unit) -> list[Piece]:
+def cut_source(work: WorkFolder, settings: SourceSettings, number: int, unit: Unit) -> list[Piece]:
     pieces = []
     for index, chunk in enumerate(chunks(unit, settings)):
-        path = scratch.file(f"pieces/{number}", index)
+        path = work.file(f"pieces/{number}", index)
         codec = codec_for(path)
         storage.write_bytes(path, pa.compress(chunk.data, codec) if codec else chunk.data)
         pieces.append(

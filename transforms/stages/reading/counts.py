@@ -20,7 +20,7 @@ _MOST_NOTES = 10
 
 
 @dataclass
-class Tally:
+class SourceCounts:
     rows: int = 0
     malformed: int = 0
     too_long: int = 0
@@ -67,7 +67,7 @@ class Tally:
             self.unreadable_dates += 1
             self.first_unreadable_date = self.first_unreadable_date or raw[:40]
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "SourceCounts") -> None:
         for name in self.__dataclass_fields__:
             mine, theirs = getattr(self, name), getattr(other, name)
             if isinstance(mine, set):
@@ -96,7 +96,7 @@ class Tally:
         return [warning for warning, applies in told.items() if applies] + notes
 
 
-def count_notable(tallies: dict[str, Tally], records: pa.Table) -> None:
+def count_notable(tallies: dict[str, SourceCounts], records: pa.Table) -> None:
     """Count what is worth a warning in checked records, by their source."""
     columns = ["source", "lang", "unlabelled", "unread_date", "reason", "detail"]
     table = records.select(columns)
@@ -111,13 +111,15 @@ def listed(names: Iterable[str], most: int = 20) -> str:
     return ", ".join(names[:most]) + more
 
 
-def checked_total(parts: Iterable[dict[str, Tally]], settings: SourceSettings) -> Tally:
+def checked_total(
+    parts: Iterable[dict[str, SourceCounts]], settings: SourceSettings
+) -> SourceCounts:
     """The tally of the whole run. Refuses a source that was mostly misread."""
-    sources: dict[str, Tally] = {}
+    sources: dict[str, SourceCounts] = {}
     for part in parts:
         for source, tally in part.items():
-            sources.setdefault(source, Tally()).add(tally)
-    total = Tally()
+            sources.setdefault(source, SourceCounts()).add(tally)
+    total = SourceCounts()
     for source, tally in sources.items():
         _check(source, tally, settings)
         total.add(tally)
@@ -131,7 +133,7 @@ def checked_total(parts: Iterable[dict[str, Tally]], settings: SourceSettings) -
     return total
 
 
-def _check(source: str, tally: Tally, settings: SourceSettings) -> None:
+def _check(source: str, tally: SourceCounts, settings: SourceSettings) -> None:
     too_many = tally.malformed > _HANDFUL or tally.malformed == tally.rows
     if too_many and tally.malformed > settings.max_malformed_share * tally.rows:
         raise InputError(

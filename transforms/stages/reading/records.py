@@ -20,7 +20,7 @@ from newsmill.transforms.base.columns.texts import (
 )
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.columns import FIELDS
-from newsmill.transforms.stages.reading.counts import Tally, count_notable
+from newsmill.transforms.stages.reading.counts import SourceCounts, count_notable
 from newsmill.transforms.stages.reading.dates import timestamps
 from newsmill.transforms.stages.reading.row_table import RowTable
 from newsmill.transforms.stages.reading.values import key_text, named_split
@@ -103,7 +103,7 @@ def checked(records: pa.Table, settings: SourceSettings) -> pa.Table:
 
 
 def each_record(
-    rows: RowTable, settings: SourceSettings, tally: Tally
+    rows: RowTable, settings: SourceSettings, tally: SourceCounts
 ) -> Iterator[tuple[str, Record | Rejection]]:
     """Each row's place in its source, and what a first run makes of it."""
     records = checked(identified([rows]), settings)

@@ -61,7 +61,7 @@ def measure(
     measures = []
     compares_recipes = len({each.recipe for each in candidates}) > 1
     # Each fetched table is of one language and split.
-    for articles in fetch_listed(folder.scratch, [unit], ["lang", "split", "n_chars", "text"]):
+    for articles in fetch_listed(folder.work, [unit], ["lang", "split", "n_chars", "text"]):
         lang, analysed = articles["lang"][0].as_py(), None
         if lang == "ja" and compares_recipes and has_analyser():
             analysed = [(text, word_boundaries(text)) for text in articles["text"].to_pylist()]

@@ -11,7 +11,7 @@ from newsmill.transforms.corpus.manifest import File
 from newsmill.transforms.corpus.schemas import SAMPLE
 from newsmill.transforms.settings.tokenizer import SampleSettings
 from newsmill.transforms.work.database import Ledger, write_units
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.parts import fetch_listed
 from newsmill.transforms.work.slices import Routed, Slice
 from newsmill.transforms.work.staging import CorpusFolder
@@ -39,27 +39,27 @@ QUALIFY row_number() OVER (PARTITION BY lang ORDER BY text_key) <= ?
 _UNITS = "SELECT place, sum(n_bytes) OVER (ORDER BY place) // {size} AS unit FROM {chosen}"
 
 
-def choose_training(ledger: Ledger, scratch: Scratch, settings: SampleSettings) -> Routed:
+def choose_training(ledger: Ledger, work: WorkFolder, settings: SampleSettings) -> Routed:
     languages = [lang for (lang,) in ledger.execute("SELECT DISTINCT lang FROM kept").fetchall()]
     ledger.execute(_TRAINING, [languages, [settings.budget(lang) for lang in languages]])
     query = _UNITS.format(size=16 << 20, chosen="for_training")
-    return write_units(ledger, query, scratch.file("training-plan", 0))
+    return write_units(ledger, query, work.file("training-plan", 0))
 
 
-def choose_evaluation(ledger: Ledger, scratch: Scratch, articles: int) -> Routed:
+def choose_evaluation(ledger: Ledger, work: WorkFolder, articles: int) -> Routed:
     ledger.execute(_EVALUATION, [articles])
     query = _UNITS.format(size=1 << 20, chosen="for_evaluation")
-    return write_units(ledger, query, scratch.file("evaluation-plan", 0))
+    return write_units(ledger, query, work.file("evaluation-plan", 0))
 
 
-def gather_sample(scratch: Scratch, number: int, unit: Slice) -> None:
-    texts = pa.concat_tables(fetch_listed(scratch, [unit], ["text"]))
-    write_table(scratch.file("sample", number), texts)
+def gather_sample(work: WorkFolder, number: int, unit: Slice) -> None:
+    texts = pa.concat_tables(fetch_listed(work, [unit], ["text"]))
+    write_table(work.file("sample", number), texts)
 
 
-def sample_texts(scratch: Scratch) -> Iterator[str]:
+def sample_texts(work: WorkFolder) -> Iterator[str]:
     """The gathered sample. No recipe depends on its order."""
-    for path in scratch.files("sample"):
+    for path in work.files("sample"):
         for batch in read_table(path).to_batches(1024):
             yield from batch["text"].to_pylist()
 

@@ -33,10 +33,10 @@ def check_recipes(settings: TokenizerSettings) -> None:
 
 
 def train_on_sample(folder: CorpusFolder, settings: TokenizerSettings, threads: int) -> None:
-    """Store the candidates, and list them in the receipt of the step `train`."""
-    models = train_candidates(sample_texts(folder.scratch), settings, threads)
+    """Store the candidates, and list them in the checkpoint of the step `train`."""
+    models = train_candidates(sample_texts(folder.work), settings, threads)
     candidates = [store_candidate(folder, *model) for model in models]
-    folder.scratch.write_receipt("train", 0, candidates)
+    folder.work.write_checkpoint("train", 0, candidates)
 
 
 def train_candidates(

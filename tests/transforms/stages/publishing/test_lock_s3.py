@@ -71,35 +71,35 @@ def test_of_runs_that_start_together_one_gets_the_corpus(root):
     with claimed(folder := CorpusFolder(root)):
         assert os.path.isdir(folder.local_work)
     assert not os.path.exists(folder.local_work)
-    assert storage.files_below(root) == [f"{folder.work}/lease"]
+    assert storage.files_below(root) == [f"{folder.work_root}/lease"]
 
 
 def test_a_run_that_died_blocks_only_other_machines(root):
     dead = CorpusFolder(root)
-    lease = Lease(dead.work, dead.attempt)
+    lease = Lease(dead.work_root, dead.attempt)
     lease.replace(lease.read(), holder=dead.attempt)
     with pytest.raises(Busy), claimed(CorpusFolder(root)):
         pass
-    os.makedirs(dead.scratch.local)
+    os.makedirs(dead.work.local)
     with claimed(CorpusFolder(root)):
         assert not os.path.exists(dead.local_work)
 
 
 def test_the_lease_is_renewed_and_its_loss_stops_the_run(root):
     with patch.object(leased, "RENEWAL_SECONDS", 0.1), claimed(first := CorpusFolder(root)):
-        lease = Lease(first.work, first.attempt)
+        lease = Lease(first.work_root, first.attempt)
         assert any(lease.read().writes > 1 for _ in range(2000))
         lease.change(holder="0")
         with pytest.raises(NewsmillError, match="taken the corpus over"):
             for _ in range(2000):
-                first.scratch.raise_reported_failure()
+                first.work.raise_reported_failure()
 
 
 def test_a_log_that_an_error_names_stays_until_the_next_run(root):
     with pytest.raises(NewsmillError), claimed(folder := CorpusFolder(root)):
-        Path(folder.scratch.log).touch()
-        raise NewsmillError(f"Details are in {folder.scratch.log}")
-    assert os.path.exists(folder.scratch.log)
+        Path(folder.work.log).touch()
+        raise NewsmillError(f"Details are in {folder.work.log}")
+    assert os.path.exists(folder.work.log)
     with claimed(CorpusFolder(root)):
         assert not os.path.exists(folder.local_work)
 
@@ -122,31 +122,31 @@ def test_other_objects_are_left_alone(root):
 
 def test_a_successor_has_its_own_copy_of_the_work(root):
     with claimed(first := CorpusFolder(root)):
-        resume(first.scratch, ["input"], THEN)
-        storage.write_bytes(path := first.scratch.file("parts", 0), b"part")
-        first.scratch.write_receipt("step", 0, path)
+        resume(first.work, ["input"], THEN)
+        storage.write_bytes(path := first.work.file("parts", 0), b"part")
+        first.work.write_checkpoint("step", 0, path)
         with taken_over(root) as second:
-            assert resume(second.scratch, ["input"], NOW) == THEN
+            assert resume(second.work, ["input"], NOW) == THEN
             assert storage.files_below(first.own_work) == []
             storage.write_bytes(path, b"late")
-            discard(first.scratch)
+            discard(first.work)
             with pytest.raises(LeaseLost):
-                resume(first.scratch, ["input"], NOW)
-            assert storage.read_bytes(*second.scratch.receipts("step", str, 1)) == b"part"
+                resume(first.work, ["input"], NOW)
+            assert storage.read_bytes(*second.work.checkpoints("step", str, 1)) == b"part"
     with claimed(third := CorpusFolder(root)):
-        assert resume(third.scratch, ["other input"], NOW) == NOW
-        assert not third.scratch.units_done()
+        assert resume(third.work, ["other input"], NOW) == NOW
+        assert not third.work.units_done()
 
 
 def test_work_that_changes_while_it_is_copied_is_not_used(root):
     with claimed(first := CorpusFolder(root)):
-        resume(first.scratch, [], THEN)
-        storage.write_bytes(first.scratch.file("parts", 0), b"part")
+        resume(first.work, [], THEN)
+        storage.write_bytes(first.work.file("parts", 0), b"part")
         going_on = patch.object(
-            storage.objects(), "copy", lambda *_: first.scratch.write_receipt("step", 0)
+            storage.objects(), "copy", lambda *_: first.work.write_checkpoint("step", 0)
         )
         with taken_over(root) as second, going_on:
-            assert resume(second.scratch, [], NOW) == NOW
+            assert resume(second.work, [], NOW) == NOW
 
 
 def test_a_writer_that_freezes_before_any_write_harms_nothing(stage):
@@ -179,12 +179,12 @@ def test_a_writer_that_freezes_before_any_write_harms_nothing(stage):
 def publish_up_to_two(root, stage):
     with taken_over(root) as folder:
         finish_publishing(folder, epilogue(root))
-        resume(folder.scratch, [], NOW)
+        resume(folder.work, [], NOW)
         if not storage.is_file(f"{root}/manifest.json"):
             publish(folder, stage(folder), epilogue(root))
         publish(folder, stage(folder, 2), epilogue(root))
     tags = storage.objects().tags_below(root)
-    return {path: tag for path, tag in tags.items() if not path.startswith(folder.work)}
+    return {path: tag for path, tag in tags.items() if not path.startswith(folder.work_root)}
 
 
 def test_a_version_is_never_published_twice_nor_pruned_without_the_lease(root, stage):

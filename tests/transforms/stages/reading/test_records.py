@@ -3,7 +3,7 @@ import pytest
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.columns import FIELDS
-from newsmill.transforms.stages.reading.counts import Tally, checked_total
+from newsmill.transforms.stages.reading.counts import SourceCounts, checked_total
 from newsmill.transforms.stages.reading.records import identified
 from newsmill.transforms.stages.reading.row_table import RowTable
 from newsmill.transforms.stages.reading.rows import Row
@@ -66,7 +66,7 @@ def test_rows_seen_before_count_towards_the_share_of_broken_ones(tmp_path):
     found = read(tmp_path / "a.jsonl", good + b"?\n" * 6)
     with pytest.raises(InputError, match=r"(?s)6 of the 7 rows.*line 2"):
         found.warnings()
-    earlier = Tally()
+    earlier = SourceCounts()
     earlier.count_rows(RowTable.of_rows(found.rows[:1] * 593))
     parts = [found.tallies, dict.fromkeys(found.tallies, earlier)]
     assert checked_total(parts, SourceSettings()).rows == 600

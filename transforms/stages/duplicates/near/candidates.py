@@ -34,7 +34,7 @@ _ROWS_A_COMPARISON = 1_024
 def key_by_band(buckets: Buckets, part: int, standing: Slice) -> Routed:
     """From the articles of a part that no other rule has dropped, to band buckets."""
     places = np.sort(read_slices([standing])["place"].to_numpy())
-    stored = pa.concat_tables(fetch(buckets.scratch, places, ["signature"]))
+    stored = pa.concat_tables(fetch(buckets.work, places, ["signature"]))
     keys = band_keys(byte_rows(stored["signature"])).ravel()
     table = pa.table({"band": keys, "place": np.repeat(places, BANDS)})
     return buckets.scatter("band-keys", part, table, keys)
@@ -53,9 +53,7 @@ def find_shared_bands(buckets: Buckets, bucket: int, slices: Iterable[Slice]) ->
 def fetch_signatures(buckets: Buckets, part: int, slices: Iterable[Slice]) -> Routed:
     """From a part back to band buckets, now with the signatures."""
     wanted = read_slices(slices).sort_by("place")
-    found = fetch(
-        buckets.scratch, wanted["place"].to_numpy(), ["signature", "split", *RANK_COLUMNS]
-    )
+    found = fetch(buckets.work, wanted["place"].to_numpy(), ["signature", "split", *RANK_COLUMNS])
     members = pa.concat_tables(found)
     members = members.append_column("band", wanted["band"])
     return buckets.scatter("band-members", part, members, wanted["band"].to_numpy())
@@ -85,7 +83,7 @@ def pair_up(
         chosen = _proposed(excess, crowded)[row, rival]
         columns = [places[worse], places[better], excess[row, rival], crowded[row]]
         found.append(pa.table([column[chosen] for column in columns], schema=CANDIDATES))
-    write_table(buckets.scratch.file("candidates", bucket), pa.concat_tables(found))
+    write_table(buckets.work.file("candidates", bucket), pa.concat_tables(found))
 
 
 def distances_to_rivals(ranks: Integers) -> Integers:

@@ -22,16 +22,16 @@ def plan_checks(buckets: Buckets, pairs: pa.Table) -> tuple[Routed, dict[int, Sl
     homes = buckets.of(better.astype(np.uint64))
     wanted = pa.table({"place": np.concatenate([worse, better]), "bucket": np.tile(homes, 2)})
     wanted = wanted.group_by(["place", "bucket"], use_threads=False).aggregate([])
-    path = buckets.scratch.file("text-requests", 0)
+    path = buckets.work.file("text-requests", 0)
     requests = write_slices(path, wanted, buckets.holders(wanted["place"].to_numpy()))
-    return requests, dict(write_slices(buckets.scratch.file("pairs", 0), pairs, homes))
+    return requests, dict(write_slices(buckets.work.file("pairs", 0), pairs, homes))
 
 
 def fetch_texts(buckets: Buckets, part: int, request: Slice) -> Routed:
     """From a part to the buckets that hold its articles' pairs."""
     wanted = read_slices([request])
     places, rows = np.unique(wanted["place"].to_numpy(), return_inverse=True)
-    found = pa.concat_tables(fetch(buckets.scratch, places, ["text"]))
+    found = pa.concat_tables(fetch(buckets.work, places, ["text"]))
     texts = pa.table({"place": places, "text": fold_all(whole(found["text"]))}).take(rows)
     path = buckets.file("pair-texts", part)
     return write_slices(path, texts, wanted["bucket"].to_numpy())
@@ -46,4 +46,4 @@ def check_pairs(
     rows = (places.searchsorted(pairs[side].to_numpy()).tolist() for side in ("worse", "better"))
     measured = list(map(GramSets(texts).similarity, *rows))
     checked = pa.table([pairs["worse"], pairs["better"], measured], schema=CHECKED)
-    write_table(buckets.scratch.file("checked", bucket), checked)
+    write_table(buckets.work.file("checked", bucket), checked)

@@ -11,7 +11,7 @@ from newsmill.transforms.settings.corpus import DedupeSettings
 from newsmill.transforms.stages.duplicates.near.candidates import CANDIDATES
 from newsmill.transforms.stages.duplicates.near.checks import CHECKED
 from newsmill.transforms.work.database import Ledger, load
-from newsmill.transforms.work.folder import Scratch
+from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.partitions import Buckets
 from newsmill.transforms.work.slices import Routed, write_slices
 from newsmill.transforms.work.verdicts import VERDICTS, best_first_sql
@@ -72,19 +72,19 @@ class Rounds:
         load(ledger, "near_verdicts", [], VERDICTS)
         ledger.execute("CREATE TABLE in_crowds AS SELECT worse, better FROM checked")
 
-    def begin(self, buckets: Buckets, scratch: Scratch, *, first: bool) -> tuple[Buckets, Routed]:
+    def begin(self, buckets: Buckets, work: WorkFolder, *, first: bool) -> tuple[Buckets, Routed]:
         """A round's buckets, and the articles that take part in it."""
         query, share = _STANDING, 1.0
         if not first:
             self._ledger.execute(f"CREATE OR REPLACE TEMP TABLE survivors AS {_SURVIVORS}")
             query, [(share,)] = "SELECT place FROM survivors", self._ledger.sql(_SHARE).fetchall()
-        buckets = buckets.for_share(scratch, share or 0)
+        buckets = buckets.for_share(work, share or 0)
         entrants = self._ledger.sql(query).to_arrow_table()
         units = buckets.holders(entrants["place"].to_numpy())
-        return buckets, write_slices(scratch.file("entrants", 0), entrants, units)
+        return buckets, write_slices(work.file("entrants", 0), entrants, units)
 
-    def pairs_to_check(self, scratch: Scratch) -> pa.Table:
-        load(self._ledger, "candidates", scratch.files("candidates"), CANDIDATES)
+    def pairs_to_check(self, work: WorkFolder) -> pa.Table:
+        load(self._ledger, "candidates", work.files("candidates"), CANDIDATES)
         self._ledger.execute(_PROPOSED)
         self._ledger.execute(
             f"INSERT INTO in_crowds SELECT worse, better FROM proposed WHERE {_IN_A_CROWD}"
@@ -92,9 +92,9 @@ class Rounds:
         unchecked = "FROM proposed ANTI JOIN checked USING (worse, better) WHERE chosen"
         return self._ledger.sql(f"SELECT worse, better {unchecked} ORDER BY ALL").to_arrow_table()
 
-    def judge(self, scratch: Scratch) -> bool:
+    def judge(self, work: WorkFolder) -> bool:
         """Judge anew by all checks so far, and say whether that is final."""
-        load(self._ledger, "just_checked", scratch.files("checked"), CHECKED)
+        load(self._ledger, "just_checked", work.files("checked"), CHECKED)
         self._ledger.execute("INSERT INTO checked FROM just_checked")
         self._ledger.register("judged", self._verdicts())
         self._ledger.execute("CREATE OR REPLACE TABLE near_verdicts AS FROM judged")

@@ -16,7 +16,7 @@ from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.chunk_files import rows_of
 from newsmill.transforms.stages.reading.columns import TEXT_FIELDS, map_columns
-from newsmill.transforms.stages.reading.counts import Tally
+from newsmill.transforms.stages.reading.counts import SourceCounts
 from newsmill.transforms.stages.reading.discover import discover
 from newsmill.transforms.stages.reading.kinds import kind_of
 from newsmill.transforms.stages.reading.readers.streams import COMPRESSED_ENDING
@@ -106,7 +106,7 @@ def _records(path: str) -> Iterator[tuple[str, Record | Rejection]]:
         for unit in plan.units:
             for chunk in chunks(unit, _SETTINGS):
                 rows = rows_of(chunk, unit.source.name, {}, "")
-                yield from each_record(replace(rows, source=path), _SETTINGS, Tally())
+                yield from each_record(replace(rows, source=path), _SETTINGS, SourceCounts())
 
 
 def _cleaned(place: str, record: Record | Rejection) -> str:
