@@ -20,15 +20,15 @@ def split_passwords(address: str) -> tuple[str, dict[str, str]]:
     if passwords:
         rest = _AS_PARAMETER.sub("", rest).rstrip("?&")
     proper = _WITH_PARAMETERS.fullmatch(rest)
-    place, parameters = proper.groups() if proper else (rest, "")
-    if found := _IN_FRONT.fullmatch(place):
-        place = found[1] + found[3]
+    location, parameters = proper.groups() if proper else (rest, "")
+    if found := _IN_FRONT.fullmatch(location):
+        location = found[1] + found[3]
         passwords.setdefault("password", found[2])
     escaped = {
         name: quote(unquote(value, errors="surrogateescape"), safe="", errors="surrogateescape")
         for name, value in passwords.items()
     }
-    return scheme + separator + place + parameters, escaped
+    return scheme + separator + location + parameters, escaped
 
 
 def without_password(argument: str) -> str:

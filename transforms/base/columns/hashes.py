@@ -20,12 +20,12 @@ def keys(texts: pa.Array) -> pa.Array:
 
 def identities(fields: Sequence[pa.Array]) -> pa.Array:
     """The `hashing.identity` of each row's fields, less those that are null."""
-    parts = []
+    terms = []
     for field in fields:
         if field.null_count < len(field) or not len(field):
             counts = pa.array(lengths(field), mask=flags(field.is_null()))
-            parts += [joined([counts.cast(TEXT), text(":")]), field]
-    spelled = pc.binary_join_element_wise(*parts, text(""), text(""), null_handling="replace")
+            terms += [joined([counts.cast(TEXT), text(":")]), field]
+    spelled = pc.binary_join_element_wise(*terms, text(""), text(""), null_handling="replace")
     return (
         _column(_digests(spelled).hex().encode(), 2 * KEY_BYTES).cast(pa.binary()).cast(pa.string())
     )

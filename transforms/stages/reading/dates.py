@@ -65,7 +65,7 @@ def timestamp(raw: str) -> datetime | None:
     """
     raw = raw.strip()
     try:
-        moment = _iso(raw) or (_counted(raw) if _NUMBER.fullmatch(raw) else _spelled(raw))
+        moment = _iso(raw) or (_from_number(raw) if _NUMBER.fullmatch(raw) else _from_text(raw))
         return moment.astimezone(UTC).replace(tzinfo=None) if moment and moment.tzinfo else moment
     except (ValueError, OverflowError, KeyError):
         return None
@@ -137,7 +137,7 @@ def _iso(raw: str) -> datetime | None:
         return None
 
 
-def _counted(raw: str) -> datetime | None:
+def _from_number(raw: str) -> datetime | None:
     if _COMPACT.fullmatch(raw):
         return datetime.fromisoformat(f"{raw[:8]}T{raw[8:]}")
     number = float(raw.replace(",", "."))
@@ -153,7 +153,7 @@ def _counted(raw: str) -> datetime | None:
     return datetime(1970, 1, 1) + timedelta(seconds=number)
 
 
-def _spelled(raw: str) -> datetime | None:
+def _from_text(raw: str) -> datetime | None:
     if len(raw) > 100:
         return None
     text = " ".join(fold_letters(raw).split())
@@ -165,15 +165,17 @@ def _spelled(raw: str) -> datetime | None:
     found = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
     if not found:
         return None
-    part = found.groupdict("")
-    year, hour = int(part["y"]), int(part["h"] or 0)
-    if len(part["y"]) == 2:
+    group = found.groupdict("")
+    year, hour = int(group["y"]), int(group["h"] or 0)
+    if len(group["y"]) == 2:
         year += 2000 if year < 69 else 1900
-    if half := part["early"] or part["late"]:
+    if half := group["early"] or group["late"]:
         hour = hour % 12 + (12 if half.startswith(("p", "午後")) else 0)
-    month = int(part["m"]) if part["m"].isdigit() else _MONTHS[part["m"]]
-    local = datetime(year, month, int(part["d"]), hour, int(part["min"] or 0), int(part["s"] or 0))
-    offset = timedelta(hours=_ZONES[part["zone"]])
-    if hours := part["hours"]:
-        offset = timedelta(hours=int(hours), minutes=int(hours[0] + (part["minutes"] or "0")))
-    return local - offset + timedelta(seconds=float(part["part"].replace(",", ".") or 0))
+    month = int(group["m"]) if group["m"].isdigit() else _MONTHS[group["m"]]
+    local = datetime(
+        year, month, int(group["d"]), hour, int(group["min"] or 0), int(group["s"] or 0)
+    )
+    offset = timedelta(hours=_ZONES[group["zone"]])
+    if hours := group["hours"]:
+        offset = timedelta(hours=int(hours), minutes=int(hours[0] + (group["minutes"] or "0")))
+    return local - offset + timedelta(seconds=float(group["part"].replace(",", ".") or 0))

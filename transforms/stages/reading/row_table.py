@@ -66,10 +66,10 @@ class RowTable:
         return replace(self, numbers=self.numbers[:count], fields=fields, faults=faults)
 
     def as_table(self) -> pa.Table:
-        place = {"source": self.source, "row_noun": self.row_noun}
+        origin = {"source": self.source, "row_noun": self.row_noun}
         repeated = {
             name: pa.DictionaryArray.from_arrays(np.zeros(self.count, np.int32), [value])
-            for name, value in place.items()
+            for name, value in origin.items()
         }
         return pa.table({"number": self.numbers} | repeated | self.fields | self.faults)
 

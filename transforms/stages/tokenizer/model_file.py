@@ -48,7 +48,7 @@ message_type {
 }
 """
 # SentencePiece adds a unigram model's scores as 32-bit floats, up to a sum of 100,000. Multiples
-# of this step add up exactly, so a word's pieces depend on neither its place nor the encoder.
+# of this step add up exactly, so a word's pieces depend on neither its position nor the encoder.
 _SCORE_STEP = 1 / 128
 
 

@@ -52,20 +52,20 @@ def without_full_stop(folded: str) -> str:
     return folded.removesuffix(".").removesuffix("。")
 
 
-def says(whole: str, folded_whole: str, part: str) -> bool:
-    """Whether all of `part`, which may be cut off, stands in `whole`.
+def says(whole: str, folded_whole: str, excerpt: str) -> bool:
+    """Whether all of `excerpt`, which may be cut off, stands in `whole`.
 
     >>> [says(whole, comparable(whole), "Art…") for whole in ("Pop art won.", "A party began.")]
     [True, False]
     """
-    if len(part) > longest_spelling(whole):
+    if len(excerpt) > longest_spelling(whole):
         return False
-    part = without_cut_mark(part)
-    folded = comparable(part)
+    excerpt = without_cut_mark(excerpt)
+    folded = comparable(excerpt)
     if is_distinctive(folded):
         return without_full_stop(folded) in folded_whole
     position = folded_whole.find(folded)
-    return position == 0 or (position > 0 and _spaced_words(part) in _spaced_words(whole))
+    return position == 0 or (position > 0 and _spaced_words(excerpt) in _spaced_words(whole))
 
 
 def ends_a_word(text: str, folded: str, end: int) -> bool:

@@ -15,7 +15,7 @@ from newsmill.transforms.text.composition.sentences import split_sentences
 # Each search reads the whole of the other field, so their number is bounded.
 _MOST_SEARCHES = 200
 _SHORTEST_CUT_SENTENCE = 8
-_LONGEST_STAMP = 300
+_LONGEST_FURNITURE = 300
 _ANY_CUT = re.compile(CUT_MARK)
 _SEPARATOR_LINE = re.compile(r"^[-–—/|,]$\n*", re.MULTILINE)
 
@@ -48,27 +48,27 @@ def said_once(description: str, content: str, folded_content: str | None = None)
         return [description]
     if _is_the_excerpt(description, content):
         before, after = _unsaid(description, content, folded_content)
-        parts = [before, content, after]
+        sections = [before, content, after]
     else:
-        parts = [description, *_unsaid(content, description, folded_description)]
-    return [part for part in parts if part]
+        sections = [description, *_unsaid(content, description, folded_description)]
+    return [section for section in sections if section]
 
 
 def _is_the_excerpt(description: str, content: str) -> bool:
     """The shorter field is, unless a stamp after a cut may be what makes the other longer."""
-    if abs(len(description) - len(content)) <= _LONGEST_STAMP:
+    if abs(len(description) - len(content)) <= _LONGEST_FURNITURE:
         description_is_cut = _ANY_CUT.search(description) is not None
         if description_is_cut != (_ANY_CUT.search(content) is not None):
             return description_is_cut
     return len(description) <= len(content)
 
 
-def _unsaid(part: str, whole: str, folded_whole: str) -> tuple[str, str]:
-    """What `whole` lacks of `part`. The second is what follows an excerpt, such as a stamp."""
-    sentences = _sentences(part)
+def _unsaid(field: str, whole: str, folded_whole: str) -> tuple[str, str]:
+    """What `whole` lacks of `field`. The second is what follows an excerpt, such as a stamp."""
+    sentences = _sentences(field)
     said = _find(sentences, whole, folded_whole)
     if not any(said):
-        return part, ""
+        return field, ""
     tail = len(said) - said[::-1].index(True)
     if not (sentences[tail - 1].is_cut or "\n" in sentences[tail - 1].text):
         tail = len(said)

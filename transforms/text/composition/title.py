@@ -63,40 +63,40 @@ def may_repeat(title: str, opening: str, may_have_headline: bool) -> bool:
     return title in opening or uncut in title
 
 
-def with_title(title: str, parts: list[str]) -> list[str]:
+def with_title(title: str, sections: list[str]) -> list[str]:
     r"""The title and the parts of the body, with the title said once.
 
     >>> with_title("Pier reopens", ["A summary.", "Harbour\nPIER REOPENS\nIt took a year."])
     ['Pier reopens', 'A summary.', 'Harbour\nIt took a year.']
     """
-    if not title or not parts:
-        return [title] if title else parts
+    if not title or not sections:
+        return [title] if title else sections
     folded = comparable(title)
-    parts = [part for part in parts if not says(title, folded, part)]
+    sections = [section for section in sections if not says(title, folded, section)]
     uncut = without_cut_mark(title)
     key = folded if uncut == title else comparable(uncut)
     reach = opening_chars(len(title))
     kept: list[str] = []
     is_said = False
-    for part in parts:
-        opening = comparable(part[:reach])
+    for section in sections:
+        opening = comparable(section[:reach])
         if (
             not kept
             and opening.startswith(key)
-            and _opening_says(part[:reach], key, uncut != title)
+            and _opening_says(section[:reach], key, uncut != title)
         ):
             is_said = True
         elif key[:_PROBE_CHARS] in opening or key[-_PROBE_CHARS:] in opening:
-            part = _without_headline(part, title, folded)
-            is_said = is_said or (not kept and _opening_says(part[:reach], key, uncut != title))
-        if part:
-            kept.append(part)
+            section = _without_headline(section, title, folded)
+            is_said = is_said or (not kept and _opening_says(section[:reach], key, uncut != title))
+        if section:
+            kept.append(section)
     return kept if is_said else [title, *kept]
 
 
-def _without_headline(part: str, title: str, folded: str) -> str:
+def _without_headline(section: str, title: str, folded: str) -> str:
     """Remove one of the first lines if it is the title, or most of it."""
-    lines = part.split("\n", 2 * _FIRST_LINES)
+    lines = section.split("\n", 2 * _FIRST_LINES)
     filled = [index for index, line in enumerate(lines[: 2 * _FIRST_LINES]) if line]
     for index in filled[:_FIRST_LINES]:
         if len(lines[index]) <= longest_spelling(title):
@@ -108,8 +108,8 @@ def _without_headline(part: str, title: str, folded: str) -> str:
     # Where a collector joined the lines, a space after Japanese still shows the headline's end.
     headline = without_site_name(title)
     if headline != title and headline[-1:] >= "\u3041" and is_distinctive(headline):
-        return part.removeprefix(headline + " ")
-    return part
+        return section.removeprefix(headline + " ")
+    return section
 
 
 def _opening_says(head: str, key: str, is_cut: bool) -> bool:

@@ -27,23 +27,25 @@ def blocks(html: str) -> Iterator[Block]:
     >>> [block.text for block in blocks("<p><b>T</b>he end</p><script>x()</script>a<br>b")]
     ['The end', 'a', 'b']
     """
-    for piece in skeleton(html):
-        if _is_plain_prose(piece):
-            yield from _prose_blocks(piece)
+    for fragment in skeleton(html):
+        if _is_plain_prose(fragment):
+            yield from _prose_blocks(fragment)
         else:
-            yield from _blocks(LexborHTMLParser("<body>" + piece))
+            yield from _blocks(LexborHTMLParser("<body>" + fragment))
 
 
-def _is_plain_prose(piece: str) -> bool:
+def _is_plain_prose(fragment: str) -> bool:
     """Blocks alone, all closed. Most fields are such, and starting the parser costs more."""
-    if _NEEDS_PARSER.search(piece) or "\r" in piece:
+    if _NEEDS_PARSER.search(fragment) or "\r" in fragment:
         return False
-    return piece.count("<") - piece.count("<br>") - piece.count("<hr>") == 2 * piece.count("</")
+    return fragment.count("<") - fragment.count("<br>") - fragment.count(
+        "<hr>"
+    ) == 2 * fragment.count("</")
 
 
-def _prose_blocks(piece: str) -> Iterator[Block]:
+def _prose_blocks(fragment: str) -> Iterator[Block]:
     in_block = 0
-    for run in f"br>{piece}".split("<"):
+    for run in f"br>{fragment}".split("<"):
         tag, _, text = run.partition(">")
         if tag not in ("br", "hr"):
             in_block += -1 if tag[0] == "/" else 1

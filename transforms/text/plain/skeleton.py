@@ -23,9 +23,9 @@ from newsmill.transforms.text.plain.markup import AFTER_BRACKET, FLAGS, without_
 _SHAPING = BLOCKS | CODE | RUBY | {"sup"}
 # The parser moves text out of a table without cells, and ignores rows outside a table.
 _STAND_INS = dict.fromkeys(("caption", "table", "tr"), "div")
-# A piece ends at the next block after the first number of tags, or else at the second.
-_TAGS_IN_A_PIECE = 1000
-_MOST_TAGS_IN_A_PIECE = 4000
+# A fragment ends at the next block after the first number of tags, or else at the second.
+_TAGS_IN_A_FRAGMENT = 1000
+_MOST_TAGS_IN_A_FRAGMENT = 4000
 
 _UNENDED_TAG = r"""(?:a|img|div|span|p)(?:\s+[\w-]+=(?:"[^"<>]*+"|(?=["'])[^\s<>]*+))++"""
 _DECLARATION = r"(?:!doctype|\?xml|!\[)[^<>]*+>"
@@ -56,7 +56,7 @@ _OPAQUE = [
 
 
 def skeleton(markup: str) -> Iterator[str]:
-    """Pieces of HTML in which the parser will take only real tags and entities for such.
+    """Fragments of HTML in which the parser will take only real tags and entities for such.
 
     >>> list(skeleton('<p id="a"><QA>a<b &copy=2 <i>holds</i></p><img src="ht'))
     ['<p>&lt;QA>a&lt;b &amp;copy=2 holds</p>']
@@ -70,31 +70,31 @@ def skeleton(markup: str) -> Iterator[str]:
     if (usual := _usual_skeleton(markup)) is not None:
         yield usual
         return
-    piece: list[str] = []
+    fragment: list[str] = []
     tags = 0
     for text, tag in _runs(markup):
-        piece.append(text)
+        fragment.append(text)
         if tag:
             tags += 1
-            if tags > (_TAGS_IN_A_PIECE if tag in BLOCKS else _MOST_TAGS_IN_A_PIECE):
-                yield "".join(piece)
-                piece, tags = [], 0
-            piece.append(f"<{tag}>")
-    yield "".join(piece)
+            if tags > (_TAGS_IN_A_FRAGMENT if tag in BLOCKS else _MOST_TAGS_IN_A_FRAGMENT):
+                yield "".join(fragment)
+                fragment, tags = [], 0
+            fragment.append(f"<{tag}>")
+    yield "".join(fragment)
 
 
 def _usual_skeleton(markup: str) -> str | None:
     """In a third of the time, if each tag is a known one that can be judged by its name alone."""
     if "class" in markup and _READ_MORE_CLASS.search(markup):
         return None
-    parts = _USUAL_TAG.split(markup)
-    if len(parts) // 2 != markup.count("<") or len(parts) > _TAGS_IN_A_PIECE:
+    runs = _USUAL_TAG.split(markup)
+    if len(runs) // 2 != markup.count("<") or len(runs) > _TAGS_IN_A_FRAGMENT:
         return None
     try:
-        parts[1::2] = map(_LEFT_OF_TAG.__getitem__, parts[1::2])
+        runs[1::2] = map(_LEFT_OF_TAG.__getitem__, runs[1::2])
     except KeyError:
         return None
-    return "".join(parts)
+    return "".join(runs)
 
 
 def _runs(markup: str) -> Iterator[tuple[str, str]]:

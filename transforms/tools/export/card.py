@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 
 from newsmill.transforms.corpus.manifest import Manifest
-from newsmill.transforms.tools.export.part import Part
+from newsmill.transforms.tools.export.subset import Subset
 
 # Hugging Face's training scripts look for this name.
 _SPLIT_NAMES = {"val": "validation"}
@@ -33,13 +33,15 @@ licence to them.
 """
 
 
-def dataset_card(manifest: Manifest, parts: list[Part]) -> str:
+def dataset_card(manifest: Manifest, subsets: list[Subset]) -> str:
     """Parts that are by language give a configuration for each, beside the default of all."""
-    configs = {"default": parts} | {
-        part.lang: [each for each in parts if each.lang == part.lang] for part in parts if part.lang
+    configs = {"default": subsets} | {
+        subset.lang: [each for each in subsets if each.lang == subset.lang]
+        for subset in subsets
+        if subset.lang
     }
     counts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for shard in (shard for part in parts for shard in part.shards):
+    for shard in (shard for subset in subsets for shard in subset.shards):
         key = _SPLIT_NAMES.get(shard.split, shard.split), shard.lang
         counts[key].update(documents=shard.n_documents, chars=shard.n_chars, tokens=shard.n_tokens)
     # JSON is YAML, and its quotes keep Norwegian's `no` from being read as false.
@@ -60,12 +62,12 @@ def dataset_card(manifest: Manifest, parts: list[Part]) -> str:
     )
 
 
-def _config(name: str, parts: list[Part]) -> dict[str, object]:
+def _config(name: str, subsets: list[Subset]) -> dict[str, object]:
     files = [
         {
             "split": _SPLIT_NAMES.get(split, split),
-            "path": [f"{part.stem}-*.parquet" for part in parts if part.split == split],
+            "path": [f"{subset.stem}-*.parquet" for subset in subsets if subset.split == split],
         }
-        for split in dict.fromkeys(part.split for part in parts)
+        for split in dict.fromkeys(subset.split for subset in subsets)
     ]
     return {"config_name": name, "data_files": files}

@@ -12,7 +12,7 @@ from newsmill.transforms.tools.export.flat import write_llmc, write_nanogpt
 from newsmill.transforms.tools.export.formats import ExportFormat
 from newsmill.transforms.tools.export.megatron import write_megatron
 from newsmill.transforms.tools.export.parquet import write_parquet
-from newsmill.transforms.tools.export.part import Advance, Part, parts_of
+from newsmill.transforms.tools.export.subset import Advance, Subset, subsets_of
 from newsmill.transforms.tools.export.target import staged
 from newsmill.transforms.tools.loader.selection import checked_path, end_of_document
 from newsmill.transforms.tools.loader.stream import Stream, Window
@@ -25,7 +25,7 @@ class Export:
     root: str
     manifest: Manifest
     format: ExportFormat
-    parts: list[Part]
+    parts: list[Subset]
     seed: int
     eos_id: int | None
 
@@ -33,11 +33,11 @@ class Export:
     def vocab_size(self) -> int:
         return max(self.manifest.tokenizer.vocab_size, (self.eos_id or 0) + 1)
 
-    def tokens(self, part: Part) -> int:
-        return part.tokens_with_eos - (part.documents if self.eos_id is None else 0)
+    def tokens(self, subset: Subset) -> int:
+        return subset.tokens_with_eos - (subset.documents if self.eos_id is None else 0)
 
     def write(self, folder: str, progress: Callable[[str, int, int], None]) -> None:
-        done, total = 0, sum(part.documents for part in self.parts)
+        done, total = 0, sum(subset.documents for subset in self.parts)
 
         def advance(documents: int) -> None:
             nonlocal done
@@ -46,29 +46,29 @@ class Export:
 
         model = storage.read_bytes(checked_path(self.root, self.manifest.tokenizer.model))
         with staged(folder) as staging:
-            for part in self.parts:
-                self._write_part(f"{staging}/{part.stem}", part, advance)
+            for subset in self.parts:
+                self._write_subset(f"{staging}/{subset.stem}", subset, advance)
             beside = {"tokenizer.model": model, "export.json": self._description().encode()}
             if self.format == ExportFormat.PARQUET:
                 beside["README.md"] = dataset_card(self.manifest, self.parts).encode()
             for name, data in beside.items():
                 storage.write_bytes(f"{staging}/{name}", data, durable=True)
 
-    def _write_part(self, stem: str, part: Part, advance: Advance) -> None:
+    def _write_subset(self, stem: str, subset: Subset, advance: Advance) -> None:
         match self.format:
             case ExportFormat.MEGATRON:
-                write_megatron(stem, self._windows(part, advance), self.vocab_size)
+                write_megatron(stem, self._windows(subset, advance), self.vocab_size)
             case ExportFormat.NANOGPT:
-                write_nanogpt(stem, self._windows(part, advance), self.vocab_size)
+                write_nanogpt(stem, self._windows(subset, advance), self.vocab_size)
             case ExportFormat.LLMC:
-                write_llmc(stem, self._windows(part, advance), part.tokens_with_eos)
+                write_llmc(stem, self._windows(subset, advance), subset.tokens_with_eos)
             case ExportFormat.PARQUET:
-                write_parquet(stem, self.root, part, self.seed, advance)
+                write_parquet(stem, self.root, subset, self.seed, advance)
 
-    def _windows(self, part: Part, advance: Advance) -> Iterator[Window]:
+    def _windows(self, subset: Subset, advance: Advance) -> Iterator[Window]:
         assert self.eos_id is not None
         tokenizer = self.manifest.tokenizer
-        stream = Stream(self.root, part.shards, tokenizer, eos_id=self.eos_id, seed=self.seed)
+        stream = Stream(self.root, subset.shards, tokenizer, eos_id=self.eos_id, seed=self.seed)
         for window in stream.first_epoch():
             advance(len(window.lengths))
             yield window
@@ -82,8 +82,8 @@ class Export:
             "eos_id": self.eos_id,
             "tokenizer_sha256": self.manifest.tokenizer.model.sha256,
             "parts": {
-                part.stem: {"documents": part.documents, "tokens": self.tokens(part)}
-                for part in self.parts
+                subset.stem: {"documents": subset.documents, "tokens": self.tokens(subset)}
+                for subset in self.parts
             },
         }
         return json.dumps(description, indent=1) + "\n"
@@ -104,7 +104,7 @@ def plan_export(
         eos_id = end_of_document(root, manifest, eos_id, "--eos-id")
     elif eos_id is not None:
         raise InputError("--eos-id has no use with parquet, which holds text and no ids.")
-    export = Export(root, manifest, format, parts_of(manifest, by_language), seed, eos_id)
+    export = Export(root, manifest, format, subsets_of(manifest, by_language), seed, eos_id)
     if not export.parts:
         raise InputError("The corpus has no documents.")
     if format in (ExportFormat.NANOGPT, ExportFormat.LLMC) and export.vocab_size > 2**16:

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.batches import rebatch
 from newsmill.transforms.corpus.schemas import DOCUMENTS
-from newsmill.transforms.tools.export.part import Advance, Part
+from newsmill.transforms.tools.export.subset import Advance, Subset
 from newsmill.transforms.tools.loader.language import seeded
 from newsmill.transforms.tools.loader.selection import checked_path, damaged
 
@@ -30,13 +30,13 @@ _READ_ROWS = 1024
 _GROUP_ROWS = 2048
 
 
-def write_parquet(stem: str, root: str, part: Part, seed: int, advance: Advance) -> None:
-    chars = sum(shard.n_chars for shard in part.shards) + _LABEL_CHARS * part.documents
+def write_parquet(stem: str, root: str, subset: Subset, seed: int, advance: Advance) -> None:
+    chars = sum(shard.n_chars for shard in subset.shards) + _LABEL_CHARS * subset.documents
     heaps = -(-chars // _FILE_CHARS)
     random, spool = seeded(seed), f"{stem}.heaps"
     options = pa.ipc.IpcWriteOptions(compression="lz4")
     with storage.create(spool) as file, pa.ipc.new_file(file, _SCHEMA, options=options) as writer:
-        for table in rebatch(_rows(root, part), _DEAL_BYTES):
+        for table in rebatch(_rows(root, subset), _DEAL_BYTES):
             dealt = table.take(random.permutation(len(table))).combine_chunks().to_batches()[0]
             sizes = np.bincount(random.randint(heaps, size=len(table)), minlength=heaps)
             for start, stop in pairwise([0, *sizes.cumsum()]):
@@ -53,8 +53,8 @@ def write_parquet(stem: str, root: str, part: Part, seed: int, advance: Advance)
     storage.remove(spool)
 
 
-def _rows(root: str, part: Part) -> Iterator[pa.Table]:
-    for shard in part.shards:
+def _rows(root: str, subset: Subset) -> Iterator[pa.Table]:
+    for shard in subset.shards:
         path = checked_path(root, shard.documents)
         with storage.open_file(path) as file:
             try:

@@ -9,8 +9,8 @@ from newsmill.transforms.tools.inspection.formats.tokenizer import Tokenizer
 from newsmill.transforms.tools.inspection.probes import (
     Probes,
     make_probes,
-    number_pieces,
     share_changed,
+    split_number,
 )
 from newsmill.transforms.tools.inspection.words import straddling
 
@@ -90,7 +90,7 @@ def _figures(name: str, tokenizer: Tokenizer, language: _Language, cost: float |
             exact=tokenizer.decode([token.id for token in tokens]) == text,
         )
     total = counts["tokens"]
-    number_tokens = sum(len(number_pieces(tokenizer, number)) for number in probes.numbers)
+    number_tokens = sum(len(split_number(tokenizer, number)) for number in probes.numbers)
     return Figures(
         tokenizer=name,
         algorithm=tokenizer.algorithm,
@@ -105,7 +105,7 @@ def _figures(name: str, tokenizer: Tokenizer, language: _Language, cost: float |
         unknown_share=_ratio(counts["unknown"], total),
         round_trip_share=_ratio(counts["exact"], len(texts)),
         digits_per_token=_ratio(sum(map(len, probes.numbers)), number_tokens),
-        number_split="|".join(number_pieces(tokenizer, EXAMPLE_NUMBER)),
+        number_split="|".join(split_number(tokenizer, EXAMPLE_NUMBER)),
         space_change=share_changed(tokenizer, probes.space),
         capital_change=share_changed(tokenizer, probes.capital),
         typo_change=share_changed(tokenizer, probes.typo),

@@ -69,6 +69,6 @@ def share_changed(tokenizer: Tokenizer, pairs: Pairs) -> float | None:
     return new / total if total else None
 
 
-def number_pieces(tokenizer: Tokenizer, number: str) -> list[str]:
+def split_number(tokenizer: Tokenizer, number: str) -> list[str]:
     """As it is split after a space, without a token for the space alone."""
-    return [piece for token in tokenizer.tokens(" " + number) if (piece := token.text.strip())]
+    return [text for token in tokenizer.tokens(" " + number) if (text := token.text.strip())]

@@ -60,9 +60,12 @@ class Loader:
         version: int | None = None,
         state: Mapping[str, Any] | None = None,
     ) -> None:
-        self._shape = _whole("batch_size", batch_size, 1), _whole("seq_len", seq_len, 1)
-        self._rank, self._world_size = _whole("rank", rank, 0), _whole("world_size", world_size, 1)
-        epochs, seed = _whole("epochs", epochs, 1), _whole("seed", seed, 0)
+        self._shape = _checked_int("batch_size", batch_size, 1), _checked_int("seq_len", seq_len, 1)
+        self._rank, self._world_size = (
+            _checked_int("rank", rank, 0),
+            _checked_int("world_size", world_size, 1),
+        )
+        epochs, seed = _checked_int("epochs", epochs, 1), _checked_int("seed", seed, 0)
         if rank >= world_size:
             raise InputError(f"rank must be below world_size, which is {world_size}, not {rank}.")
         saved = None if state is None else parse_state(state)
@@ -77,7 +80,7 @@ class Loader:
         quotas = epoch_quotas(self._stored, weights, temperature)
 
         self.version = manifest.version
-        chosen_eos = None if eos_id is None else _whole("eos_id", eos_id, 0)
+        chosen_eos = None if eos_id is None else _checked_int("eos_id", eos_id, 0)
         self.eos_id = end_of_document(root, manifest, chosen_eos, "eos_id")
         self.vocab_size = max(manifest.tokenizer.vocab_size, self.eos_id + 1)
         current = State(
@@ -156,7 +159,7 @@ class Loader:
         self._stream = self._open()
 
 
-def _whole(name: str, value: Any, least: int) -> int:
+def _checked_int(name: str, value: Any, least: int) -> int:
     if not isinstance(value, int | np.integer) or value < least:
         raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")
     return int(value)

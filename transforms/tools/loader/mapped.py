@@ -67,18 +67,18 @@ class MappedShard:
         offsets = np.frombuffer(offsets_buffer, np.int32, len(documents) + 1)
         firsts = np.flatnonzero(np.diff(offsets[:-1] // size, prepend=-1))
         blocks = np.empty(len(firsts), BLOCK)
-        blocks["offsets_at"] = self._place(offsets_buffer) // self._offsets.itemsize + firsts
+        blocks["offsets_at"] = self._offset_of(offsets_buffer) // self._offsets.itemsize + firsts
         blocks["documents"] = np.diff(firsts, append=len(documents))
-        blocks["ids_at"] = self._place(ids_buffer) // self._ids.itemsize + offsets[firsts]
+        blocks["ids_at"] = self._offset_of(ids_buffer) // self._ids.itemsize + offsets[firsts]
         blocks["tokens"] = np.diff(offsets[firsts], append=offsets[-1])
         return blocks
 
-    def _place(self, buffer: pa.Buffer) -> int:
-        place = int(buffer.address - self._file.address) if buffer.size else 0
+    def _offset_of(self, buffer: pa.Buffer) -> int:
+        offset = int(buffer.address - self._file.address) if buffer.size else 0
         # Arrow hands out a copy of a buffer that is compressed.
-        if not 0 <= place < self._file.size:
+        if not 0 <= offset < self._file.size:
             raise damaged(self._path)
-        return place
+        return offset
 
     def _viewed_as(self, dtype: npt.DTypeLike) -> Array:
         return np.frombuffer(self._file, dtype, self._file.size // np.dtype(dtype).itemsize)

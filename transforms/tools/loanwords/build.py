@@ -76,5 +76,5 @@ def _check_markers(own: list[Entry]) -> None:
         )
 
 
-def _holds(word: str, parts: Collection[str]) -> bool:
-    return any(word[start:end] in parts for end in range(len(word) + 1) for start in range(end))
+def _holds(word: str, others: Collection[str]) -> bool:
+    return any(word[start:end] in others for end in range(len(word) + 1) for start in range(end))

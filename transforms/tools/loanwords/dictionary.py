@@ -46,13 +46,13 @@ class Dictionary:
         >>> Dictionary([Entry("グレープ", "grape", KATAKANA)]).restore("a grape<jp3_token>と grape")
         'aグレープと grape'
         """
-        parts, done = [], 0
+        segments, done = [], 0
         for found in _REPEATED_MARKER.finditer(text):
             before, marker = text[done : found.start()], found[1]
             pairs, single = divmod(len(found[0]) // len(marker), 2)
-            parts += [self._read_run(before, marker) if single else before, marker * pairs]
+            segments += [self._read_run(before, marker) if single else before, marker * pairs]
             done = found.end()
-        return "".join([*parts, text[done:]])
+        return "".join([*segments, text[done:]])
 
     def _read_run(self, text: str, marker: str) -> str:
         """Backwards from the marker, the longest entry first, for as long as there is one."""
@@ -81,8 +81,8 @@ class Dictionary:
         written = ""
         while run:
             for length in range(len(run), 0, -1):
-                if part := self._with_one_marker(before + written, run[:length]):
-                    written, run = written + part, run[length:]
+                if spelled := self._with_one_marker(before + written, run[:length]):
+                    written, run = written + spelled, run[length:]
                     break
             else:
                 return None

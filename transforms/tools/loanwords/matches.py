@@ -26,8 +26,8 @@ class Matcher:
         first = 0
         while first < len(cuts):
             longest, last = first, first + 1
-            while last < len(cuts) and (part := text[cuts[first] : cuts[last]]) in self._beginnings:
-                longest = last if part in self._words else longest
+            while last < len(cuts) and (word := text[cuts[first] : cuts[last]]) in self._beginnings:
+                longest = last if word in self._words else longest
                 last += 1
             if longest > first:
                 yield cuts[first], cuts[longest]

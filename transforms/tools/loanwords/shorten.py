@@ -38,16 +38,16 @@ class Shortener:
 
     def shorten(self, original: str) -> Shortened:
         text = escape(original)
-        parts, replaced, done, before = [], [], 0, ""
+        segments, replaced, done, before = [], [], 0, ""
         for start, end, words in self._chains(text):
             before = (before + text[done:start])[-self._memory :]
             written, chosen = self._shortest(before, words, text[end : end + _CONTEXT])
-            parts += [text[done:start], written]
+            segments += [text[done:start], written]
             replaced += chosen
             done, before = end, before + written
         if not replaced:
             return Shortened(text, [])
-        result = "".join([*parts, text[done:]])
+        result = "".join([*segments, text[done:]])
         plain, short = self._encode(text), self._encode(result)
         # Each choice saw only its neighbours, and the promises are about the whole.
         if len(short) >= len(plain) or not self._decode_alike(short, plain):

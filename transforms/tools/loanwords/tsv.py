@@ -28,16 +28,18 @@ def parse_tsv(lines: Iterable[str], name: str) -> list[Entry]:
     return list(entries.values())
 
 
-def _entry(line: str, place: str) -> Entry:
+def _entry(line: str, location: str) -> Entry:
     japanese, english, marker, *_ = [*map(str.strip, line.split("\t")), "", ""]
     if not marker and english.endswith(MARKERS):
         english, marker = english[: -len(KATAKANA)].strip(), english[-len(KATAKANA) :]
     if not (_JAPANESE.fullmatch(japanese) and has_japanese(japanese)):
-        raise InputError(f"{place}: expected one Japanese word, a tab and its English: {line[:60]}")
+        raise InputError(
+            f"{location}: expected one Japanese word, a tab and its English: {line[:60]}"
+        )
     if not _ENGLISH.fullmatch(english):
-        raise InputError(f"{place}: the English may hold no < or >, and only single spaces.")
+        raise InputError(f"{location}: the English may hold no < or >, and only single spaces.")
     if marker not in _MARKER_NAMES:
-        raise InputError(f"{place}: the third column must be one of {', '.join(MARKERS)}.")
+        raise InputError(f"{location}: the third column must be one of {', '.join(MARKERS)}.")
     return Entry(japanese, english, _MARKER_NAMES[marker] if english else "")
 
 

@@ -58,16 +58,16 @@ def _with_style(head: bytes, header: Header) -> Dialect:
     usual = header.dialect
     if usual.delimiter == "\t" and _DUMP_NULL.search(head):
         other = usual._replace(style="dump")
-        return min(other, usual, key=lambda dialect: _broken(head, dialect, header))
+        return min(other, usual, key=lambda dialect: _count_broken(head, dialect, header))
     if b'\\"' in head:
         other = usual._replace(style="backslash")
         # One broken row is no reason to take the backslashes out of all the others.
-        if _broken(head, usual, header) > 2 * _broken(head, other, header):
+        if _count_broken(head, usual, header) > 2 * _count_broken(head, other, header):
             return other
     return usual
 
 
-def _broken(head: bytes, dialect: Dialect, header: Header) -> int:
+def _count_broken(head: bytes, dialect: Dialect, header: Header) -> int:
     below = [each for each in _first_records(head, dialect, 5000) if each.line > header.line]
     return sum(cells is None or len(cells) not in (0, len(header.names)) for _, cells, _ in below)
 

@@ -47,10 +47,10 @@ def cut_json(path: str, text: Iterable[bytes]) -> Iterator[Chunk]:
     yield Chunk("json feed", "item", 1, data)
 
 
-def _whole(path: str, parts: Iterable[bytes]) -> bytes:
+def _whole(path: str, stream: Iterable[bytes]) -> bytes:
     data = bytearray()
-    for part in parts:
-        data += part
+    for block in stream:
+        data += block
         if len(data) > _MOST_BYTES:
             raise InputError(f"{path} is a feed of over {_MOST_BYTES >> 20} MB. Split it.")
     return bytes(data)

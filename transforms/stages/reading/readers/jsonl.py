@@ -61,7 +61,9 @@ def _row(number: int, line: bytes, mapper: Mapper) -> Row:
     if not isinstance(record, dict):
         return _broken(number, "not one valid JSON object", line)
     if _SURROGATE_ESCAPE.search(text):
-        record = {_whole(key): _whole(value) for key, value in record.items()}
+        record = {
+            _without_surrogates(key): _without_surrogates(value) for key, value in record.items()
+        }
     layout = mapper(tuple(record))
     fields, fault = _fields(record, layout)
     return Row(number, fields, layout, fault, raw_hash(line) if fault else "")
@@ -84,7 +86,7 @@ def _fields(record: dict[str, Any], layout: Layout) -> tuple[dict[str, str], str
     return fields, fault
 
 
-def _whole(value: Any) -> Any:
+def _without_surrogates(value: Any) -> Any:
     return HALF_CHARACTER.sub("", value) if isinstance(value, str) else value
 
 

@@ -46,21 +46,21 @@ class Gathered:
 
     def __init__(self, most: int) -> None:
         self._most, self._size = most, 0
-        self._parts: list[bytes] = []
+        self._blocks: list[bytes] = []
         self._overlong: Overlong | None = None
 
     def add(self, data: bytes) -> None:
         self._size += len(data)
-        self._parts.append(data)
+        self._blocks.append(data)
         if self._size > self._most:
             self._overlong = self._overlong or Overlong()
-            for part in self._parts:
-                self._overlong.add(part)
-            self._parts = []
+            for block in self._blocks:
+                self._overlong.add(block)
+            self._blocks = []
 
     def take(self) -> bytes | Overlong:
-        whole = self._overlong or b"".join(self._parts)
-        self._size, self._parts, self._overlong = 0, [], None
+        whole = self._overlong or b"".join(self._blocks)
+        self._size, self._blocks, self._overlong = 0, [], None
         return whole
 
 

@@ -27,7 +27,7 @@ def parse(data: bytes, first_line: int, mapper: Mapper) -> RowTable | None:
     if table is None or table.num_rows != lines:
         return None
     layout = mapper(tuple(table.column_names))
-    if not _is_each_rows(layout, table, mapper):
+    if not _fits_every_row(layout, table, mapper):
         return None
     columns = columns_of(table.select(_read_names(layout)))
     if any(_loses_spelling(column, data) for column in columns.values()):
@@ -90,7 +90,7 @@ def _read_names(layout: Layout) -> list[str]:
     return list(dict.fromkeys(name for names in layout.columns.values() for name in names))
 
 
-def _is_each_rows(layout: Layout, table: pa.Table, mapper: Mapper) -> bool:
+def _fits_every_row(layout: Layout, table: pa.Table, mapper: Mapper) -> bool:
     """A null may be a key that its line lacks. That line could then be read by other columns."""
     if layout.twins:
         return False

@@ -114,17 +114,17 @@ def _longest_rule(
     rules: npt.NDArray[np.uint32], data: Bytes, start: int, end: int
 ) -> tuple[int, int]:
     """Where its replacement starts, or -1, and where the text goes on."""
-    replacement, after, place = -1, start, _children(signed(rules[0]))
+    replacement, after, position = -1, start, _children(signed(rules[0]))
     while start < end:
         byte = signed(data[index(start)])
-        place ^= byte
-        node = signed(rules[index(place)])
+        position ^= byte
+        node = signed(rules[index(position)])
         if node & _LABEL != byte:
             break
-        place ^= _children(node)
+        position ^= _children(node)
         start += 1
         if node & _LEAF:
-            replacement, after = signed(rules[place]) & 0x7FFFFFFF, start
+            replacement, after = signed(rules[position]) & 0x7FFFFFFF, start
     return replacement, after
 
 

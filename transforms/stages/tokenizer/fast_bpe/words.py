@@ -45,8 +45,8 @@ def ids_of(
     ids = np.empty(len(symbols) + 3 * np.count_nonzero(symbols < 0), np.int32)
     ends = np.zeros_like(bounds)
     word, results = np.zeros((2, LONGEST_WORD), np.int32)
-    stops, places = np.zeros((2, _SYMBOLS_AT_A_TIME + 1), np.int64)
-    _encode(*merges, known, symbols, bounds, stops, places, word, results, ids, ends, left)
+    stops, slots = np.zeros((2, _SYMBOLS_AT_A_TIME + 1), np.int64)
+    _encode(*merges, known, symbols, bounds, stops, slots, word, results, ids, ends, left)
     return ids[: ends[-1]], ends
 
 
@@ -68,11 +68,11 @@ def _cut(
 
 
 @inlined
-def _holds(known: Symbols, place: int, symbols: Symbols, start: int, length: int) -> bool:
-    if known[index(place)] != length:
+def _holds(known: Symbols, slot: int, symbols: Symbols, start: int, length: int) -> bool:
+    if known[index(slot)] != length:
         return False
     at = 0
-    while at < length and known[index(place + 2 + at)] == symbols[index(start + at)]:
+    while at < length and known[index(slot + 2 + at)] == symbols[index(start + at)]:
         at += 1
     return at == length
 
@@ -96,7 +96,7 @@ def _encode(
     symbols: Symbols,
     bounds: Integers,
     stops: Integers,
-    places: Integers,
+    slots: Integers,
     word: Symbols,
     results: Symbols,
     ids: Symbols,
@@ -107,19 +107,19 @@ def _encode(
         at, end, count = signed(bounds[row]), signed(bounds[row + 1]), signed(ends[row])
         while at < end and not left[row]:
             reach = min(end, at + _SYMBOLS_AT_A_TIME)
-            words = _cut(neighbours, symbols, at, reach, stops, places)
+            words = _cut(neighbours, symbols, at, reach, stops, slots)
             if reach < end and words > 1:
                 words -= 1  # The last may go on.
             # Touching all slots first lets the processor fetch them side by side.
             for each in range(words):
-                places[each] = _SLOT * slot_of(places[each], len(known) // _SLOT)
-                results[0] ^= known[index(places[each])]
+                slots[each] = _SLOT * slot_of(slots[each], len(known) // _SLOT)
+                results[0] ^= known[index(slots[each])]
             for each in range(words):
-                start, at, place = at, signed(stops[index(each)]), signed(places[index(each)])
+                start, at, slot = at, signed(stops[index(each)]), signed(slots[index(each)])
                 length = at - start
-                if _holds(known, place, symbols, start, length):
-                    for piece in range(known[index(place + 1)]):
-                        ids[index(count)] = known[index(place + 2 + length + piece)]
+                if _holds(known, slot, symbols, start, length):
+                    for piece in range(known[index(slot + 1)]):
+                        ids[index(count)] = known[index(slot + 2 + length + piece)]
                         count += 1
                 elif symbols[start] < 0:
                     count = _spell_bytes(~signed(symbols[start]), byte_ids, ids, count)
@@ -133,14 +133,14 @@ def _encode(
                         ids[count + piece] = word[piece]
                     count += pieces
                     if 2 + length + pieces <= _SLOT:
-                        _keep(known, place, symbols[start:at], word[:pieces])
+                        _keep(known, slot, symbols[start:at], word[:pieces])
         ends[row + 1] = ends[row] if left[row] else count
 
 
 @inlined
-def _keep(known: Symbols, place: int, symbols: Symbols, ids: Symbols) -> None:
-    known[place], known[place + 1] = len(symbols), len(ids)
+def _keep(known: Symbols, slot: int, symbols: Symbols, ids: Symbols) -> None:
+    known[slot], known[slot + 1] = len(symbols), len(ids)
     for at in range(len(symbols)):
-        known[place + 2 + at] = symbols[at]
+        known[slot + 2 + at] = symbols[at]
     for at in range(len(ids)):
-        known[place + 2 + len(symbols) + at] = ids[at]
+        known[slot + 2 + len(symbols) + at] = ids[at]

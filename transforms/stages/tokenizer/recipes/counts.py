@@ -29,8 +29,8 @@ _SCHEMA = pa.schema({"word": pa.large_string(), "count": pa.int64()})
 class Counts:
     """Distinct words, each with the sum of its counts."""
 
-    def __init__(self, parts: Iterable[tuple[pa.Array | list[str], npt.ArrayLike]]) -> None:
-        self._table = _summed(parts)
+    def __init__(self, batches: Iterable[tuple[pa.Array | list[str], npt.ArrayLike]]) -> None:
+        self._table = _summed(batches)
         self.total: int = pc.sum(self._table["count"], min_count=0).as_py()
 
     def __iter__(self) -> Iterator[tuple[str, int]]:
@@ -60,8 +60,8 @@ def count_words(texts: Iterable[str], settings: TokenizerSettings) -> Counts:
     )
 
 
-def _summed(parts: Iterable[tuple[pa.Array | list[str], npt.ArrayLike]]) -> pa.Table:
-    tables = [pa.table(list(part), schema=_SCHEMA) for part in parts]
+def _summed(batches: Iterable[tuple[pa.Array | list[str], npt.ArrayLike]]) -> pa.Table:
+    tables = [pa.table(list(batch), schema=_SCHEMA) for batch in batches]
     table = pa.concat_tables([_SCHEMA.empty_table(), *tables])
     # Several times faster than Arrow's `group_by`.
     words = table["word"].combine_chunks().dictionary_encode()

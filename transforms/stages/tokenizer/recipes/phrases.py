@@ -24,7 +24,7 @@ def frequent_phrases(batches: Sequence[Segments], wanted: int) -> dict[str, int]
     word_counts = np.bincount(ids, weights) * japanese
     least = max(2, word_counts.sum() // (_WORDS_A_USE * wanted))
     usable = (word_counts >= least)[ids]
-    # Whether the word at a place can carry on a phrase from the place before.
+    # Whether the word at a position can carry on a phrase from the position before.
     follows = np.append(usable, False)
     lengths = np.concatenate([each.clauses.value_lengths().to_numpy() for each in batches])
     follows[np.cumsum(lengths)] = False

@@ -22,7 +22,7 @@ _COST_OF_STRADDLING = 1.0
 _LOSS_FOR_STRADDLING = 2.0
 # Keeping to words costs Japanese some length. It is paid back from what all languages gain.
 _WEIGHT_OF_JAPANESE = 1.2
-# A word seen once or twice says little about new text, where the parts that it hides are needed.
+# A word seen once or twice says little about new text, where the pieces that it hides are needed.
 _USES_BY_CHANCE = 2
 _TRUST_IN_GUESS = 0.03
 # Brings the scores into the range of a usual unigram model's, which sampling relies on.
@@ -87,15 +87,15 @@ def _tokens_without(pieces: list[str], costs: Numbers) -> Numbers:
     cost_of = dict(zip(pieces, costs.tolist(), strict=True))
 
     @cache
-    def in_parts(text: str) -> tuple[float, int]:
+    def cheapest_split(text: str) -> tuple[float, int]:
         best = (np.inf, 0)
         for cut in range(1, len(text)):
             if (head := cost_of.get(text[:cut])) is not None:
                 rest = text[cut:]
-                cost, tokens = (cost_of[rest], 1) if rest in cost_of else in_parts(rest)
+                cost, tokens = (cost_of[rest], 1) if rest in cost_of else cheapest_split(rest)
                 best = min(best, (head + cost, tokens + 1))
         return best
 
-    lengths = np.array([in_parts(piece)[1] for piece in pieces], np.float64)
-    in_parts.cache_clear()
+    lengths = np.array([cheapest_split(piece)[1] for piece in pieces], np.float64)
+    cheapest_split.cache_clear()
     return lengths

@@ -12,7 +12,7 @@ from newsmill.transforms.stages.tokenizer.recipes.trainer import (
 )
 from newsmill.transforms.stages.tokenizer.recipes.usage import Passage
 
-# For each place in the vocabulary. More of either gained under 0.2% in length.
+# Candidates for each piece of the vocabulary. More of either gained under 0.2% in length.
 _MERGES = 2
 _PHRASES = 1.5
 

@@ -21,24 +21,24 @@ class Baseline:
         self._split = split
         self.vocab_size = vocab_size
         self._ids: dict[bytes, int] = {}
-        self._parts: list[bytes] = []
+        self._pieces: list[bytes] = []
 
-    def _id(self, part: bytes) -> int:
-        if part not in self._ids:
-            self._ids[part] = len(self._parts)
-            self._parts.append(part)
-        return self._ids[part]
+    def _id(self, piece: bytes) -> int:
+        if piece not in self._ids:
+            self._ids[piece] = len(self._pieces)
+            self._pieces.append(piece)
+        return self._ids[piece]
 
     def encode(self, text: str) -> list[int]:
-        return [self._id(part) for part in self._split(text)]
+        return [self._id(piece) for piece in self._split(text)]
 
     def decode(self, ids: Sequence[int]) -> str:
-        return b"".join([self._parts[each] for each in ids]).decode()
+        return b"".join([self._pieces[each] for each in ids]).decode()
 
     def tokens(self, text: str) -> list[Token]:
-        parts = self._split(text)
-        spans = zip(parts, character_spans(parts), strict=True)
-        return [Token(self._id(part), "", part, *span) for part, span in spans]
+        pieces = self._split(text)
+        spans = zip(pieces, character_spans(pieces), strict=True)
+        return [Token(self._id(piece), "", piece, *span) for piece, span in spans]
 
 
 def baselines() -> dict[str, Baseline]:

@@ -60,10 +60,10 @@ class RankFile:
 
     def tokens(self, text: str) -> list[Token]:
         ids = self.encode(text)
-        parts = self._encoding.decode_tokens_bytes(ids)
+        segments = self._encoding.decode_tokens_bytes(ids)
         return [
-            Token(each, as_piece(part), part, *span)
-            for each, part, span in zip(ids, parts, character_spans(parts), strict=True)
+            Token(each, as_piece(segment), segment, *span)
+            for each, segment, span in zip(ids, segments, character_spans(segments), strict=True)
         ]
 
     def extended(self, markers: Sequence[str]) -> dict[str, bytes]:

@@ -62,16 +62,16 @@ def fallback_byte(piece: str) -> bytes | None:
     return bytes.fromhex(named[1]) if named else None
 
 
-def character_spans(parts: Sequence[bytes]) -> Iterator[tuple[int, int]]:
+def character_spans(segments: Sequence[bytes]) -> Iterator[tuple[int, int]]:
     r"""The characters that each of consecutive parts of a UTF-8 text reaches into.
 
     >>> list(character_spans([b"a\xe3\x82", b"\xbd", b"b"]))
     [(0, 2), (1, 2), (2, 3)]
     """
     begun = 0
-    for part in parts:
-        start = begun - continues_character(part)
-        begun += sum(byte & 0xC0 != 0x80 for byte in part)
+    for segment in segments:
+        start = begun - continues_character(segment)
+        begun += sum(byte & 0xC0 != 0x80 for byte in segment)
         yield start, begun
 
 

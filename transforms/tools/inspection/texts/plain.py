@@ -67,19 +67,19 @@ def read_objects(path: str, field: str) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, line in enumerate(read_lines(path), 1):
         if not (line := line.removeprefix("\ufeff").strip()):
             continue
-        place = f"{name_of(path)}, line {number}"
+        location = f"{name_of(path)}, line {number}"
         try:
             record = json.loads(line)
         except (ValueError, RecursionError):
             record = None
         if not isinstance(record, dict):
-            raise InputError(f"{place} is not one valid JSON object.")
+            raise InputError(f"{location} is not one valid JSON object.")
         if not isinstance(record.get(field, 0), str | None):
-            raise InputError(f"{place} has no text in {field!r}. It has: {', '.join(record)}.")
-        check_characters(record[field] or "", place)
+            raise InputError(f"{location} has no text in {field!r}. It has: {', '.join(record)}.")
+        check_characters(record[field] or "", location)
         yield number, record
 
 
-def check_characters(text: str, place: str) -> None:
+def check_characters(text: str, location: str) -> None:
     if half := _HALF_CHARACTER.search(text):
-        raise InputError(f"{place} is not valid Unicode, at character {half.start()}.")
+        raise InputError(f"{location} is not valid Unicode, at character {half.start()}.")

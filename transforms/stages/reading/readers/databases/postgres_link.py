@@ -44,7 +44,7 @@ class Link:
         self._handles: list[Any] = []
         self._last_call: Future[Any] = Future()
         try:
-            self._connection = self._patiently(lambda: self._connect(address))
+            self._connection = self._with_timeout(lambda: self._connect(address))
         except BaseException as error:
             self.close()
             if isinstance(error, adbc.Error):
@@ -53,11 +53,11 @@ class Link:
 
     def _connect(self, address: str) -> adbc.AdbcConnection:
         bare, passwords = split_passwords(address)
-        place, _, own = bare.partition("?")
+        location, _, own = bare.partition("?")
         parameters = [_PARAMETERS, own, "client_encoding=UTF8", *map("=".join, passwords.items())]
         if "PGCONNECT_TIMEOUT" not in os.environ:
             parameters.insert(0, f"connect_timeout={min(self._timeout, _CONNECT_SECONDS)}")
-        whole = f"{place}?{'&'.join(filter(None, parameters))}"
+        whole = f"{location}?{'&'.join(filter(None, parameters))}"
         self._handles.append(adbc_driver_postgresql.connect(whole))
         self._handles.append(adbc.AdbcConnection(self._handles[0]))
         connection: adbc.AdbcConnection = self._handles[1]
@@ -65,20 +65,22 @@ class Link:
 
     def run(self, sql: str) -> None:
         with self._statement(sql) as statement:
-            self._patiently(statement.execute_update)
+            self._with_timeout(statement.execute_update)
 
     def schema(self, sql: str) -> pa.Schema:
         with self._statement(sql) as statement:
-            return pa.schema(self._patiently(statement.execute_schema))
+            return pa.schema(self._with_timeout(statement.execute_schema))
 
     def batches(self, sql: str) -> Iterator[pa.RecordBatch]:
         with self._statement(sql) as statement:
             statement.set_options(**{"adbc.postgresql.batch_size_hint_bytes": str(CHUNK_BYTES)})
-            stream, _ = self._patiently(statement.execute_query)
-            reader = self._patiently(lambda: AdbcRecordBatchReader._import_from_c(stream.address))
+            stream, _ = self._with_timeout(statement.execute_query)
+            reader = self._with_timeout(
+                lambda: AdbcRecordBatchReader._import_from_c(stream.address)
+            )
             self._handles.append(reader)
             batches = iter(reader)
-            while (batch := self._patiently(lambda: next(batches, None))) is not None:
+            while (batch := self._with_timeout(lambda: next(batches, None))) is not None:
                 yield batch
 
     @contextmanager
@@ -102,7 +104,7 @@ class Link:
             )
         return NewsmillError(f"{self._name} is not available: {words}\nTry again when it is up.")
 
-    def _patiently(self, call: Callable[[], T]) -> T:
+    def _with_timeout(self, call: Callable[[], T]) -> T:
         """A frozen server still answers keepalives, and libpq would wait for it for ever."""
         outcome: Future[T] = Future()
 

@@ -91,7 +91,7 @@ def _plan(
         new = advance(database, name, relation, columns, settings, watermark)
     extent = database.extent(table)
     conditions = [new.condition] if new.condition else extent.ranges or ["1 = 1"]
-    parts = [
+    selections = [
         Selection(
             f"SELECT {values} FROM {relation} WHERE {condition}",
             names,
@@ -101,7 +101,7 @@ def _plan(
         )
         for number, condition in enumerate(conditions, 1)
     ]
-    return Plan(parts, extent.n_bytes, new.watermark)
+    return Plan(selections, extent.n_bytes, new.watermark)
 
 
 def _as_text(column: Column, source: Source, settings: SourceSettings) -> str:

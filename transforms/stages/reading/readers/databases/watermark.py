@@ -40,7 +40,7 @@ def advance(
     # SQLite keeps times as text, in which an offset or a T would spoil the order.
     value = f"datetime({column})" if is_time and isinstance(database, SQLite) else column
     [[text]] = text_rows(database, f"SELECT CAST(max({value}) AS TEXT) FROM {relation}")
-    highest = _seconds(text) if is_time else _whole(text)
+    highest = _seconds(text) if is_time else _floor(text)
     if highest is None:
         return Advance()
     # A mark says nothing about another table, or about columns that were not read then.
@@ -82,5 +82,5 @@ def _seconds(text: str) -> int | None:
     return None if moment is None else int((min(moment, now) - _EPOCH).total_seconds())
 
 
-def _whole(text: str) -> int | None:
+def _floor(text: str) -> int | None:
     return math.floor(Decimal(text)) if text and Decimal(text).is_finite() else None

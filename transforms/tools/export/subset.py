@@ -12,7 +12,7 @@ Advance = Callable[[int], None]
 
 
 @dataclass(frozen=True)
-class Part:
+class Subset:
     """A split, or one language of it."""
 
     split: str
@@ -32,10 +32,10 @@ class Part:
         return tokens_with_eos(self.shards)
 
 
-def parts_of(manifest: Manifest, by_language: bool) -> list[Part]:
-    parts: dict[tuple[str, str | None], Part] = {}
+def subsets_of(manifest: Manifest, by_language: bool) -> list[Subset]:
+    subsets: dict[tuple[str, str | None], Subset] = {}
     for shard in sorted(manifest.shards, key=lambda each: (SPLITS.index(each.split), each.lang)):
         if shard.n_documents:
             key = shard.split, shard.lang if by_language else None
-            parts.setdefault(key, Part(*key, [])).shards.append(shard)
-    return list(parts.values())
+            subsets.setdefault(key, Subset(*key, [])).shards.append(shard)
+    return list(subsets.values())
