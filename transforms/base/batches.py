@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 def pack(items: Iterable[T], size: Callable[[T], int], target: int) -> Iterator[list[T]]:
-    """Consecutive items, in lists that end as soon as they reach `target`.
+    """Group consecutive items into lists, each of which ends as soon as it reaches `target`.
 
     >>> list(pack(["ab", "c", "def", "g"], len, 3))
     [['ab', 'c'], ['def'], ['g']]
@@ -37,7 +37,7 @@ def table_of(rows: Sequence[tuple[Any, ...]], schema: pa.Schema) -> pa.Table:
 
 
 def unit_size(total: int, *, units: int, least: int, most: int) -> int:
-    """The size that gives `units` units, within bounds.
+    """The size of a unit of work that divides `total` into `units` units, within bounds.
 
     It does not depend on the number of workers, so neither do the files that a run writes.
     """

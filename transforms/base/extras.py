@@ -6,7 +6,7 @@ from newsmill.transforms.errors import InputError
 
 
 def require(extra: str, purpose: str, *modules: str) -> None:
-    """Name the extra that brings `modules`, if one of them is missing."""
+    """Raise an error that names the extra to install, if one of `modules` is missing."""
     if missing := [module for module in modules if find_spec(module) is None]:
         raise InputError(
             f"{purpose} needs {', '.join(missing)}. "

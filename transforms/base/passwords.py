@@ -14,7 +14,7 @@ _AS_KEYWORD = re.compile(r"(?<![^\s;])\w*password\s*=\s*(?:'(?:\\.|[^'])*'|\S*)"
 
 
 def split_passwords(address: str) -> tuple[str, dict[str, str]]:
-    """The address without them, and each by its parameter's name, escaped for an address."""
+    """The address without its passwords, and those passwords, URL-escaped, by parameter name."""
     scheme, separator, rest = address.partition("://")
     passwords = {name.lower(): value for name, value in _AS_PARAMETER.findall(rest)}
     if passwords:

@@ -12,7 +12,7 @@ def fold_letters(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Ignore the width, case and spacing of clean text, but not digits or voicing marks.
+    """Fold away the width, case and spacing of clean text, but not digits or voicing marks.
 
     >>> fold("Ａ社は　２０２７年に ﾊﾟﾝﾀﾞ")
     'a社は2027年にパンダ'

@@ -29,7 +29,7 @@ _CONVINCING_CHARACTERS = 200
 
 @lru_cache(maxsize=1024)
 def language(raw: str) -> str:
-    """The shortest code of the language, which is also safe as a folder name.
+    """The shortest code for a language's label, which is also safe as a folder name.
 
     >>> [language(raw) for raw in ("ja-JP", "JA", "jpn", "Japanese", "Deutsch", "", "../x")]
     ['ja', 'ja', 'ja', 'ja', 'de', 'und', 'und']
@@ -50,7 +50,7 @@ def language(raw: str) -> str:
 
 @cache
 def _codes() -> dict[str, str]:
-    """By name and by three-letter code, from Unicode's CLDR."""
+    """Language codes by name and by three-letter code, from Unicode's CLDR."""
     from babel import Locale
     from babel.core import get_global
 
@@ -106,7 +106,10 @@ def belies(fields: Mapping[str, str], label: str) -> bool:
 
 
 def _is_japanese(text: str) -> bool:
-    """The model is misled by product names, and by headlines that have hardly any kana."""
+    """Whether a text is Japanese, going by its script.
+
+    The model is misled by product names, and by headlines that have hardly any kana.
+    """
     script = "".join(_JAPANESE.findall(text))
     if 10 * len(_KANA.findall(script)) >= len(script) > 0:
         return 10 * len(script) >= len(text)

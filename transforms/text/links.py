@@ -22,7 +22,7 @@ _TRACKING = re.compile(
 
 
 def named_entry(link: str) -> str:
-    """The fragment, if it can name one entry of a page.
+    """A link's fragment if it can name one entry of a page, and otherwise "".
 
     >>> [named_entry(f"//a.example/diary{end}") for end in ("#p12", "#ref=rss", "#0", "#comments")]
     ['p12', '', '', '']
@@ -32,7 +32,9 @@ def named_entry(link: str) -> str:
 
 
 def canonical_link(link: str) -> str:
-    """Fold scheme, `www`, the host's case and percent-encoding; remove tracking and fragments.
+    """The form of a link by which it is compared with others.
+
+    It folds scheme, `www`, the host's case and percent-encoding, and drops tracking and fragments.
 
     >>> canonical_link("http://WWW.A.example/caf%C3%A9/?utm_source=rss&id=7#ref=rss")
     'a.example/café?id=7'

@@ -14,7 +14,7 @@ _COMMON_VARIANTS = re.compile("[\xa0\u2000-\u200a‥…\u202f‼⁉℃™Ⅰ-Ⅻ
 
 
 def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
-    r"""What `unicodedata.normalize` gives. That sorts a run of marks in quadratic time.
+    r"""`unicodedata.normalize`, without the quadratic time in which that sorts a run of marks.
 
     >>> normalized("NFC", "e" + "\u0301\u0316" * 500) == "é" + "\u0316" * 500 + "\u0301" * 499
     True

@@ -1,1 +1,1 @@
-"""What only uses a corpus: the loader, exports, inspecting tokenizers, loanwords."""
+"""Tools that only use a corpus: the loader, exports, inspecting tokenizers, loanwords."""

@@ -1,4 +1,4 @@
-"""A rule that treats each character alone, as a table that is filled as characters turn up."""
+"""Applying a per-character rule to a column, by a lookup table filled as characters turn up."""
 
 import unicodedata
 from collections.abc import Callable
@@ -26,7 +26,7 @@ _MOST_BYTES = 7
 
 
 def stands_alone(character: str) -> bool:
-    """Whether normalization never joins it to, or moves it past, what comes before it.
+    """Whether normalization never joins a character to, or moves it past, what comes before it.
 
     >>> [stands_alone(each) for each in "éパ\\u0301ﾟ"]
     [True, True, False, False]
@@ -40,14 +40,17 @@ def stands_alone(character: str) -> bool:
 
 
 class CharacterMap:
-    """For a `rule` that gives a text's characters one by one, if each `stands_alone`."""
+    """Applies `rule` to a column of texts by looking up each character.
+
+    `rule` must treat a text's characters one by one, as long as each `stands_alone`.
+    """
 
     def __init__(self, rule: Callable[[str], str]) -> None:
         self._rule = rule
         self._entries = np.zeros(CODE_POINTS, np.int64)
 
     def __call__(self, texts: pa.Array, most: Integers | None = None) -> tuple[pa.Array, Flags]:
-        """The rule's results for the first `most` characters, and the texts that got none."""
+        """The rule's results for the first `most` characters, and a mask of texts that got none."""
         data, bounds = utf8_of(texts)
         limits = np.diff(bounds) if most is None else np.array(most, np.int64)
         mapped = np.empty(_MOST_BYTES * len(data), np.uint8)
@@ -79,7 +82,10 @@ def _map(
     left: Flags,
     progress: Integers,
 ) -> bool:
-    """True if it stopped at an unknown character, whose row and position are in `progress`."""
+    """Write the mapped texts to `mapped`. Returns whether it stopped at an unknown character.
+
+    That character's row and position are then in `progress`.
+    """
     for row in range(progress[0], len(left)):
         at, end, count = signed(bounds[row]), signed(bounds[row + 1]), signed(ends[row])
         wanted = signed(limits[row])

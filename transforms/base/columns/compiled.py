@@ -27,7 +27,7 @@ _NOT_FROM_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True}
 
 
 def compiled(function: Function) -> Function:
-    """Machine code is kept on disk, so only the first call after installing waits for it."""
+    """Compile with Numba. The code is kept on disk: only the first call after installing waits."""
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # Numba found no folder to write to.
@@ -35,17 +35,17 @@ def compiled(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """For a helper of compiled functions. Those of other files do not notice when it is edited."""
+    """Compile a helper of compiled functions. Cached callers in other files miss edits to it."""
     return cast(Function, numba.njit(forceinline=True, **_OPTIONS | _NOT_FROM_PYTHON)(function))
 
 
 def start_compiler() -> None:
-    """Take now the third of a second that the first call of any compiled function takes."""
+    """Start Numba now, or the first call of a compiled function takes a third of a second."""
     cpu_target.target_context.refresh()
 
 
 def utf8_of(texts: pa.Array) -> tuple[Bytes, Integers]:
-    """The bytes of texts without nulls, and where each starts, and the last one ends."""
+    """The UTF-8 bytes of texts without nulls, and the offset of each text and of the last's end."""
     texts = texts.cast(pa.large_string())
     _, offsets, data = texts.buffers()
     bounds = np.frombuffer(offsets or bytes(8), np.int64)[texts.offset :][: len(texts) + 1]
@@ -53,7 +53,7 @@ def utf8_of(texts: pa.Array) -> tuple[Bytes, Integers]:
 
 
 def read_only(data: bytes | pa.Buffer) -> Bytes:
-    """Numba would compile a function again for an array that differs in this."""
+    """A read-only array over `data`. For a writable one, Numba would compile a function again."""
     return np.frombuffer(memoryview(data).toreadonly(), np.uint8)
 
 
@@ -64,7 +64,7 @@ def texts_of(data: Bytes, bounds: Integers) -> pa.Array:
 
 @inlined
 def character_at(data: Bytes, start: int) -> tuple[int, int]:
-    """A code point of valid UTF-8, and where the next one starts."""
+    """The code point at `start` in valid UTF-8, and where the next one starts."""
     first = signed(data[index(start)])
     if first < 0x80:
         return first, start + 1

@@ -13,7 +13,7 @@ from newsmill.transforms.base.hashing import KEY_BYTES
 
 
 def keys(texts: pa.Array) -> pa.Array:
-    """The `hashing.key` of each, or null for an empty text."""
+    """The `hashing.key` of each text, or null for an empty one."""
     hashed = _column(_digests(texts))
     return pc.if_else(are_filled(texts), hashed, pa.scalar(None, hashed.type))
 
@@ -32,7 +32,7 @@ def identities(fields: Sequence[pa.Array]) -> pa.Array:
 
 
 def raw_keys(fields: Sequence[pa.Array]) -> pa.Array:
-    """Of each article's raw texts. A corpus lacks those, so this key can never change."""
+    """A hash of each article's raw texts. It can never change, as a corpus lacks those texts."""
     return _column(b"".join(map(xxh3_128_digest, as_bytes(joined(fields, "\0")))))
 
 

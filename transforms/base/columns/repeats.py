@@ -1,4 +1,4 @@
-"""Sorting out the keys that occur only once, which most do."""
+"""Quickly ruling out the keys that occur only once, which most do."""
 
 import numpy as np
 import numpy.typing as npt
@@ -9,7 +9,7 @@ _MIXERS = np.array([0xD6E8FEB86659FD93, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB],
 
 
 def may_repeat(keys: npt.NDArray[np.uint64]) -> Integers:
-    """The rows of all keys that have an equal, and of a few in a thousand that have none.
+    """The rows of all repeated keys, and of a few in a thousand of the unique ones.
 
     >>> may_repeat(np.array([7, 8, 7], np.uint64)).tolist()
     [0, 2]
@@ -25,7 +25,7 @@ def may_repeat(keys: npt.NDArray[np.uint64]) -> Integers:
 
 @compiled
 def _find_shared(cells: Integers, marks: Bytes, shared: npt.NDArray[np.bool_]) -> None:
-    """A cell has two bits in `marks`: met, and met again."""
+    """Flag the rows whose cell another row has too. `marks` has two bits a cell: met, met again."""
     for cell in cells:
         byte, met = index(cell >> 2), 1 << 2 * (cell & 3)
         marks[byte] |= met | (marks[byte] & met) << 1

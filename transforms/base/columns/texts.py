@@ -25,7 +25,7 @@ def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def flags(column: pa.Array | pa.ChunkedArray) -> Flags:
-    """A null counts as false."""
+    """A boolean column as a NumPy mask. A null counts as false."""
     return np.array(column.fill_null(False), np.bool_)
 
 
@@ -38,7 +38,7 @@ def or_null(texts: pa.Array) -> pa.Array:
 
 
 def matching(texts: pa.Array, pattern: str) -> Flags:
-    """`pattern` is for RE2, which is fast because it has no lookaround."""
+    """A mask of the texts that match `pattern`, in RE2, which is fast as it has no lookaround."""
     return flags(pc.match_substring_regex(texts, pattern))
 
 
@@ -68,7 +68,7 @@ def replaced(column: pa.Array, where: Flags, values: Iterable[Any]) -> pa.Array:
 
 
 def applied(rule: Callable[[str], Any], texts: pa.Array, where: Flags) -> pa.Array:
-    """`rule` for each text, given that it changes none but those `where`.
+    """Apply `rule` to the texts that `where` selects. It must be one that changes no others.
 
     >>> applied(str.upper, texts := pa.array(["A", "b"]), matching(texts, "[a-z]")).to_pylist()
     ['A', 'B']
@@ -77,7 +77,7 @@ def applied(rule: Callable[[str], Any], texts: pa.Array, where: Flags) -> pa.Arr
 
 
 def by_value(rule: Callable[[str], Any], texts: pa.Array, kind: pa.DataType = TEXT) -> pa.Array:
-    """`rule` for each text, called once for those that are equal."""
+    """Apply `rule` to each text, calling it only once for each distinct one."""
     encoded = texts.dictionary_encode()
     return pa.array(map(rule, encoded.dictionary.to_pylist()), kind).take(encoded.indices)
 
@@ -87,7 +87,7 @@ def joined(columns: Sequence[pa.Array], joint: str = "") -> pa.Array:
 
 
 def as_lines(first: pa.Array, second: pa.Array) -> pa.Array:
-    r"""With a line break between them, unless one is empty.
+    r"""Join two columns row by row, with a line break between them unless one is empty.
 
     >>> as_lines(pa.array(["a", "", "c"], TEXT), pa.array(["b", "b", ""], TEXT)).to_pylist()
     ['a\nb', 'b', 'c']
@@ -97,7 +97,7 @@ def as_lines(first: pa.Array, second: pa.Array) -> pa.Array:
 
 
 def slices_of(texts: pa.Array, size: int = 1 << 19) -> list[pa.Array]:
-    """One or more of about `size` bytes, which is what the processor's cache holds."""
+    """Cut a column into one or more slices of about `size` bytes, to fit the processor's cache."""
     portions = np.cumsum(pc.binary_length(texts).to_numpy()) // size
     starts = [0, *(np.flatnonzero(np.diff(portions)) + 1).tolist(), len(texts)]
     return [texts[start:end] for start, end in pairwise(starts)]

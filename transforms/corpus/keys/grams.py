@@ -23,14 +23,14 @@ _LEAVING = (pow(_STEP, GRAM, 2**64) + 2**63) % 2**64 - 2**63
 
 @inlined
 def mixed(word: int) -> int:
-    """Spread every bit over the word."""
+    """Scramble a 64-bit word, so that every bit is spread over all of it."""
     word *= _FINISH
     return (word ^ (word >> 32 & 0xFFFFFFFF)) * _FINISH
 
 
 @inlined
 def hash_grams(data: Bytes, at: int, end: int, grams: Integers) -> int:
-    """Store a hash for each place at which a gram starts, and count them. A short text is one."""
+    """Write the hash of each gram to `grams`, and return their number. A short text is one gram."""
     count = rolling = a = b = c = d = e = seen = 0
     while at < end or seen < GRAM:
         point = 0
@@ -48,7 +48,10 @@ def room_for_grams(bounds: Integers) -> Integers:
 
 
 class GramSets:
-    """The distinct grams of folded texts, made pair by pair, as they take eight times the room."""
+    """Compares folded texts by their sets of grams.
+
+    The sets are made pair by pair, as they take eight times the room of the texts.
+    """
 
     def __init__(self, folded: pa.Array) -> None:
         self._data, self._bounds = utf8_of(folded)
@@ -57,12 +60,12 @@ class GramSets:
         self._turn = 0
 
     def compare(self, one: int, other: int) -> tuple[int, int, int]:
-        """How many each of two rows has, and how many they share."""
+        """The number of distinct grams in each of two rows, and the number that they share."""
         self._turn += 4
         return _count(self._data, self._bounds, one, other, self._grams, self._table, self._turn)
 
     def similarity(self, one: int, other: int) -> float:
-        """The Jaccard index.
+        """The Jaccard index of two rows' grams.
 
         >>> GramSets(pa.array(["abcdef", "abcdefgh"])).similarity(0, 1)
         0.5
@@ -75,7 +78,10 @@ class GramSets:
 def _count(
     data: Bytes, bounds: Integers, one: int, other: int, grams: Integers, table: Integers, turn: int
 ) -> tuple[int, int, int]:
-    """A row of `table` has a gram, and `turn` plus a bit for each side that has it."""
+    """Count the distinct grams of two texts, and the shared ones, in the hash table `table`.
+
+    A row of it has a gram, and `turn` plus a bit for each side that has the gram.
+    """
     size = 4
     while size < 2 * (bounds[one + 1] - bounds[one] + bounds[other + 1] - bounds[other]):
         size *= 2

@@ -61,7 +61,7 @@ def _sign(
 
 @cache
 def _donors() -> Bytes:
-    """By bin and attempt."""
+    """The bin from which an empty bin borrows its value, indexed by bin and attempt."""
     lots = np.arange(1, BINS * BINS + 1)
     _mix(lots)
     order = np.argsort(lots.view(np.uint64).reshape(BINS, BINS), axis=0)

@@ -37,7 +37,7 @@ _SEPARATORS = re.compile(r"(?<=.)[\W_]|^\W")
 
 
 class Layout(NamedTuple):
-    """A field is filled by the first of its `columns` that has a value.
+    """A source's columns for each field. The first of them that has a value fills the field.
 
     `twins` are columns that differ only in spelling, and `notes` are for the user.
     """
@@ -67,7 +67,7 @@ def spelling(name: str) -> str:
 
 
 def map_columns(names: Sequence[str], chosen: Chosen, notes: Sequence[str] = ()) -> Layout:
-    """`chosen` is `source.columns`, which goes before the usual names.
+    """Match column names to fields. `chosen` is `source.columns`, and beats the usual names.
 
     >>> map_columns(["URL", "Body", "Lede"], {"description": "lede"}).columns
     {'link': ('URL',), 'description': ('Lede',), 'content': ('Body',)}
@@ -131,7 +131,7 @@ def no_text_column(source: str, names: Sequence[str]) -> str:
 
 
 def partition_fields(path: str) -> dict[str, str]:
-    """A partitioned export keeps some columns only in its folders' names.
+    """The fields in a path's Hive-style folder names, where alone some exports keep them.
 
     `date=` is not among them: it is as often the day of the export.
 

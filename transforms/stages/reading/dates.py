@@ -58,7 +58,7 @@ _SPELLINGS = [
 
 
 def timestamp(raw: str) -> datetime | None:
-    """In UTC, which a time without a zone is taken to be in.
+    """Parse a date to UTC, or give None. A time without a zone is taken to be in UTC.
 
     >>> timestamp("Tue, 03 Mar 2026 09:30:00 +0900"), timestamp("01/02/2026")
     (datetime.datetime(2026, 3, 3, 0, 30), None)
@@ -72,7 +72,7 @@ def timestamp(raw: str) -> datetime | None:
 
 
 def timestamps(raw: pa.Array) -> pa.Array:
-    """`timestamp` of each, to the second, which is all that most formats keep."""
+    """The `timestamp` of each text, to the second, which is all that most formats keep."""
     moments, unread = pa.nulls(len(raw), _SECONDS), are_filled(raw)
     for pattern, zone in ((f"{_USUAL}$", None), (rf"{_USUAL}(?:Z|[+-]\d\d(?::?\d\d)?)$", "UTC")):
         usual = matching(raw, pattern) if unread.any() else unread
@@ -90,18 +90,21 @@ def _to_the_second(raw: str) -> datetime | None:
 
 
 def is_ambiguous(raw: str) -> bool:
-    """Whether only `source.date_order` is missing to read it."""
+    """Whether a date can be read only once `source.date_order` is set."""
     orders = ("day-first", "month-first")
     return not timestamp(raw) and any(timestamp(in_order(raw, order)) for order in orders)
 
 
 def needs_order(raw: str) -> bool:
-    """Whether it has the shape in which some countries put the day first, and some the month."""
+    """Whether a date has the shape in which some countries put the day first, some the month."""
     return _UNORDERED.match(raw) is not None
 
 
 def shared_order(dates: Iterable[str]) -> str:
-    """One 13/02/2026 in a file tells how to read its 01/02/2026."""
+    """The one order of day and month that the dates show, or "" if they show none or both.
+
+    One 13/02/2026 in a file tells how to read its 01/02/2026.
+    """
     orders = set(map(_evident_order, dates)) - {""}
     return orders.pop() if len(orders) == 1 else ""
 

@@ -13,7 +13,7 @@ _PATTERN = re.compile(r"[*?\[]")
 
 
 def kinds_in_bucket(address: str, out: str, settings: SourceSettings) -> dict[str, Kind | None]:
-    """Each object that is named, with no kind if it is passed over. As on a disk."""
+    """The kind of each object that `address` names, or None if it is skipped, as on a disk."""
 
     def kind(match_and_file: tuple[str, str]) -> Kind | None:
         match, file = match_and_file
@@ -35,7 +35,7 @@ def kinds_in_bucket(address: str, out: str, settings: SourceSettings) -> dict[st
 
 
 def _matches(address: str) -> Iterator[tuple[str, str]]:
-    """Each object, after the file or folder by which it matched."""
+    """(match, object) for each object that `address` names. A match is a file or a folder."""
     if storage.is_file(address):
         yield address, address
     elif files := storage.files_below(address):

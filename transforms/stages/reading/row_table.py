@@ -18,7 +18,7 @@ _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 
 @dataclass(frozen=True)
 class RowTable:
-    """As `Row`, with an empty text for a field that has no value, and each layout once."""
+    """`Row`s stored as columns. A field without a value is "", and each layout is listed once."""
 
     numbers: pa.Array
     fields: dict[str, pa.Array]
@@ -44,7 +44,7 @@ class RowTable:
     def of_columns(
         cls, numbers: pa.Array | np.ndarray, columns: Mapping[str, pa.Array], layout: Layout
     ) -> "RowTable":
-        """For rows without a fault. `columns` are the source's, as text."""
+        """Build a table of rows without a fault from the source's `columns`, which are text."""
         fields = dict.fromkeys(FIELDS, pa.repeat(text(""), len(numbers)))
         for field, names in layout.columns.items():
             found = [_tidied(columns[name].fill_null("")) for name in names if name in columns]

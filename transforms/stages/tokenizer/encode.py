@@ -15,7 +15,7 @@ from newsmill.transforms.stages.tokenizer.fast_bpe.encoder import FastBpe
 
 @lru_cache(maxsize=8)
 def load_model(path: str) -> SentencePieceProcessor:
-    """Cached by path, which is safe as stored models carry their hash in their name."""
+    """Load a stored model. Caching by path is safe, as its name carries its hash."""
     return SentencePieceProcessor(model_proto=storage.read_bytes(path))
 
 
@@ -32,7 +32,7 @@ def _fast_bpe(path: str) -> FastBpe | None:
 
 
 def encode(path: str, texts: pa.Array | pa.ChunkedArray) -> pa.ListArray:
-    """What `encode_plainly` gives with a stored model, by the fast path where it has one."""
+    """Each text's ids under a stored model, as `encode_plainly` gives, by the fast path if any."""
     if not (fast := _fast_bpe(path)):
         return encode_plainly(load_model(path), texts)
     results = []

@@ -78,7 +78,7 @@ def parse_model(model: bytes) -> Any:
 
 
 class Trained:
-    """What SentencePiece's trainer wrote: the special pieces, and then the ordinary ones."""
+    """A model as SentencePiece's trainer wrote it: the special pieces, then the ordinary ones."""
 
     def __init__(self, model: bytes) -> None:
         self._frame = parse_model(model)
@@ -108,7 +108,7 @@ class Trained:
 
 
 def with_normalization(trained: bytes, settings: TokenizerSettings) -> bytes:
-    """Recipes work on normalized words. This makes their model one for raw text."""
+    """Add normalization rules to a model, for raw text. Recipes train on normalized words."""
     model = parse_model(trained)
     model.normalizer.ParseFromString(normalizer(settings).serialized_normalizer_spec())
     if undoing := denormalizer(settings):

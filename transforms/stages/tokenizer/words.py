@@ -42,7 +42,7 @@ def split_words(stretch: str) -> list[str]:
 
 
 def is_known(word: str) -> bool:
-    """Whether the analyser's dictionary has it as one word."""
+    """Whether the analyser's dictionary has `word` as one word."""
     return [node.is_unk for node in _tagger()(word[:1_000])] == [False]
 
 

@@ -25,7 +25,9 @@ _INSIDE_A_WORD = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\U0010ffff]{2}")
 
 
 def comparable(text: str) -> str:
-    """Blogs set quotation marks, dashes and smileys in one field and not in the other.
+    """Fold a text, and make its quotation marks, dashes and smileys plain ASCII.
+
+    Blogs typeset those in one field and not in the other.
 
     >>> comparable("„Ja“ – Ｊａ")
     '"ja"-ja'
@@ -43,17 +45,20 @@ def is_distinctive(folded: str) -> bool:
 
 
 def longest_spelling(text: str) -> int:
-    """Spacing and width can make a text longer, though not several times as long."""
+    """The most characters that another spelling of `text` may have.
+
+    Spacing and width can make a text longer, though not several times as long.
+    """
     return 2 * len(text) + 20
 
 
 def without_full_stop(folded: str) -> str:
-    """Some feeds end an excerpt with a full stop wherever they cut it."""
+    """Remove a final full stop, which some feeds add to an excerpt wherever they cut it."""
     return folded.removesuffix(".").removesuffix("。")
 
 
 def says(whole: str, folded_whole: str, excerpt: str) -> bool:
-    """Whether all of `excerpt`, which may be cut off, stands in `whole`.
+    """Whether `whole` contains all of `excerpt`, which may be cut off.
 
     >>> [says(whole, comparable(whole), "Art…") for whole in ("Pop art won.", "A party began.")]
     [True, False]

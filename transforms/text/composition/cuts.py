@@ -11,7 +11,7 @@ _REACH = 24
 
 
 def without_cut_mark(text: str) -> str:
-    """Remove the mark at the end of a text.
+    """Remove the mark of a cut, such as an ellipsis, from the end of a text.
 
     >>> [without_cut_mark(text) for text in ("a annoncé [...]", "蔵書は二十万・・・", "Done.")]
     ['a annoncé', '蔵書は二十万', 'Done.']

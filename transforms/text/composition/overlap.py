@@ -31,7 +31,7 @@ class _Sentence(NamedTuple):
 
 
 def said_once(description: str, content: str, folded_content: str | None = None) -> list[str]:
-    r"""One field in full, and around it what only the other one says.
+    r"""The sections of the body: one field in full, and around it what only the other says.
 
     >>> said_once("Hey! The pier reo (...)\nHarbour", "The pier reopened on Friday, at long last")
     ['Hey!', 'The pier reopened on Friday, at long last', 'Harbour']
@@ -55,7 +55,10 @@ def said_once(description: str, content: str, folded_content: str | None = None)
 
 
 def _is_the_excerpt(description: str, content: str) -> bool:
-    """The shorter field is, unless a stamp after a cut may be what makes the other longer."""
+    """Whether the description is the excerpt, and the content the full text.
+
+    The shorter field is the excerpt, unless furniture after a cut may be what makes it longer.
+    """
     if abs(len(description) - len(content)) <= _LONGEST_FURNITURE:
         description_is_cut = _ANY_CUT.search(description) is not None
         if description_is_cut != (_ANY_CUT.search(content) is not None):
@@ -64,7 +67,10 @@ def _is_the_excerpt(description: str, content: str) -> bool:
 
 
 def _unsaid(field: str, whole: str, folded_whole: str) -> tuple[str, str]:
-    """What `whole` lacks of `field`. The second is what follows an excerpt, such as a stamp."""
+    """The text of `field` that `whole` lacks, as two strings.
+
+    The second is what follows an excerpt, such as furniture, and the first is all the rest.
+    """
     sentences = _sentences(field)
     said = _find(sentences, whole, folded_whole)
     if not any(said):
@@ -119,7 +125,10 @@ def _mark_run_before(
 
 
 def _mark_shared_lines(sentences: list[_Sentence], said: list[bool], lines: set[str]) -> None:
-    """Only at the edges and beside what is said: amid other text a short line is a heading."""
+    """Mark as said each sentence that is a line of its own and is one of `lines`.
+
+    Only at the edges and beside what is said: amid other text a short line is a heading.
+    """
     last = len(sentences) - 1
     for index, sentence in enumerate(sentences):
         starts_line = index == 0 or "\n" in sentences[index - 1].text

@@ -1,4 +1,4 @@
-"""The title before the body, unless the body says it already."""
+"""Putting the title before the body, unless the body says it already."""
 
 import re
 from typing import Any, TypeVar
@@ -28,7 +28,7 @@ Count = TypeVar("Count", int, Any)
 
 
 def without_site_name(title: str) -> str:
-    """Aggregators add the site's name to a title.
+    """Remove the site's name, which aggregators add to a title.
 
     >>> without_site_name("The pier reopens | Town Notes")
     'The pier reopens'
@@ -37,7 +37,7 @@ def without_site_name(title: str) -> str:
 
 
 def without_title_before_excerpt(description: str, title: str, content: str) -> str:
-    """Some descriptions are the title, and then the start of the content.
+    """Remove the title from a description that is the title and then the content's start.
 
     >>> without_title_before_excerpt("Pier - It reop…", "Pier", "It reopened.")
     'It reop…'
@@ -56,7 +56,10 @@ def opening_chars(title_chars: Count) -> Count:
 
 
 def may_repeat(title: str, opening: str, may_have_headline: bool) -> bool:
-    """If not, `with_title` leaves out nothing. Both are comparable, and the title is not cut."""
+    """Whether a body's opening may repeat the title. If not, `with_title` leaves out nothing.
+
+    Both must be in `comparable` form, and the title must not be cut off.
+    """
     if may_have_headline and (title[:_PROBE_CHARS] in opening or title[-_PROBE_CHARS:] in opening):
         return True
     uncut = opening.partition("..")[0].partition("・・")[0].rstrip("[(\ufffd.。")
@@ -64,7 +67,7 @@ def may_repeat(title: str, opening: str, may_have_headline: bool) -> bool:
 
 
 def with_title(title: str, sections: list[str]) -> list[str]:
-    r"""The title and the parts of the body, with the title said once.
+    r"""The title and the sections of the body, with the title said once.
 
     >>> with_title("Pier reopens", ["A summary.", "Harbour\nPIER REOPENS\nIt took a year."])
     ['Pier reopens', 'A summary.', 'Harbour\nIt took a year.']

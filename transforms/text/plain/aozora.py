@@ -42,7 +42,10 @@ def without_aozora_notation(text: str) -> str:
 
 
 def _character(note: re.Match[str]) -> str:
-    """A note after ※ names a character that Shift JIS lacks. Without a code, the ※ stays."""
+    """The text that replaces a note: nothing, or the character that it names.
+
+    A note after ※ names a character that Shift JIS lacks. Without a code, the ※ stays.
+    """
     if not note[1]:
         return ""
     if point := _CODE_POINT.search(note[2]):

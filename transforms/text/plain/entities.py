@@ -57,7 +57,9 @@ def without_cut_entity(text: str) -> str:
 
 
 def decode_json_escapes(text: str) -> str:
-    r"""Embedded posts come with JSON's escapes. A quotation mark at a word shows that it is prose.
+    r"""Decode the JSON escapes that embedded posts come with.
+
+    Only in prose, which an escaped quotation mark next to a word gives away.
 
     >>> decode_json_escapes(r"\u201cIt\u2019s open\u201d"), decode_json_escapes(r"Type \u201c.")
     ('“It’s open”', 'Type \\u201c.')
@@ -71,7 +73,7 @@ def decode_json_escapes(text: str) -> str:
 
 
 def escape_other_ampersands(markup: str) -> str:
-    """Leave a parser only the entities that `decode_entities` would decode."""
+    """Escape each `&` that `decode_entities` would leave, so that a parser leaves it too."""
     if "&" not in markup:
         return markup
     markup = _TWO_HALVES.sub(_joined, markup)
@@ -79,7 +81,7 @@ def escape_other_ampersands(markup: str) -> str:
 
 
 def _joined(halves: re.Match[str]) -> str:
-    """Java and JavaScript escape an emoji as its two UTF-16 halves."""
+    """The character for two escaped UTF-16 halves, which is how Java and JavaScript write emoji."""
     try:
         units = [int(half[1:], 16) if half[0] in "xX" else int(half) for half in halves.groups()]
         return b"".join(unit.to_bytes(2) for unit in units).decode("utf-16-be")

@@ -1,4 +1,4 @@
-"""The text that a reader would see in a piece of HTML."""
+"""The text that a reader would see in a fragment of HTML."""
 
 import re
 from collections.abc import Iterator
@@ -35,7 +35,10 @@ def blocks(html: str) -> Iterator[Block]:
 
 
 def _is_plain_prose(fragment: str) -> bool:
-    """Blocks alone, all closed. Most fields are such, and starting the parser costs more."""
+    """Whether a fragment has only block tags, all closed, and so needs no parser.
+
+    Most fields are such, and starting the parser costs more than splitting them.
+    """
     if _NEEDS_PARSER.search(fragment) or "\r" in fragment:
         return False
     return fragment.count("<") - fragment.count("<br>") - fragment.count(
@@ -55,7 +58,10 @@ def _prose_blocks(fragment: str) -> Iterator[Block]:
 
 
 def _unwrapped(text: str, in_block: bool) -> str:
-    """Feeds often mix bare paragraphs with inline tags, and there most line breaks count."""
+    """Turn line breaks into spaces: all in a block, and elsewhere only those inside a sentence.
+
+    Feeds often mix bare paragraphs with inline tags, and there most line breaks count.
+    """
     return text.replace("\n", " ") if in_block else _INSIDE_A_SENTENCE.sub(" ", text)
 
 
@@ -92,7 +98,10 @@ def _blocks(tree: LexborHTMLParser) -> Iterator[Block]:
 
 
 def _walk(body: LexborNode | None) -> Iterator[tuple[str, int, str]]:
-    """(tag, 1, "") on entering, (tag, -1, "") on leaving, and ("", 0, text), without recursion."""
+    """Walk the tree in document order, without recursion.
+
+    Yields (tag, 1, "") on entering an element, (tag, -1, "") on leaving it, and ("", 0, text).
+    """
     node = body.first_child if body else None
     ancestors: list[tuple[str, LexborNode]] = []
     while node is not None or ancestors:

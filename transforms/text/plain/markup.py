@@ -46,7 +46,7 @@ def has_markup(text: str) -> bool:
 
 
 def opens_with_escaped_markup(text: str) -> bool:
-    """If so, the article is escaped, and any real tags were added by a feed service."""
+    """Whether a field starts with escaped HTML. Any real tags are then a feed service's."""
     return _ESCAPED_START.match(text) is not None
 
 

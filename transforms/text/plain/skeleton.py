@@ -56,7 +56,7 @@ _OPAQUE = [
 
 
 def skeleton(markup: str) -> Iterator[str]:
-    """Fragments of HTML in which the parser will take only real tags and entities for such.
+    """Cut HTML down to fragments in which all that looks like a tag or an entity is one.
 
     >>> list(skeleton('<p id="a"><QA>a<b &copy=2 <i>holds</i></p><img src="ht'))
     ['<p>&lt;QA>a&lt;b &amp;copy=2 holds</p>']
@@ -84,7 +84,7 @@ def skeleton(markup: str) -> Iterator[str]:
 
 
 def _usual_skeleton(markup: str) -> str | None:
-    """In a third of the time, if each tag is a known one that can be judged by its name alone."""
+    """The skeleton in a third of the time, or None unless each tag is known and its name enough."""
     if "class" in markup and _READ_MORE_CLASS.search(markup):
         return None
     runs = _USUAL_TAG.split(markup)
@@ -138,7 +138,7 @@ def _is_surely_a_tag(name: str, rest: str) -> bool:
 
 
 def _element_ends(tokens: list[re.Match[str]]) -> dict[int, int]:
-    """From where an element starts to where it ends, for those that have a closing tag."""
+    """The end offset of each element that has a closing tag, by its start offset."""
     opened: dict[str, list[int]] = defaultdict(list)
     ends = {}
     for token in tokens:

@@ -38,7 +38,9 @@ _BREAKS = re.compile(rf"\s*/?(?:{_BLOCK}|[bh]r)")
 
 
 def is_stripped_markup(text: str) -> bool:
-    """It takes the end of a paragraph, a trace of markup, and none of the three characters.
+    """Whether a text is HTML that has lost every `<`, `>` and `&`.
+
+    It takes the end of a paragraph, a trace of markup, and none of the three characters.
 
     >>> is_stripped_markup("pUn eacute;teacute; sec./p"), is_stripped_markup('Set a href="/p"')
     (True, False)

@@ -34,7 +34,10 @@ licence to them.
 
 
 def dataset_card(manifest: Manifest, subsets: list[Subset]) -> str:
-    """Parts that are by language give a configuration for each, beside the default of all."""
+    """The README of a Parquet export. Subsets by language add a configuration for each.
+
+    The default configuration has all of them.
+    """
     configs = {"default": subsets} | {
         subset.lang: [each for each in subsets if each.lang == subset.lang]
         for subset in subsets

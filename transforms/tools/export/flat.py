@@ -23,7 +23,7 @@ def write_nanogpt(stem: str, windows: Iterable[Window], vocab_size: int) -> None
 
 
 def write_llmc(stem: str, windows: Iterable[Window], tokens: int) -> None:
-    """The shards are of even size, since llm.c refuses one that is shorter than a batch."""
+    """Write llm.c's shards, of even size, since it refuses one that is shorter than a batch."""
     count = -(-tokens // _LLMC_SHARD_TOKENS)
     bounds = [tokens * number // count for number in range(count + 1)]
     runs = (window.ids.astype("<u2", copy=False) for window in windows)

@@ -20,7 +20,7 @@ from newsmill.transforms.tools.loader.stream import Stream, Window
 
 @dataclass(frozen=True)
 class Export:
-    """`eos_id` is None for Parquet, which holds no ids."""
+    """A planned export, ready to write. `eos_id` is None for Parquet, which holds no ids."""
 
     root: str
     manifest: Manifest

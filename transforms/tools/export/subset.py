@@ -13,7 +13,7 @@ Advance = Callable[[int], None]
 
 @dataclass(frozen=True)
 class Subset:
-    """A split, or one language of it."""
+    """The shards of a split, or of one language of it."""
 
     split: str
     lang: str | None

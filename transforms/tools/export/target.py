@@ -22,7 +22,10 @@ def staged(folder: str) -> Iterator[str]:
 
 @contextmanager
 def _for_a_bucket(folder: str) -> Iterator[str]:
-    """A bucket has no renaming, so the description, which comes last, says that all is there."""
+    """Stage an export in a temporary folder, and then upload it.
+
+    A bucket has no renaming, so `export.json`, which goes last, says that all is there.
+    """
     _check_empty(folder)
     with tempfile.TemporaryDirectory(prefix="newsmill-export-") as staging:
         yield staging

@@ -20,7 +20,10 @@ ByLanguage = Mapping[str, Sequence[str]]
 
 
 class Figures(NamedTuple):
-    """The fields are the columns of `--format json` and `csv`. None: nothing to measure on."""
+    """One tokenizer's figures for one language. None means that there was nothing to measure.
+
+    The fields are the columns of `--format json` and `csv`.
+    """
 
     tokenizer: str
     algorithm: str
@@ -55,7 +58,10 @@ def compare(
     parallel: ByLanguage,
     say: Callable[[str], None] = lambda _: None,
 ) -> list[Figures]:
-    """By language, then by tokenizer. A language without a sample is measured on `parallel`."""
+    """Measure each tokenizer on each language, in rows ordered by language, then by tokenizer.
+
+    A language without a sample is measured on `parallel`.
+    """
     costs = {name: _costs(tokenizer, parallel) for name, tokenizer in tokenizers.items()}
     rows = []
     for lang, texts in sorted({**parallel, **samples}.items()):

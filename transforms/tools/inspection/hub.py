@@ -13,7 +13,7 @@ _FILE_ENDING = re.compile(r"\.(json|model|tiktoken|txt|vocab|bpe|spm|bin|gz|zst)
 
 
 def is_name(argument: str) -> bool:
-    """Whether it is `owner/name`, and cannot be meant as a path.
+    """Whether an argument is a Hugging Face `owner/name`, and cannot be meant as a path.
 
     >>> [is_name(each) for each in ("FacebookAI/xlm-roberta-base", "gpt2", "./a/b", "a/b.model")]
     [True, False, False, False]

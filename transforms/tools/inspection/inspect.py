@@ -28,7 +28,7 @@ class Inspection(NamedTuple):
 
 
 def inspect(tokenizer: Tokenizer, text: str, tokens: Sequence[Token] | None = None) -> Inspection:
-    """Of the ordinary segmentation, unless `tokens` gives another."""
+    """Flag what is remarkable in a text's tokens: the ordinary ones, unless `tokens` is given."""
     tokens = tokenizer.tokens(text) if tokens is None else tokens
     boundaries = word_boundaries(text) if has_japanese(text) else []
     rows = []

@@ -25,7 +25,10 @@ _KINDS = (
 def load_tokenizer(
     argument: str, pattern: str | None = None, say: Callable[[str], None] = lambda _: None
 ) -> FileTokenizer:
-    """`pattern` splits text for a rank file. `say` is told of a download."""
+    """Load a tokenizer from a file, a folder or a Hugging Face name.
+
+    `pattern` splits text for a rank file. `say` is told of a download.
+    """
     path = storage.on_disk(argument)
     if argument and storage.is_folder(path):
         path = _file_in(path, argument)

@@ -25,7 +25,7 @@ class Probes(NamedTuple):
 
 
 def make_probes(texts: Sequence[str], boundaries: Sequence[Sequence[int]] | None) -> Probes:
-    """Japanese words, which `boundaries` gives, stand without a space before them."""
+    """Draw probes from texts. Japanese words, which `boundaries` gives, get no leading space."""
     if boundaries is None:
         words, lead = [word for text in texts for word in _WORD.findall(text)], " "
     else:
@@ -70,5 +70,5 @@ def share_changed(tokenizer: Tokenizer, pairs: Pairs) -> float | None:
 
 
 def split_number(tokenizer: Tokenizer, number: str) -> list[str]:
-    """As it is split after a space, without a token for the space alone."""
+    """The tokens' texts for a number after a space, without a token for the space alone."""
     return [text for token in tokenizer.tokens(" " + number) if (text := token.text.strip())]

@@ -80,7 +80,10 @@ def _twins(text: str) -> dict[int, str]:
 
 
 def _usual_form(text: str, offset: int) -> str | None:
-    """Of a wide, narrow or radical form, or of a letter whose accent stands apart."""
+    """The usual form of the character at `offset`, if it is a variant, or else None.
+
+    Variants are wide, narrow and radical forms, and letters whose accent stands apart.
+    """
     character = text[offset]
     if offset and unicodedata.combining(character):
         joined = unicodedata.normalize("NFC", text[offset - 1 : offset + 1])

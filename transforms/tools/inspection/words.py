@@ -1,4 +1,4 @@
-"""Tokens against Japanese words."""
+"""Checking tokens against the boundaries of Japanese words."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ def has_japanese(text: str) -> bool:
 
 
 def straddling(text: str, tokens: Sequence[Token], boundaries: Sequence[int]) -> list[bool]:
-    """For each token. An end in the middle of a character is on no boundary."""
+    """Whether each token straddles a word boundary. An end inside a character is on none."""
     halves = [2 * boundary for boundary in boundaries]
     inside = [continues_character(token.data) for token in tokens] + [False]
     flags = []

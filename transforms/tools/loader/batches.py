@@ -27,7 +27,7 @@ _PADDING = -100
 
 
 class Batch(NamedTuple):
-    """`targets` are the tokens that follow `inputs`. `state` resumes after this batch."""
+    """One training batch. `targets` are the tokens after `inputs`; `state` resumes after it."""
 
     inputs: npt.NDArray[np.int64]
     targets: npt.NDArray[np.int64]
@@ -61,10 +61,8 @@ class Loader:
         state: Mapping[str, Any] | None = None,
     ) -> None:
         self._shape = _checked_int("batch_size", batch_size, 1), _checked_int("seq_len", seq_len, 1)
-        self._rank, self._world_size = (
-            _checked_int("rank", rank, 0),
-            _checked_int("world_size", world_size, 1),
-        )
+        self._rank = _checked_int("rank", rank, 0)
+        self._world_size = _checked_int("world_size", world_size, 1)
         epochs, seed = _checked_int("epochs", epochs, 1), _checked_int("seed", seed, 0)
         if rank >= world_size:
             raise InputError(f"rank must be below world_size, which is {world_size}, not {rank}.")
@@ -151,7 +149,7 @@ class Loader:
         return "\n".join([head, *languages])
 
     def __getstate__(self) -> dict[str, Any]:
-        """A spawned worker maps the same shards itself."""
+        """Pickle without the stream: a spawned worker maps the same shards itself."""
         return self.__dict__ | {"_stream": None}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:

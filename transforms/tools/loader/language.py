@@ -15,7 +15,7 @@ _FEWEST_BLOCKS = 4096
 
 
 def seeded(*key: int) -> np.random.RandomState:
-    """Unlike `Generator`, this draws the same numbers in every version of NumPy."""
+    """A seeded random generator. Unlike `Generator`, it draws alike in every version of NumPy."""
     return np.random.RandomState(np.random.PCG64(list(key)))
 
 
@@ -24,7 +24,10 @@ def tokens_with_eos(shards: Sequence[Shard]) -> int:
 
 
 class Language:
-    """A position counts tokens from the start of the first pass, with an EOS for each document."""
+    """One language's shards, read by position in its endless series of shuffled passes.
+
+    A position counts tokens from the start of the first pass, with an EOS for each document.
+    """
 
     def __init__(self, root: str, shards: Sequence[Shard], tokenizer: Tokenizer, seed: int) -> None:
         self._tokens = tokens_with_eos(shards)

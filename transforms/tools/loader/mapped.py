@@ -21,7 +21,10 @@ BLOCK = np.dtype([("offsets_at", "i8"), ("documents", "i4"), ("ids_at", "i8"), (
 
 
 class MappedShard:
-    """The mapping holds no file descriptor, and outlives the file's deletion by `prune`."""
+    """A shard's ids, memory-mapped.
+
+    The mapping holds no file descriptor, and outlives the file's deletion by `prune`.
+    """
 
     def __init__(self, root: str, shard: Shard, tokenizer: Tokenizer) -> None:
         self._path, self._shard = checked_path(root, shard.ids), shard
@@ -33,7 +36,7 @@ class MappedShard:
         self._ids = self._viewed_as(f"uint{id_type(tokenizer.vocab_size).bit_width}")
 
     def blocks(self, size: int) -> Array:
-        """All of the shard, as blocks of whole documents with about `size` tokens."""
+        """Divide the shard into blocks of whole documents, each with about `size` tokens."""
         try:
             reader = pa.ipc.open_file(self._file)
             if (reader.schema.metadata or {}).get(b"tokenizer_sha256") != self._tokenizer_hash:
@@ -84,7 +87,7 @@ class MappedShard:
         return np.frombuffer(self._file, dtype, self._file.size // np.dtype(dtype).itemsize)
 
     def _release(self) -> None:
-        """Leave the pages to the system's cache, or they would add up as this process's memory."""
+        """Hand the mapped pages back to the system's cache, or they count as this process's."""
         if self._is_mapped and hasattr(mmap, "MADV_DONTNEED"):
             address, size = ctypes.c_void_p(self._file.address), ctypes.c_size_t(self._file.size)
             _libc().madvise(address, size, mmap.MADV_DONTNEED)

@@ -13,7 +13,7 @@ _SUSPECT_REPEATS = 20
 def epoch_quotas(
     tokens: Mapping[str, int], weights: Mapping[str, float] | None, temperature: float
 ) -> dict[str, int]:
-    """The shortest epoch with the wanted shares that leaves out no document.
+    """Each language's tokens in the shortest epoch with the wanted shares and every document.
 
     >>> epoch_quotas({"en": 900, "ja": 100}, {"en": 3, "ja": 1}, 1)
     {'en': 900, 'ja': 300}

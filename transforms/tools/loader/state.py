@@ -14,7 +14,7 @@ _ARGUMENTS = ("version", "split", "langs", "seed", "weights", "temperature", "eo
 
 
 class State(BaseModel):
-    """`position` counts the tokens of all ranks, so it holds for any shape of batch."""
+    """What resuming needs. `position` counts all ranks' tokens, so it suits any batch shape."""
 
     order: int
     version: int

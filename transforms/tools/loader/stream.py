@@ -22,7 +22,7 @@ _WINDOW_TOKENS = 1 << 23
 
 @dataclass(frozen=True)
 class Window:
-    """`lengths` are those of the documents in `ids`, with their EOS."""
+    """A stretch of the stream from position `start`. `lengths` are its documents', with EOS."""
 
     start: int
     ids: Array
@@ -39,7 +39,10 @@ def _by_language(shards: Sequence[Shard]) -> dict[str, list[Shard]]:
 
 
 class Stream:
-    """`quotas` are each language's tokens in an epoch; by default, all of them once."""
+    """The shuffled token stream of some shards, which can be read from any position.
+
+    `quotas` are each language's tokens in an epoch; by default, all of them once.
+    """
 
     def __init__(
         self,

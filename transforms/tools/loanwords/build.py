@@ -19,7 +19,10 @@ _CARRIER = "その{}を見た。"
 
 
 class Selection(NamedTuple):
-    """`seen` counts each word in the texts, and `unused` has the user's that save nothing."""
+    """The entries chosen for a dictionary.
+
+    `seen` counts each word in the texts, and `unused` has the user's words that save nothing.
+    """
 
     entries: list[Entry]
     seen: Counter[str]

@@ -11,7 +11,7 @@ _REPEATED_MARKER = re.compile(f"({_MARKER.pattern})\\1*")
 
 
 class Entry(NamedTuple):
-    """One without English keeps its word whole and as it is."""
+    """A Japanese word, its English and its marker. One without English stays whole, as it is."""
 
     japanese: str
     english: str = ""
@@ -19,12 +19,15 @@ class Entry(NamedTuple):
 
 
 def escape(text: str) -> str:
-    """A marker that the text itself holds is written twice."""
+    """Double each marker that the text itself holds, so that it is read back as text."""
     return _MARKER.sub(r"\g<0>\g<0>", text)
 
 
 class Dictionary:
-    """No two entries may share both their English and their marker."""
+    """Writes Japanese words as English with a marker, and reads them back.
+
+    No two entries may share both their English and their marker.
+    """
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.entries = {entry.japanese: entry for entry in entries}
@@ -41,7 +44,9 @@ class Dictionary:
         return self._longest
 
     def restore(self, text: str) -> str:
-        """A marker that follows no word of the dictionary, as a model may write one, stays.
+        """Turn marked English back into Japanese.
+
+        A marker that follows no word of the dictionary, as a model may write one, stays.
 
         >>> Dictionary([Entry("グレープ", "grape", KATAKANA)]).restore("a grape<jp3_token>と grape")
         'aグレープと grape'
@@ -55,7 +60,10 @@ class Dictionary:
         return "".join([*segments, text[done:]])
 
     def _read_run(self, text: str, marker: str) -> str:
-        """Backwards from the marker, the longest entry first, for as long as there is one."""
+        """Restore the run of English words at the end of `text`, which `marker` follows.
+
+        It reads backwards, the longest entry first, for as long as there is one.
+        """
         words, end = [], len(text)
         while found := self._word_ending_at(text, end, marker):
             end, word = found

@@ -42,7 +42,7 @@ class Edict:
                     self.words[word].append(found[3])
 
     def english(self, word: str) -> str:
-        """Empty for a homophone such as ライト, or a false friend such as マンション."""
+        """A word's English, or "" for a homophone (ライト) or a false friend (マンション)."""
         entries = [senses for entry in self.words[word] if (senses := _senses(entry))]
         is_katakana = _KATAKANA_WORD.fullmatch(word)
         if is_katakana and (source := _only_source(word, entries)):
@@ -55,7 +55,7 @@ class Edict:
 
 
 def _is_distinct(word: str) -> bool:
-    """One character, or a word in hiragana, is too often something else."""
+    """Whether a word is safe to match. One character, or hiragana, is too often something else."""
     return len(word) > 1 and has_japanese(word) and not _HIRAGANA_WORD.fullmatch(word)
 
 
@@ -79,7 +79,10 @@ def _only_source(word: str, entries: list[list[str]]) -> str:
 
 
 def _alike(word: str, senses: list[list[str]], form: Callable[[str], str]) -> list[str]:
-    """The first of each sense only: the others are its spellings, as colour is of color."""
+    """The first gloss of each sense that sounds like `word`.
+
+    The others are its spellings, as colour is of color.
+    """
     firsts = (next((g for g in sense if sounds_like(word, form(g))), "") for sense in senses)
     return list(filter(None, firsts))
 

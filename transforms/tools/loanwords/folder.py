@@ -17,7 +17,10 @@ DICTIONARY = "loanwords.tsv"
 
 
 class Loanwords:
-    """`restore(apply(text)) == text` for every string."""
+    """Shortens Japanese text with a folder that `newsmill loanwords build` wrote, and restores it.
+
+    `restore(apply(text)) == text` for every string.
+    """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = storage.on_disk(folder)

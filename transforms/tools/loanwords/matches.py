@@ -19,7 +19,7 @@ class Matcher:
         self._beginnings = {word[:end] for word in words for end in range(1, len(word) + 1)}
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        """From left to right, the longest word that starts and ends on a boundary."""
+        """The spans of the words in a text: from the left, the longest between two boundaries."""
         return self._longest_words(text, self._boundaries(text))
 
     def _longest_words(self, text: str, cuts: Sequence[int]) -> Iterator[tuple[int, int]]:
@@ -34,7 +34,7 @@ class Matcher:
             first = max(longest, first + 1)
 
     def _boundaries(self, text: str) -> list[int]:
-        """The analyser's, mended inside katakana, where it has to guess at the words it lacks."""
+        """The analyser's word boundaries, mended in katakana, where it guesses at unknown words."""
         cuts = set(word_boundaries(text))
         for run in _KATAKANA_RUN.finditer(text):
             inner = [cut for cut in range(run.start() + 1, run.end()) if cut in cuts]
@@ -47,13 +47,16 @@ class Matcher:
         return sorted(cuts)
 
     def _could_meet(self, left: str, right: str) -> bool:
-        """Not in アルミカン, which the analyser makes up from the scraps アル and ミカン."""
+        """Whether `left` and `right` are plausible as neighbouring words.
+
+        They are not in アルミカン, which the analyser makes up from the scraps アル and ミカン.
+        """
         return not _NO_WORD_START.match(right) and all(
             len(side) >= _PLAUSIBLE or side in self._words for side in (left, right)
         )
 
     def _joints(self, word: str) -> Iterator[int]:
-        """Around the long words in a new compound, which the analyser leaves in one piece."""
+        """The offsets around the long words in a new compound, which the analyser leaves whole."""
         if len(word) < _PLAUSIBLE + _UNMISTAKABLE or word in self._words or is_known(word):
             return
         starts = [cut for cut in range(len(word) + 1) if not _NO_WORD_START.match(word, cut)]

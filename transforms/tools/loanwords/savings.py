@@ -21,7 +21,7 @@ class Saving(NamedTuple):
 
 
 def measure_savings(texts: Sequence[str], original: Encode, shortened: Encode) -> list[Saving]:
-    """On all texts, and on the tenth of them with the largest share of katakana."""
+    """The tokens saved on all texts, and on the tenth with the largest share of katakana."""
     ranked = sorted(texts, key=lambda text: -len(_KATAKANA.findall(text)) / len(text))
     before = [len(original(text)) for text in ranked]
     after = [len(shortened(text)) for text in ranked]

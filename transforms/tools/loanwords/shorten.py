@@ -29,7 +29,7 @@ class _Chain(NamedTuple):
 
 
 class Shortener:
-    """`tokenizer` has a token for each marker."""
+    """Replaces words with English where that saves tokens. `tokenizer` has one for each marker."""
 
     def __init__(self, dictionary: Dictionary, tokenizer: Tokenizer) -> None:
         self._dictionary, self._tokenizer = dictionary, tokenizer
@@ -66,7 +66,10 @@ class Shortener:
         yield from [chain] if chain.words else []
 
     def _shortest(self, before: str, words: Sequence[Entry], after: str) -> tuple[str, list[Entry]]:
-        """Start from all words in English, and take back each one that saves nothing."""
+        """A short spelling of a chain, and the words that it puts into English.
+
+        It starts from all words in English, and takes back each one that saves nothing.
+        """
 
         def attempt(english: frozenset[int]) -> tuple[list[int], str, frozenset[int]]:
             written, english = self._written(before, words, english)
@@ -101,6 +104,9 @@ class Shortener:
         return self._tokenizer.encode(text.encode(errors="replace").decode())
 
     def _decode_alike(self, short: list[int], plain: list[int]) -> bool:
-        """A tokenizer that tidies spaces can drop the one before a word, or add one to a marker."""
+        """Whether both lists of ids decode and restore to the same text.
+
+        A tokenizer that tidies spaces can drop the one before a word, or add one to a marker.
+        """
         restore, decode = self._dictionary.restore, self._tokenizer.decode
         return restore(decode(short)) == restore(decode(plain))

@@ -16,7 +16,7 @@ _MARKER_NAMES = {"": ""} | {
 
 
 def parse_tsv(lines: Iterable[str], name: str) -> list[Entry]:
-    """An entry's marker is empty where its line gives none."""
+    """Parse a dictionary's lines. An entry's marker is empty where its line gives none."""
     entries: dict[str, Entry] = {}
     for number, line in enumerate(lines, 1):
         is_header = not entries and "\t" in line and line.isascii()

@@ -14,7 +14,7 @@ from newsmill.transforms.tools.loanwords.tsv import parse_tsv
 
 
 class WordLists(NamedTuple):
-    """The user's own entries decide over EDICT's."""
+    """The user's own entries and EDICT's words. Where both have a word, the user's wins."""
 
     own: dict[str, Entry]
     edict: Edict

@@ -23,7 +23,7 @@ def cut_parquet(path: str, settings: SourceSettings) -> Iterator[Chunk]:
 
 
 def cut_arrow(path: str, settings: SourceSettings) -> Iterator[Chunk]:
-    """The file format, which is also Feather's, or the stream format, which Hugging Face saves."""
+    """Cut Arrow into chunks: the file format (also Feather's) or Hugging Face's stream format."""
     with seekable(path) as file:
         is_stream = file.read(6) != b"ARROW1"
         file.seek(0)

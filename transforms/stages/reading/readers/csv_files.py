@@ -69,14 +69,14 @@ def _below_the_header(path: str, found: Iterable[Record], header: Header) -> Ite
 
 
 def _is_no_row(cells: list[str], header: Header) -> bool:
-    """An empty row, or the header again, where files were joined."""
+    """Whether a record is empty, or is the header again, as where files were joined."""
     if not any(cell.strip(" \t\x1a") for cell in cells):
         return True
     return as_names(cells[:1]) == header.names[:1] and as_names(cells) == header.names
 
 
 def _width(header: Header) -> int:
-    """Spreadsheets add empty columns on the right."""
+    """The number of columns up to the last named one. Spreadsheets add empty ones on the right."""
     return max(index for index, name in enumerate(header.names, 1) if name)
 
 

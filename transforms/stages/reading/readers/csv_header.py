@@ -32,7 +32,7 @@ def as_names(cells: list[str]) -> list[str]:
 
 
 def find_header(head: bytes, settings: SourceSettings) -> Header | None:
-    """The first record that names the most fields; failing that, the first with several cells."""
+    """The header: the first record that names most fields, or else the first of several cells."""
     dialects = map(Dialect, settings.delimiter or _DELIMITERS)
     candidates = [each for dialect in dialects for each in _candidates(head, dialect, settings)]
     _, best = max(candidates, key=lambda candidate: candidate[0], default=(None, None))

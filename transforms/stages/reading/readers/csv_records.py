@@ -17,14 +17,17 @@ _DUMP_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v
 
 
 class Dialect(NamedTuple):
-    r"""A quote in a cell is doubled by Excel, and \" in Spark. A database's dump has no quoting."""
+    r"""How a file delimits and quotes its cells.
+
+    A quote in a cell is doubled by Excel, and \" in Spark. A database's dump has no quoting.
+    """
 
     delimiter: str
     style: Literal["doubled", "backslash", "dump"] = "doubled"
 
 
 class Record(NamedTuple):
-    """`cells` is None for a broken record, whose `raw` is then only its first line."""
+    """One parsed record. For a broken one, `cells` is None and `raw` is only its first line."""
 
     line: int
     cells: list[str] | None
@@ -40,7 +43,7 @@ class _TooLong(Exception):
 
 
 class _Lines:
-    """Remembers the lines of the record in hand, so that they can be read again."""
+    """An iterator of lines that keeps those of the current record, so they can be read again."""
 
     def __init__(self, runs: Iterable[bytes | Overlong], most: int) -> None:
         self._runs, self._most, self._size = iter(runs), most, 0
@@ -83,7 +86,7 @@ class _Lines:
 def records(
     runs: Iterable[bytes | Overlong], dialect: Dialect, most: int, width: int = 0
 ) -> Iterator[Record]:
-    """`width` is the number of columns, if it is known."""
+    """Parse runs of lines into records. `width` is the number of columns, if it is known."""
     csv.field_size_limit(sys.maxsize)
     lines, number = _Lines(runs, most), 1
     reader = _reader(lines, dialect)
@@ -124,14 +127,17 @@ def _reader(lines: _Lines, dialect: Dialect) -> Iterator[list[str]]:
 
 
 def _unquoted(line: str, dialect: Dialect, width: int) -> list[str] | None:
-    """Much TSV is written without quoting, so that a quote in it is only a quote."""
+    """The cells of a line read without quoting, or None if it cannot be read so.
+
+    Much TSV is written that way, so that a quote in it is only a quote.
+    """
     cells = line.rstrip("\r\n").split(dialect.delimiter)
     is_plain = '"' not in line or (dialect.delimiter == "\t" and line.endswith("\n"))
     return cells if is_plain and len(cells) == width else None
 
 
 def _are_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
-    """Whole rows of such TSV, which an opening quote and a later one happen to enclose."""
+    """Whether the lines are whole rows of unquoted TSV, which two quotes happen to enclose."""
     if dialect.delimiter != "\t" or width < 2 or len(lines) < 2:
         return False
     return all(line.count("\t") == width - 1 for line in lines if line.strip())

@@ -31,14 +31,16 @@ def marked_encoding(start: bytes) -> str | None:
 
 
 def is_utf8(sample: bytes) -> bool:
-    """Mostly, at least: a few damaged rows do not make it another encoding."""
+    """Whether a sample is mostly UTF-8. A few damaged rows do not make it another encoding."""
     text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
     damaged = text.count("\ufffd") - sample.count("\ufffd".encode())
     return not damaged or 2 * damaged <= len(_FOREIGN.findall(text))
 
 
 def legacy_encoding(sample: bytes) -> str | None:
-    """What Excel saves in Japan or in the West. Kana give away the first, lone accents the other.
+    """Guess the encoding of a sample that is not UTF-8, or give None.
+
+    It knows what Excel saves in Japan, which kana give away, and in the West, by lone accents.
 
     >>> [legacy_encoding("雪が降る".encode("cp932")), legacy_encoding("Grüße".encode("cp1252"))]
     ['cp932', 'cp1252']
@@ -109,7 +111,7 @@ def _as_utf8(raw: Iterable[bytes], encoding: str) -> Iterator[bytes]:
 
 
 def widest(encoding: str) -> str:
-    """Files that are said to be in these use Windows' or later characters too."""
+    """The superset in which to decode `encoding`: files use Windows' or later characters too."""
     name = codecs.lookup(encoding).name
     wider = {"shift_jis": "cp932", "euc_jp": "euc_jis_2004", "iso8859-1": "cp1252"}
     return wider.get(name, name)

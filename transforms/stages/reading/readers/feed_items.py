@@ -61,7 +61,7 @@ def parse_xml(data: bytes, first_item: int, mapper: Mapper) -> Iterator[Row]:
 
 
 def _link(item: dict[str, Any], base: str | None) -> str | None:
-    """feedparser fills a gap with the id or the feed's base, which other articles share."""
+    """An item's own link. feedparser fills a gap with the id or the feed's base, which recur."""
     link: str = item.get("link") or ""
     is_only_an_id = item.get("guidislink") and "://" not in link
     return None if is_only_an_id or link == base else link

@@ -57,7 +57,7 @@ def _whole(path: str, stream: Iterable[bytes]) -> bytes:
 
 
 def _decoded(data: bytes, fallback: str) -> str:
-    """What a feed declares is often wrong, so the bytes are asked first."""
+    """Decode a feed. The encoding that it declares is often wrong, so its bytes count first."""
     declared = _DECLARED.search(data, 0, 1000)
     try:
         name = encodings.widest(declared[1].decode().lower().removeprefix("x-")) if declared else ""

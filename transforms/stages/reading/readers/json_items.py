@@ -41,7 +41,7 @@ def wrapped_list(head: bytes) -> int | None:
 
 
 def cut(path: str, blocks: Iterable[bytes], most: int, *, wrapped: bool) -> Iterator[Chunk]:
-    """Each item as a line. `wrapped` blocks start at a list inside an object."""
+    """Cut JSON into chunks with an item a line. `wrapped` blocks start at a list in an object."""
     first, size, lines = 1, 0, []
     for number, item in enumerate(_items(path, blocks, most, wrapped), 1):
         if isinstance(item, bytes):
@@ -59,7 +59,7 @@ def cut(path: str, blocks: Iterable[bytes], most: int, *, wrapped: bool) -> Iter
 def _items(
     path: str, blocks: Iterable[bytes], most: int, wrapped: bool
 ) -> Iterator[bytes | Overlong]:
-    """Only brackets are counted here. Whether an item is valid is found when it is parsed."""
+    """Split JSON into items by counting brackets. Whether one is valid is found on parsing it."""
     pending, depth, in_list, count = Gathered(most), 0, False, 0
     tokens = _tokens(blocks)
     for text, bracket in tokens:

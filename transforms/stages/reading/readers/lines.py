@@ -9,7 +9,7 @@ from newsmill.transforms.stages.reading.rows import Chunk, Row
 
 
 def most_raw_bytes(settings: SourceSettings) -> int:
-    """Past this a row is not even parsed. JSON spells a byte with up to six."""
+    """The size above which a raw row is not even parsed. JSON spells a byte with up to six."""
     return max(6 * settings.max_article_bytes, 16 << 20)
 
 
@@ -18,7 +18,7 @@ def raw_hash(data: bytes) -> str:
 
 
 class Overlong:
-    """What is kept of a row that is too long to be held."""
+    """A row that is too long to be held, kept only as its hash and its number of quotes."""
 
     def __init__(self) -> None:
         self._hash = blake2b(digest_size=16)
@@ -42,7 +42,7 @@ def parse_overlong(data: bytes, number: int, mapper: Mapper) -> Iterator[Row]:
 
 
 class Gathered:
-    """The parts of one row, which turn into an `Overlong` when they pass `most` bytes."""
+    """A buffer for one row, which turns into an `Overlong` when it passes `most` bytes."""
 
     def __init__(self, most: int) -> None:
         self._most, self._size = most, 0
@@ -65,7 +65,7 @@ class Gathered:
 
 
 def whole_lines(blocks: Iterable[bytes], most: int) -> Iterator[bytes | Overlong]:
-    """Runs of lines. Each ends with a line break, unless the file's last line has none."""
+    """Regroup blocks into runs of whole lines. Only the file's last line may lack its break."""
     pending = Gathered(most)
     for block in blocks:
         start, end = block.find(b"\n") + 1, block.rfind(b"\n") + 1

@@ -1,4 +1,4 @@
-"""JSON Lines by Arrow's parser, for a chunk of which that gives just what `jsonl.parse` gives."""
+"""The fast path for JSON Lines: Arrow's parser, where it gives just what `jsonl.parse` does."""
 
 import re
 
@@ -37,7 +37,7 @@ def parse(data: bytes, first_line: int, mapper: Mapper) -> RowTable | None:
 
 
 def _object_lines(data: bytes) -> int:
-    """The number of lines, if each begins and ends with an object."""
+    """The number of lines if each begins and ends with an object, and otherwise 0."""
     view = np.frombuffer(data, np.uint8)
     ends = np.flatnonzero(view == ord("\n"))
     if not data.endswith(b"\n"):
@@ -49,13 +49,16 @@ def _object_lines(data: bytes) -> int:
 
 
 def _may_nest_deeply(line: bytes) -> bool:
-    """Arrow follows nesting by recursion, and would crash."""
+    """Whether a line may nest so deeply that Arrow, which parses by recursion, would crash."""
     outside = line.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2]
     return sum(map(b"".join(outside).count, b"[{")) > _MOST_NESTING
 
 
 def _read(data: bytes) -> pa.Table | None:
-    """With the keys of the first lines. Arrow would fill a column for each key of any line."""
+    """Parse a chunk with Arrow, or give None where that is not safe.
+
+    Only the first lines' keys are allowed: Arrow would fill a column for each key of any line.
+    """
     sample = data[: data.find(b"\n", _SAMPLE_BYTES) + 1 or None]
     if any(map(_may_nest_deeply, sample.split(b"\n"))):
         return None
@@ -71,7 +74,10 @@ def _read(data: bytes) -> pa.Table | None:
 
 
 def _widened(kind: pa.DataType) -> pa.DataType:
-    """Arrow takes some texts for dates, and what is null at first is most often text later."""
+    """The type to parse a column as: text in place of all but numbers and booleans.
+
+    Arrow takes some texts for dates, and what is null at first is most often text later.
+    """
     if pa.types.is_list(kind):
         return pa.list_(_widened(kind.value_type))
     if pa.types.is_struct(kind):
@@ -91,7 +97,10 @@ def _read_names(layout: Layout) -> list[str]:
 
 
 def _fits_every_row(layout: Layout, table: pa.Table, mapper: Mapper) -> bool:
-    """A null may be a key that its line lacks. That line could then be read by other columns."""
+    """Whether the table's layout is also the one that each line would get alone.
+
+    A null may be a key that its line lacks. That line could then be read by other columns.
+    """
     if layout.twins:
         return False
     for field, (name, *others) in layout.columns.items():

@@ -20,7 +20,7 @@ NUMBER, FAULT, RAW_HASH = "#", "!", "="
 
 
 def cut(batches: Iterable[Any], names: Sequence[str], row_noun: str = "row") -> Iterator[Chunk]:
-    """`batches` have the columns that are read, and `names` are all that the source has."""
+    """Cut batches into chunks. They have the columns to read; `names` are all of the source's."""
     tables = (
         pa.table([_as_bytes(column) for column in batch.columns], batch.schema.names)
         for batch in batches
@@ -40,7 +40,7 @@ def serialized(table: pa.Table, names: Sequence[str]) -> bytes:
 
 
 def _in_slices(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """An Arrow file may be one huge batch."""
+    """Slice tables to about half a chunk each, since an Arrow file may be one huge batch."""
     for table in tables:
         rows = max(1, table.num_rows * CHUNK_BYTES // max(1, 2 * table.nbytes))
         for start in range(0, table.num_rows, rows):
@@ -48,7 +48,7 @@ def _in_slices(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
 
 
 def _as_bytes(column: pa.Array) -> pa.Array:
-    """Text as bytes, so that one value that is not UTF-8 costs one row and not the file."""
+    """A column's values as the bytes of their text, so that bad UTF-8 costs a row, not the file."""
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     if isinstance(column.type, pa.UuidType):
@@ -65,14 +65,14 @@ def _as_bytes(column: pa.Array) -> pa.Array:
 
 
 def _number_text(number: float | None) -> str | None:
-    """pandas makes floats of a column with gaps: NaN is a gap, and 7.0 was 7."""
+    """A float as text. pandas makes floats of a column with gaps: NaN is a gap, and 7.0 was 7."""
     if number is None or math.isnan(number):
         return None
     return str(int(number)) if number.is_integer() else repr(number)
 
 
 def parse_sound(data: bytes, first_row: int, mapper: Mapper) -> RowTable | None:
-    """None if a row has a fault, or a value is not UTF-8."""
+    """Parse a chunk column by column. None if a row has a fault, or a value is not UTF-8."""
     table, layout = _opened(data, mapper)
     columns = columns_of(table)
     if FAULT in columns and are_filled(columns[FAULT]).any():

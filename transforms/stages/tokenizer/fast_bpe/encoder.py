@@ -18,7 +18,7 @@ from newsmill.transforms.stages.tokenizer.model_file import ModelType, PieceType
 
 @dataclass(frozen=True)
 class FastBpe:
-    """For one thread, as `known` changes."""
+    """A BPE encoder that caches the ids of words in `known`, and so is for one thread only."""
 
     alphabet: Alphabet
     merges: Merges
@@ -26,7 +26,7 @@ class FastBpe:
 
     @classmethod
     def of(cls, stored: bytes) -> "FastBpe | None":
-        """None for a model with anything that is not followed here."""
+        """The encoder for a stored model, or None if the model uses a feature that this lacks."""
         model = parse_model(stored)
         if (
             model.trainer.model_type != ModelType.BPE

@@ -22,8 +22,9 @@ MIXER = 0x2545F4914F6CDD1D
 
 
 class Merges(NamedTuple):
-    """`pairs` is a hash table whose rows are two ids as one key, and the id that they give.
+    """A BPE model's merges, as lookup tables for compiled code.
 
+    `pairs` is a hash table whose rows are two ids as one key, and the id that they give.
     `neighbours` has a bit for each hash of two symbols that a piece has side by side.
     """
 
@@ -66,7 +67,7 @@ def _key(left: int, right: int) -> int:
 
 @inlined
 def slot_of(key: int, size: int) -> int:
-    """Below `size`, which is a power of two."""
+    """The slot of `key` in a hash table of `size` slots, which must be a power of two."""
     return (key * MIXER >> 36) & (size - 1)
 
 
@@ -91,7 +92,7 @@ def _row_of(pairs: Integers, key: int) -> int:
 
 @inlined
 def _joined(pairs: Integers, left: int, right: int) -> int:
-    """The id that two give, or -1."""
+    """The id of the piece that two ids merge into, or -1."""
     return signed(pairs[_row_of(pairs, _key(left, right)), 1])
 
 
@@ -110,7 +111,10 @@ def _enter(joined: Integers, adjacent: Integers, pairs: Integers, neighbours: By
 def merge(
     pairs: Integers, scores: npt.NDArray[np.float32], word: Symbols, results: Symbols, length: int
 ) -> int:
-    """Join the pair with the best score, the first of equals, until none is left."""
+    """Apply BPE to `word` in place, and return its new length.
+
+    It joins the pair with the best score, the first of equals, until none is left.
+    """
     for at in range(length - 1):
         results[at] = _joined(pairs, word[at], word[at + 1])
     while True:

@@ -37,8 +37,9 @@ _NO_RULES = np.arange(255, -1, -1, dtype="<u4").tobytes()
 
 
 class Alphabet(NamedTuple):
-    """`rules` is a double-array trie, whose leaves point into `replacements`.
+    """A model's normalization rules and single characters, as lookup tables for compiled code.
 
+    `rules` is a double-array trie, whose leaves point into `replacements`.
     `ordinary` says for two bytes whether the first is a character that needs no further look.
     """
 
@@ -81,7 +82,10 @@ def alphabet_of(model: Any, pieces: list[Piece]) -> Alphabet:
 
 
 def _ordinary(rules: npt.NDArray[np.uint32], roles: Bytes) -> Flags:
-    """ASCII that has no role, is no rule, and begins none with the byte after it."""
+    """For each pair of bytes, whether the first is a character that needs no further look.
+
+    That is ASCII that has no role, is no rule, and begins none with the byte after it.
+    """
     nodes, every = rules.astype(np.int64), np.arange(256)
     children = (nodes >> 10) << ((nodes & 0x200) >> 6)
     first = children[0] ^ every
@@ -113,7 +117,7 @@ def _children(node: int) -> int:
 def _longest_rule(
     rules: npt.NDArray[np.uint32], data: Bytes, start: int, end: int
 ) -> tuple[int, int]:
-    """Where its replacement starts, or -1, and where the text goes on."""
+    """Match the longest rule at `start`: its replacement's offset or -1, and the match's end."""
     replacement, after, position = -1, start, _children(signed(rules[0]))
     while start < end:
         byte = signed(data[index(start)])

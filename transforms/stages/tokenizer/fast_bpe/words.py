@@ -32,7 +32,10 @@ _SYMBOLS_AT_A_TIME = 2 * LONGEST_WORD
 
 
 def no_known_words(slots: int = 1 << 18) -> Symbols:
-    """A slot holds the last word that had its hash: its two lengths, its symbols and its ids."""
+    """An empty cache of words and their ids.
+
+    A slot holds the last word that had its hash: its two lengths, its symbols and its ids.
+    """
     memory = np.zeros(_SLOT * (slots + 1), np.int32)
     # Most words then lie in one line of the processor's cache.
     return memory[-memory.ctypes.data // 4 % _SLOT :][: _SLOT * slots]
@@ -41,7 +44,7 @@ def no_known_words(slots: int = 1 << 18) -> Symbols:
 def ids_of(
     merges: Merges, known: Symbols, symbols: Symbols, bounds: Integers, left: Flags
 ) -> tuple[Symbols, Integers]:
-    """The ids, and each text's bounds in them. Texts that get none are added to `left`."""
+    """The merged ids, and each text's bounds in them. Texts that get none are added to `left`."""
     ids = np.empty(len(symbols) + 3 * np.count_nonzero(symbols < 0), np.int32)
     ends = np.zeros_like(bounds)
     word, results = np.zeros((2, LONGEST_WORD), np.int32)
@@ -54,7 +57,10 @@ def ids_of(
 def _cut(
     neighbours: Bytes, symbols: Symbols, start: int, end: int, stops: Integers, hashes: Integers
 ) -> int:
-    """Note where each word stops and its hash, and give their number. It has no branch to guess."""
+    """Cut symbols into words: write each one's end and hash, and return their number.
+
+    The loop has no branch for the processor to guess.
+    """
     words, last = 0, signed(symbols[start])
     digest = last
     for at in range(start + 1, end):

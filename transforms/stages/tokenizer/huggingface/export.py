@@ -53,7 +53,7 @@ def export_tokenizer(corpus: str, folder: str) -> Check:
 
 
 def load_exported(folder: str, names: Iterable[str] = ()) -> Any:
-    """From a bucket, the files with these `names` are fetched first."""
+    """Load a folder with `AutoTokenizer`. From a bucket, the files `names` are fetched first."""
     # It would advise installing PyTorch, which a tokenizer does not need.
     os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
     from transformers import AutoTokenizer
@@ -67,7 +67,7 @@ def load_exported(folder: str, names: Iterable[str] = ()) -> Any:
 
 
 def _refuse_to_replace(folder: str, files: dict[str, bytes]) -> None:
-    """A model's folder may take the files, unless it has another tokenizer."""
+    """Raise if `folder` is a file or holds another tokenizer. It may hold a model's files."""
     if storage.is_file(folder):
         raise InputError(f"--to {folder} is a file. Name a folder.")
     for name, data in files.items():
@@ -79,7 +79,7 @@ def _refuse_to_replace(folder: str, files: dict[str, bytes]) -> None:
 
 
 def _shards_to_check(shards: list[Shard]) -> tuple[str, list[Shard]]:
-    """All of `val`, or for want of it one shard of each language."""
+    """The split and shards to check on: all of `val`, or else one shard of each language."""
     if val := [each for each in shards if each.split == "val"]:
         return "val", val
     split = "train" if any(each.split == "train" for each in shards) else "test"

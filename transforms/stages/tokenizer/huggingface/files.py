@@ -65,7 +65,10 @@ def _added_tokens(model: Any) -> list[dict[str, Any]]:
 
 
 def _bpe(model: Any, unknown: int) -> Step:
-    """SentencePiece joins any two neighbours that make a piece, the best piece first."""
+    """The `model` entry of `tokenizer.json` for BPE.
+
+    SentencePiece joins any two neighbours that make a piece, the best piece first.
+    """
     ordinary = [each for each in model.pieces if each.type == PieceType.ORDINARY]
     known = {each.piece for each in ordinary}
     merges = [
@@ -109,7 +112,7 @@ def _cuts(model: Any, is_bpe: bool) -> list[Step]:
 
 
 def _inside(name: str, joined: set[str]) -> str:
-    """Matches a character of `name`: if possible, one that no piece joins to the next."""
+    """A regex for one character of `name`: if possible, one that no piece joins to the next."""
     at = next((at for at in range(len(name) - 1) if name[at : at + 2] not in joined), 0)
     before, character, after = map(re.escape, (name[:at], name[at], name[at + 1 :]))
     return f"{character}(?={after})(?<={before}{character})"

@@ -7,7 +7,7 @@ from newsmill.transforms.stages.tokenizer.recipes.trainer import run_trainer, to
 
 
 def train_bpe(words: Counts, settings: TokenizerSettings, threads: int) -> dict[int, bytes]:
-    """A smaller model only stops merging sooner, so one training serves all sizes."""
+    """A BPE model for each size, from one training: a smaller one only stops merging sooner."""
     largest = settings.vocab_sizes[-1]
     trained = run_trainer(words, settings, largest, model_type="bpe", num_threads=threads)
     if trained.size < largest:

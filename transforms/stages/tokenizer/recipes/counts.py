@@ -42,14 +42,17 @@ class Counts:
             yield batch["word"].to_pylist(), batch["count"].to_numpy()
 
     def thinned(self, size: int) -> "Counts":
-        """About `size` bytes of the words seen once, which stand for the rest, and all others."""
+        """A copy that keeps about `size` bytes of the words seen once, and all other words.
+
+        The words kept are weighted to stand for those left out.
+        """
         once = self._table.filter(pc.field("count") == 1)["word"]
         step = 1 + pc.sum(pc.binary_length(once), min_count=0).as_py() // size
         return Counts(_every(step, words, counts) for words, counts in self.batches())
 
 
 def count_words(texts: Iterable[str], settings: TokenizerSettings) -> Counts:
-    """The sample's normalized text, cut where no piece can reach across."""
+    """Count the words of the normalized sample, cut where no piece can reach across."""
     # No rule of normalization reaches across a space, so each distinct stretch needs it only once.
     stretches = Counts(_between_spaces(iter(texts)))
     normalize = normalizer(settings).Normalize

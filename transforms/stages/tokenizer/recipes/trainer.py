@@ -19,7 +19,7 @@ _ALPHABET_TOO_LARGE = re.compile(r"smaller than required_chars\. \d+ vs (\d+)")
 
 
 def run_trainer(words: Counts, settings: TokenizerSettings, size: int, **options: Any) -> Trained:
-    """A model of up to `size` pieces."""
+    """Train a SentencePiece model of up to `size` pieces."""
     # The trainer needs the memory, and does not take it from Arrow's pool.
     pa.default_memory_pool().release_unused()
     written = io.BytesIO()

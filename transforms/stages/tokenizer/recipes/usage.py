@@ -50,7 +50,10 @@ class Passage:
 def count_usage(
     model: SentencePieceProcessor, passages: Sequence[Passage], threads: int
 ) -> Numbers:
-    """Two rows by id: uses, and those that straddle. Whole numbers, so any order sums alike."""
+    """Count each id's uses (row 0), and those that straddle a word boundary (row 1).
+
+    They are whole numbers, so any order sums alike.
+    """
     pieces = model.IdToPiece(list(range(len(model))))
     sizes = np.array(
         [1 if model.IsByte(at) else len(each.encode()) for at, each in enumerate(pieces)]

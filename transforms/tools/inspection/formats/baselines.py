@@ -12,7 +12,7 @@ _WORD_OR_SIGN = re.compile(r" ?\w+| ?[^\w\s]|\s")
 
 
 class Baseline:
-    """Its vocabulary is whatever it meets."""
+    """A tokenizer made from a splitting function. Its vocabulary is whatever it meets."""
 
     algorithm = "baseline"
     special_tokens = 0
@@ -50,7 +50,7 @@ def baselines() -> dict[str, Baseline]:
 
 
 def _words(text: str) -> list[bytes]:
-    """A word or sign takes the space before it."""
+    """Split a text into words and signs, each with the space before it."""
     if has_japanese(text):
         cuts = [cut for cut in word_boundaries(text)[:-1] if not cut or text[cut - 1] != " "]
         cuts.append(len(text))

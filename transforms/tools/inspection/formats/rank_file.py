@@ -67,7 +67,7 @@ class RankFile:
         ]
 
     def extended(self, markers: Sequence[str]) -> dict[str, bytes]:
-        """As `tokenizer.json`, since a rank file cannot hold added tokens."""
+        """The files with the markers added, as `tokenizer.json`: a rank file cannot hold them."""
         from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers
 
         from newsmill.transforms.tools.inspection.formats.tokenizer_json import with_markers
@@ -90,7 +90,10 @@ class RankFile:
         return with_markers(tokenizer, markers, config)
 
     def _merges(self) -> list[tuple[str, str]]:
-        """tiktoken joins any two tokens that spell a third, those of the lowest rank first."""
+        """The BPE merges that the ranks imply.
+
+        tiktoken joins any two tokens that spell a third, those of the lowest rank first.
+        """
         ranks = self._ranks
         return [
             (as_piece(token[:cut]), as_piece(token[cut:]))

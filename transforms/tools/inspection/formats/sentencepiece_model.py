@@ -35,7 +35,7 @@ class SentencePieceModel:
         return self._tokens(text)
 
     def sampled_tokens(self, text: str, alpha: float) -> list[Token]:
-        """At random: BPE drops merges at the rate `alpha`, and Unigram is smoothed by it."""
+        """A random segmentation. BPE drops merges at rate `alpha`; Unigram is smoothed by it."""
         return self._tokens(text, enable_sampling=True, alpha=alpha, nbest_size=-1)
 
     def _tokens(self, text: str, **sampling: Any) -> list[Token]:

@@ -10,7 +10,7 @@ _BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 
 
 class Token(NamedTuple):
-    """`start` and `end` enclose the characters of the input that the token holds any part of."""
+    """One token of a text. `start` and `end` enclose each character that it holds any byte of."""
 
     id: int
     piece: str
@@ -21,7 +21,7 @@ class Token(NamedTuple):
 
     @property
     def text(self) -> str:
-        r"""What it stands for, with the bytes of a part of a character as `\xe3`."""
+        r"""The text that the token stands for, with the bytes of a cut character as `\xe3`."""
         return (
             self.piece
             if self.fallback == "unknown"
@@ -34,7 +34,7 @@ class Token(NamedTuple):
 
 
 class Tokenizer(Protocol):
-    """The spelling of a control token is encoded as any other text is."""
+    """A tokenizer of any format. It encodes the spelling of a control token as ordinary text."""
 
     algorithm: str
     vocab_size: int | None
@@ -63,7 +63,7 @@ def fallback_byte(piece: str) -> bytes | None:
 
 
 def character_spans(segments: Sequence[bytes]) -> Iterator[tuple[int, int]]:
-    r"""The characters that each of consecutive parts of a UTF-8 text reaches into.
+    r"""The span of characters that each of consecutive segments of a UTF-8 text reaches into.
 
     >>> list(character_spans([b"a\xe3\x82", b"\xbd", b"b"]))
     [(0, 2), (1, 2), (2, 3)]

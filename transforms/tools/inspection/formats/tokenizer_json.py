@@ -86,7 +86,7 @@ class TokenizerJson:
 def with_markers(
     tokenizer: Any, markers: Sequence[str], config: dict[str, Any]
 ) -> dict[str, bytes]:
-    """A folder that `AutoTokenizer` loads."""
+    """Add the markers as tokens, and give the files of a folder that `AutoTokenizer` loads."""
     # Not special, or decoding with `skip_special_tokens` would drop them.
     tokenizer.add_tokens([tokenizers.AddedToken(each, normalized=False) for each in markers])
     # Older classes rebuild their tokenizer from these lists, or from code of their own.

@@ -12,7 +12,7 @@ _NAMING = "Name each file as LANG=FILE, or like news.en.txt and news.jpn.txt."
 
 
 def read_parallel(arguments: Sequence[str]) -> dict[str, list[str]]:
-    """By language, the lines that are blank in none."""
+    """Each language's lines, without those that are blank in any language."""
     lines: dict[str, list[str]] = {}
     for lang, path in _files(arguments):
         if lang in lines:

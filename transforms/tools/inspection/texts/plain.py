@@ -40,7 +40,7 @@ def _open(path: str) -> Iterator[BinaryIO]:
 
 
 def read_lines(path: str) -> Iterator[str]:
-    """With their line ends. Only a line feed ends a line."""
+    """A UTF-8 file's lines, with their line ends. Only a line feed ends a line."""
     with _open(path) as file:
         for number, line in enumerate(file, 1):
             try:
@@ -57,7 +57,7 @@ def read_whole(path: str) -> str:
 
 
 def bare_lines(path: str) -> list[str]:
-    """Without line ends and byte-order mark."""
+    """A UTF-8 file's lines, without line ends and byte-order mark."""
     text = read_whole(path).removeprefix("\ufeff")
     return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
 

@@ -29,7 +29,7 @@ def read_texts(
     splits: Sequence[Collection[str]] = (SPLITS,),
     only_lang: str | None = None,
 ) -> Iterator[Text]:
-    """A plain file is one text, or with `by_line`, one a line.
+    """The texts that the arguments name. A plain file is one, or with `by_line`, one a line.
 
     Of a corpus, each language gives the first group of `splits` in which it has documents.
     """

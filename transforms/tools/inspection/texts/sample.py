@@ -10,7 +10,7 @@ from newsmill.transforms.tools.inspection.texts.text import Text
 
 
 class _Reservoir:
-    """The texts of the largest keys that together just reach the budget."""
+    """A sample: the texts with the largest keys that together just reach `budget` characters."""
 
     def __init__(self, budget: int) -> None:
         self._budget, self._chars = budget, 0

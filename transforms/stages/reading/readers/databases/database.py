@@ -23,7 +23,7 @@ class Column(NamedTuple):
 
 
 class Extent(NamedTuple):
-    """`ranges` are conditions that divide a table among workers."""
+    """A table's size, the SQL conditions that divide it among workers, and their snapshot."""
 
     n_bytes: int
     ranges: tuple[str, ...] = ()
@@ -34,7 +34,7 @@ class Database(Protocol):
     """A connection that cannot write. A `relation` is SQL that can follow FROM."""
 
     def tables(self) -> dict[Table, list[str]]:
-        """With their columns' names, and those first that a name without a schema means."""
+        """Each table's column names. Tables that a name without a schema means come first."""
 
     def columns(self, relation: str) -> list[Column]: ...
 
@@ -52,7 +52,7 @@ def literal(text: str) -> str:
 
 
 def text_rows(database: Database, sql: str) -> list[list[str]]:
-    """A small result whose columns are all text. A null is empty."""
+    """The rows of a small query whose columns are all text. A null becomes ""."""
     return [
         [value.decode() if isinstance(value, bytes) else value or "" for value in row]
         for batch in database.batches(sql)

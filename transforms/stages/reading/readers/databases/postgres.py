@@ -66,7 +66,10 @@ class PostgreSQL:
         return columns_of(self._link.schema(f"SELECT * FROM {relation} LIMIT 0"))
 
     def extent(self, table: Table | None) -> Extent:
-        """Ranges of the row's address, `ctid`: a key that every table has, in the disk's order."""
+        """Export a snapshot, and measure a table and divide it into ranges of `ctid`.
+
+        That is the row's address: a key that every table has, in the disk's order.
+        """
         [[snapshot]] = text_rows(self, "SELECT pg_export_snapshot()")
         if not table:
             return Extent(0, (), snapshot)

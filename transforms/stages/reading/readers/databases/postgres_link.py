@@ -105,7 +105,10 @@ class Link:
         return NewsmillError(f"{self._name} is not available: {words}\nTry again when it is up.")
 
     def _with_timeout(self, call: Callable[[], T]) -> T:
-        """A frozen server still answers keepalives, and libpq would wait for it for ever."""
+        """Run `call` on a thread, and give up on it after the timeout.
+
+        A frozen server still answers keepalives, and libpq would wait for it for ever.
+        """
         outcome: Future[T] = Future()
 
         def work() -> None:
@@ -126,7 +129,7 @@ class Link:
         return outcome.result()
 
     def close(self) -> None:
-        """At once, or else when the call that was given up on returns."""
+        """Close the connection: at once, or when a call that timed out returns."""
         self._last_call.add_done_callback(self._release)
 
     def _release(self, _: object) -> None:

@@ -27,7 +27,10 @@ _LAST_SEMICOLON = re.compile(r";\s*(?:--[^\n']*\s*)*\Z")
 
 @dataclass(frozen=True)
 class Selection:
-    """`names` are all columns of the table or query, and `label` says which it is."""
+    """One SELECT for a worker to run.
+
+    `names` are all columns of the table or query, and `label` says which it is.
+    """
 
     sql: str
     names: tuple[str, ...]
@@ -105,7 +108,7 @@ def _plan(
 
 
 def _as_text(column: Column, source: Source, settings: SourceSettings) -> str:
-    """The database knows best how to spell its own types."""
+    """SQL for a column as text, or as its bytes. The database knows best how to spell its types."""
     name = quoted(column.name)
     if column.sort == "bytes":
         return name

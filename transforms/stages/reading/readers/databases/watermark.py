@@ -76,7 +76,7 @@ def _column(
 
 
 def _seconds(text: str) -> int | None:
-    """No later than now: one row dated next year must not hide all that come before it."""
+    """A time as Unix seconds, capped at now: a row dated next year must not hide earlier ones."""
     moment = timestamp(text)
     now = datetime.now(UTC).replace(tzinfo=None)
     return None if moment is None else int((min(moment, now) - _EPOCH).total_seconds())
