@@ -7,8 +7,8 @@ from made_up_corpus import MadeUpCorpus
 def small_windows():
     """A small corpus then has many windows, and several documents in a block."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("newsmill.transforms.loader.stream._WINDOW_TOKENS", 8192)
-        patch.setattr("newsmill.transforms.loader.language._MOST_BLOCKS", 512)
+        patch.setattr("newsmill.transforms.tools.loader.stream._WINDOW_TOKENS", 8192)
+        patch.setattr("newsmill.transforms.tools.loader.language._MOST_BLOCKS", 512)
         yield
 
 
