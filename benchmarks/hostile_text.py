@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from newsmill.transforms.text.composition.compose import clean_article
+from newsmill.transforms.text.articles import clean_article
 from newsmill.transforms.text.fold import fold
 
 Fields = tuple[str, str, str]
@@ -77,7 +77,7 @@ INPUTS: dict[str, Callable[[int], Fields]] = {
 def cpu_seconds(fields: Fields) -> float:
     gc.collect()
     start = time.process_time()
-    fold(clean_article(*fields).text)
+    fold(clean_article(*fields))
     return time.process_time() - start
 
 

@@ -10,26 +10,27 @@ import tracemalloc
 import numpy as np
 import pyarrow as pa
 
-from newsmill.transforms.work.delivery import Balance
+from newsmill.transforms.work.delivery import Deliveries
 from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.slices import read_slices, write_slices
-from newsmill.transforms.work.units import Step, route
+from newsmill.transforms.work.partitions import Routed
+from newsmill.transforms.work.slices import read_slices
+from newsmill.transforms.work.units import Step, do_shuffled_unit
 
-BUCKETS = 4000
+PARTITIONS = 4000
 
 
 def main(folder: str) -> None:
-    rows = np.arange(BUCKETS)
-    table = pa.table({"key": rows, "place": rows})
-    work, balance = WorkFolder(folder), Balance(f"{folder}/balance")
-    scatter = Step(work, "scatter", lambda *_: write_slices(f"{folder}/keys", table, rows), None)
+    rows = np.arange(PARTITIONS)
+    routed = Routed(pa.table({"key": rows, "row_id": rows}), rows)
+    scatter = Step(WorkFolder(folder), "scatter", lambda _: routed, None)
+    deliveries = Deliveries(f"{folder}/deliveries")
     start = time.process_time()
-    for _, each in route((0, None), scatter, balance):
+    for _, each in do_shuffled_unit((0, None), scatter, deliveries):
         read_slices([each])
-    print(f"{(time.process_time() - start) / BUCKETS * 1e6:.0f} µs of CPU a slice")
+    print(f"{(time.process_time() - start) / PARTITIONS * 1e6:.0f} µs of CPU a slice")
     tracemalloc.start()
-    routed = route((0, None), scatter, balance)
-    print(f"{tracemalloc.get_traced_memory()[0] / len(routed):.0f} bytes of memory a reference")
+    given = do_shuffled_unit((0, None), scatter, deliveries)
+    print(f"{tracemalloc.get_traced_memory()[0] / len(given):.0f} bytes of memory a reference")
 
 
 if __name__ == "__main__":

@@ -17,10 +17,10 @@ from postgres_against_parquet import running_server, typed_articles
 from pyarrow import csv
 
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.stages.reading.chunk_files import cut_source, read_plan
+from newsmill.transforms.stages.reading.chunk_files import cut_source
 from newsmill.transforms.stages.reading.discover import discover
 from newsmill.transforms.stages.reading.records import identified
-from newsmill.transforms.work.folder import WorkFolder
+from newsmill.transforms.stages.reading.units import read_plan
 
 
 def write_files(table: pa.Table, folder: str) -> dict[str, str]:
@@ -43,11 +43,9 @@ def measured(source: str) -> tuple[float, float, set[str]]:
     with tempfile.TemporaryDirectory() as folder:
         start = time.process_time()
         with read_plan(discover([source], folder, settings), settings, {}) as plan:
-            cut = [
-                cut_source(WorkFolder(folder), settings, *unit) for unit in enumerate(plan.units)
-            ]
+            cut = [cut_source(folder, settings, *unit) for unit in enumerate(plan.units)]
         middle = time.process_time()
-        ids = [identified([piece.rows()])["doc_id"] for pieces in cut for piece in pieces]
+        ids = [identified([file.rows()])["doc_id"] for files in cut for file in files]
         return (
             middle - start,
             time.process_time() - middle,

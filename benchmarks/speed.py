@@ -28,7 +28,7 @@ from tenfold import articles, make_larger
 
 from newsmill.flows.engine.cores import usable_cores
 from newsmill.transforms.corpus.manifest import read_manifest
-from newsmill.transforms.stages.reading.columns import TEXT_FIELDS
+from newsmill.transforms.text import TEXT_FIELDS
 
 NEWSMILL = Path(sys.executable).with_name("newsmill")
 DATATROVE = ["datatrove[io,processing]==0.10.1", "tokenizers==0.23.3", "orjson", "spacy"]

@@ -17,7 +17,7 @@ import psutil
 
 SECONDS_BETWEEN_LOOKS = 0.5
 NEWSMILL = Path(sys.executable).with_name("newsmill")
-PEAKS = ("all MB", "driver MB", "largest other MB", "work MB", "ledger MB")
+PEAKS = ("all MB", "driver MB", "largest other MB", "work MB")
 
 
 def cpu_seconds(driver: psutil.Process) -> Counter[str]:
@@ -47,7 +47,6 @@ def look(driver: psutil.Process, work: Path) -> tuple[float, ...]:
         resident[0],
         max(resident[1:], default=0),
         megabytes(work),
-        megabytes(work / "run" / "ledger"),
     )
 
 

@@ -21,8 +21,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from newsmill.transforms.stages.reading.columns import TEXT_FIELDS
-from newsmill.transforms.text.composition.compose import ENDING_CUE
+from newsmill.transforms.text import TEXT_FIELDS
+from newsmill.transforms.text.rules import RULES
 
 _STAYS = (
     r"<[^<>]*+>|&lt;.{1,2000}?&gt;|&#?\w+;|https?://\S+|［＃[^］]*+］|【[^】]*+】|青空文庫作成ファイル"
@@ -30,7 +30,8 @@ _STAYS = (
 )
 _WORD = r"[A-Za-zÀ-ÖØ-öø-ÿ]{3,}+|[一-鿿]++|[ァ-ヶー]{2,}+"
 # Splitting by it leaves the words at every third place.
-_SPLIT = re.compile(f"({_STAYS}|{ENDING_CUE})|({_WORD})")
+_CUES = "|".join(rule.cue for rule in RULES if rule.cue)
+_SPLIT = re.compile(f"({_STAYS}|{_CUES})|({_WORD})")
 
 
 def articles(file: Path) -> Iterator[dict]:

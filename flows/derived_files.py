@@ -7,7 +7,7 @@ from newsmill.transforms.corpus.manifest import Manifest
 from newsmill.transforms.work.staging import CorpusFolder
 
 
-def write_companions(folder: CorpusFolder, progress: Progress, manifest: Manifest) -> None:
+def write_derived_files(folder: CorpusFolder, progress: Progress, manifest: Manifest) -> None:
     write_views(folder.root, manifest)
     try:
         write_report(folder.root)

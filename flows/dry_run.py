@@ -1,52 +1,60 @@
-"""`newsmill run --dry-run`: what would be read, from a look at the start of each source."""
+"""`newsmill run --dry-run`: what a run would make of the first rows of each source."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from typing import Any
 
 from rich.filesize import decimal
 
 from newsmill.sql.output import printable
-from newsmill.transforms.settings import Settings
+from newsmill.transforms.base.columns.texts import whole
+from newsmill.transforms.corpus import reasons
+from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.stages.cleaning.drafts import Cleaner, RowCounts
+from newsmill.transforms.stages.cleaning.samples import Samples
+from newsmill.transforms.stages.finishing.articles import Finisher
 from newsmill.transforms.stages.reading.chunk_files import date_order, rows_of
-from newsmill.transforms.stages.reading.columns import FIELDS, TEXT_FIELDS
-from newsmill.transforms.stages.reading.counts import SourceCounts, checked_total, listed
+from newsmill.transforms.stages.reading.columns import FIELDS
+from newsmill.transforms.stages.reading.counts import checked_total, listed
 from newsmill.transforms.stages.reading.discover import Source, Sources
-from newsmill.transforms.stages.reading.records import Record, each_record
+from newsmill.transforms.stages.reading.records import origin
 from newsmill.transforms.stages.reading.row_table import RowTable
 from newsmill.transforms.stages.reading.units import Unit, chunks, read_plan
-from newsmill.transforms.text.composition.compose import clean_article
+from newsmill.transforms.stages.steps import ActiveSteps
+from newsmill.transforms.text import TEXT_FIELDS
 
 _MOST_SOURCES = 20
 _MOST_ROWS = 1_000
 _ARTICLES = 4
 _EXCERPT = 300
 
+Row = dict[str, Any]
+
 
 @dataclass
 class _Look:
-    """What the first rows of one source showed."""
+    """What the first rows of one source showed. A row that was cleaned has its `cleaned` text."""
 
     source: Source
     about: str
-    tally: SourceCounts = field(default_factory=SourceCounts)
     columns: dict[str, dict[str, None]] = field(default_factory=dict)
-    records: list[tuple[str, Record]] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
 
 
-def dry_run(sources: Sources, settings: Settings) -> str:
-    """Refuses what a run would refuse in those rows, and writes nothing."""
-    reading = settings.source
+def dry_run(sources: Sources, change: Change) -> str:
+    """Describe those rows, or refuse what a run would refuse in them. Writes nothing."""
+    reading, steps, counts = change.settings.source, ActiveSteps.of(change), RowCounts()
     with read_plan(sources, reading, {}) as plan:
         units: dict[Source, list[Unit]] = {source: [] for source in sources.found}
         for unit in plan.units:
             units[unit.source].append(unit)
-        looks = [_look(units[source], reading) for source in _some(sources.found)]
+        looks = [_look(units[source], change, steps, counts) for source in _some(sources.found)]
     # A column that is mapped may be in one of the sources that were not opened.
     check = reading if len(looks) == len(units) else reading.model_copy(update={"columns": {}})
-    total = checked_total([{look.source.name: look.tally for look in looks}], check)
+    total = checked_total([counts.by_source], check)
     kinds = Counter(source.kind for source in sources.found)
     n_bytes = sum(unit.n_bytes for unit in plan.units)
     size = f"{decimal(n_bytes)} as stored" if n_bytes else "of unknown size"
@@ -56,33 +64,54 @@ def dry_run(sources: Sources, settings: Settings) -> str:
         lines.append(f"  and {len(units) - len(looks):,} more, which were not opened")
     if sources.passed_over:
         lines.append(f"Files that would not be read: {listed(sources.passed_over)}.")
-    lines += [*_columns(looks), *_articles(looks), "", f"In the first {total.rows:,} rows"]
-    languages = Counter(record.lang for look in looks for _, record in look.records)
-    counts = ", ".join(f"{lang} {count:,}" for lang, count in languages.most_common(12))
-    lines += [f"  {line}" for line in (f"Languages: {counts or 'none'}.", *total.warnings())]
+    rows = [row for look in looks for row in look.rows]
+    articles = [row for row in rows if "cleaned" in row]
+    lines += [*_columns(looks), *_examples(articles), "", f"In the first {total.rows:,} rows"]
+    languages = Counter(row["lang"] for row in articles).most_common(12)
+    found = [f"Languages: {', '.join(f'{lang} {n:,}' for lang, n in languages) or 'none'}."]
+    lines += [f"  {line}" for line in (*found, *_effects(rows), *total.warnings())]
+    if left_off := steps.left_off + change.left_off:
+        lines += ["", f"Off for this corpus, which is older: {', '.join(left_off)}."]
     return "\n".join(map(printable, [*lines, "", "Nothing was written."]))
 
 
 def _some(found: list[Source]) -> list[Source]:
-    """One of each kind, and the others spread evenly."""
+    """The sources to open: one of each kind, and the others spread evenly."""
     chosen = {source.kind: source for source in reversed(found)}.values()
     spread = found[:: -(-len(found) // _MOST_SOURCES)] if found else []
     some = list(dict.fromkeys([*chosen, *spread]))[:_MOST_SOURCES]
     return sorted(some, key=lambda source: source.name)
 
 
-def _look(units: list[Unit], settings: SourceSettings) -> _Look:
+def _look(units: list[Unit], change: Change, steps: ActiveSteps, counts: RowCounts) -> _Look:
     source, selection = units[0].source, units[0].selection
     size = sum(unit.n_bytes for unit in units)
     facts = [source.kind, selection and selection.label, size and decimal(size)]
     look = _Look(source, ", ".join(str(fact) for fact in facts if fact))
-    if rows := _first_rows(units, settings):
-        found = each_record(rows, settings, look.tally)
-        look.records = [(place, each) for place, each in found if isinstance(each, Record)]
+    if rows := _first_rows(units, change.settings.source):
+        look.rows = _as_a_run_would(rows, change, steps, counts)
         for layout in rows.layouts:
             for name, columns in layout.columns.items():
                 look.columns.setdefault(name, {}).update(dict.fromkeys(columns))
     return look
+
+
+def _as_a_run_would(
+    rows: RowTable, change: Change, steps: ActiveSteps, counts: RowCounts
+) -> list[Row]:
+    """The rows after all steps but the passes, which need the whole corpus."""
+    batch = Cleaner(change.settings, steps).clean([rows], counts, Samples())
+    finisher = Finisher(change.settings, steps, change.run, change.rebuild)
+    articles = finisher.finish(batch.drafts, whole(batch.drafts["text"]))
+    rules: dict[str, dict[str, None]] = defaultdict(dict)
+    for edit in batch.edits.to_pylist():
+        rules[edit["doc_id"]][edit["rule"]] = None
+    records: list[Row] = batch.records.to_pylist()
+    outcomes = articles.select(["text", "reason", "detail"]).rename_columns({"text": "cleaned"})
+    cleaned = [row for row in records if not row["reason"]]
+    for row, outcome in zip(cleaned, outcomes.to_pylist(), strict=True):
+        row.update(outcome, rules=list(rules[row["doc_id"]]))
+    return records
 
 
 def _first_rows(units: list[Unit], settings: SourceSettings) -> RowTable | None:
@@ -108,24 +137,40 @@ def _columns(looks: list[_Look]) -> Iterator[str]:
         yield from (f"  {name:<12} {column}" for name, column in zip(FIELDS, mapping, strict=True))
 
 
-def _articles(looks: list[_Look]) -> Iterator[str]:
-    """Languages take turns, and in each an article with markup comes first."""
-    by_language: dict[str, list[tuple[str, Record]]] = {}
-    for look in looks:
-        for place, record in look.records:
-            by_language.setdefault(record.lang, []).append((place, record))
-    turns: list[tuple[int, tuple[str, Record]]] = []
+def _examples(articles: list[Row]) -> Iterator[str]:
+    """A few articles before and after. Languages take turns, and markup comes first."""
+    by_language = defaultdict(list)
+    for row in articles:
+        by_language[row["lang"]].append(row)
+    turns: list[tuple[int, Row]] = []
     for found in sorted(by_language.values(), key=len, reverse=True):
-        found.sort(key=lambda each: "</" not in each[1].description + each[1].content)
+        found.sort(key=lambda row: "</" not in row["description"] + row["content"])
         turns += enumerate(found[:_ARTICLES])
-    for _, (place, record) in sorted(turns, key=lambda turn: turn[0])[:_ARTICLES]:
-        raw = (record.title, record.description, record.content)
+    for _, row in sorted(turns, key=lambda turn: turn[0])[:_ARTICLES]:
+        shown = {name: _excerpt(row[name]) for name in TEXT_FIELDS} | {
+            "cleaned": _excerpt(row["cleaned"]) or "(empty, so dropped)",
+            "rules": ", ".join(row["rules"]),
+            "dropped as": row["cleaned"] and row["reason"] and _label(row),
+        }
         yield ""
-        yield f"{place} ({record.lang}, {record.published or 'no date'})"
-        for name, text in zip(TEXT_FIELDS, raw, strict=True):
-            if text:
-                yield f"  {name:<12} {_excerpt(text)}"
-        yield f"  {'cleaned':<12} {_excerpt(clean_article(*raw).text) or '(empty, so dropped)'}"
+        yield f"{origin(row)} ({row['lang']}, {row['published'] or 'no date'})"
+        yield from (f"  {name:<12} {value}" for name, value in shown.items() if value)
+
+
+def _effects(rows: list[Row]) -> Iterator[str]:
+    """A line for each rule that changed some rows, and for each reason that drops some."""
+    found = defaultdict(list)
+    for row in rows:
+        for rule in row.get("rules", ()):
+            found[f"Changed by the rule {rule}"].append(row)
+        if row["reason"]:
+            found[f"Dropped as {_label(row)}"].append(row)
+    for effect, affected in sorted(found.items()):
+        yield f"{effect}: {len(affected):,}, such as {origin(affected[0])}."
+
+
+def _label(row: Row) -> str:
+    return reasons.label(row["reason"], row["detail"])
 
 
 def _excerpt(text: str) -> str:

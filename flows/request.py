@@ -1,4 +1,4 @@
-"""What a run is asked to do, checked before any work starts. Claiming checks the folder."""
+"""What a run is asked to do, checked before any work starts. Locking checks the folder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from newsmill.transforms.work.staging import CorpusFolder
 
 @dataclass(frozen=True)
 class Options:
-    """As the command line gives them."""
+    """The arguments of a run, as the command line gives them."""
 
     sources: Sequence[str]
     out: str
@@ -33,6 +33,8 @@ class Options:
 
 @dataclass(frozen=True)
 class Request:
+    """The arguments of a run, checked, with its sources found and its model read."""
+
     sources: Sources
     folder: CorpusFolder
     settings: Settings

@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from newsmill.flows.derived_files import write_companions
+from newsmill.flows.derived_files import write_derived_files
 from newsmill.flows.engine.fork_server import warm_up
 from newsmill.flows.orchestration import set_environment
 from newsmill.flows.orchestration.order import Order
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
 from newsmill.transforms.base import storage
-from newsmill.transforms.corpus.change import Change, check_complete, plan_change
+from newsmill.transforms.corpus.change import Change, check_allowed, plan_change
+from newsmill.transforms.corpus.files import check_complete
 from newsmill.transforms.errors import Busy, InputError
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.publishing.lock import claimed
@@ -24,16 +25,18 @@ from newsmill.transforms.work.staging import CorpusFolder
 
 
 def run(request: Request, *, with_prefect: bool) -> str:
-    """Build or extend the corpus, and give the summary."""
+    """Build or extend the corpus, and return the summary."""
     progress = Progress()
     with prepared(request, progress) as change:
         start_workers_parent()
         # Imported only now, while the workers' parent imports Beam on another core.
+        from newsmill.flows.running import StageCaller
         from newsmill.flows.stages import all_stages
         from newsmill.flows.summary import as_text, summary
 
         if not with_prefect:
-            return as_text(summary(request.folder, all_stages(request, change, progress)))
+            outcome = all_stages(request, change, StageCaller(progress))
+            return as_text(summary(request.folder, outcome))
         set_environment()
         from newsmill.flows.orchestration.flow import run_as_flow
 
@@ -41,7 +44,7 @@ def run(request: Request, *, with_prefect: bool) -> str:
 
 
 def run_on_schedule(order: Order, cron: str, zone: str | None) -> None:
-    """All that a run would refuse is refused now, before a server starts."""
+    """`newsmill serve`. What a run would refuse is refused now, before a server starts."""
     request = order.request()
     with suppress(Busy), prepared(request, Progress()):
         pass
@@ -58,39 +61,38 @@ def start_workers_parent() -> None:
     logging.getLogger().addHandler(logging.NullHandler())
 
 
-def preview(arguments: Sequence[str], out: str | None, settings: Settings) -> str:
-    """`--dry-run`, which needs no folder."""
+def preview(arguments: Sequence[str], out: str | None, settings: Settings, rebuild: bool) -> str:
+    """`--dry-run`. It needs no folder, but shows what a run would do to a corpus that is named."""
     from newsmill.flows.dry_run import dry_run
 
-    sources = discover(arguments, storage.absolute(out) if out else os.devnull, settings.source)
+    root = storage.absolute(out) if out else os.devnull
+    sources = discover(arguments, root, settings.source)
     if not sources.names:
         raise InputError("Name the articles: newsmill run SOURCE... --dry-run")
-    return dry_run(sources, settings)
+    change = plan_change(root, settings, rebuild=rebuild, retrain=False) if out else None
+    return dry_run(sources, change or Change(None, settings))
 
 
 @contextmanager
 def prepared(request: Request, progress: Progress) -> Iterator[Change]:
-    """Hold the folder, and give what the run will do to it."""
+    """Lock the folder, and plan what the run will do to it."""
     folder = request.folder
     with held(folder, progress):
         change = plan_change(
-            folder,
-            request.settings,
-            request.given_model,
-            rebuild=request.rebuild,
-            retrain=request.retrain,
+            folder.root, request.settings, rebuild=request.rebuild, retrain=request.retrain
         )
+        check_allowed(folder.root, change, request.given_model)
         if not request.given_model and (change.retrain or not change.base):
             check_recipes(change.settings.tokenizer)
         if change.base:
-            check_complete(folder, change.base)
+            check_complete(folder.root, change.base)
         yield change
 
 
 @contextmanager
 def held(folder: CorpusFolder, progress: Progress) -> Iterator[None]:
-    """Claim the folder, and leave no version in it half published."""
+    """Lock the folder, and leave no version in it half published."""
     with claimed(folder):
-        if manifest := finish_publishing(folder, partial(write_companions, folder, progress)):
+        if manifest := finish_publishing(folder, partial(write_derived_files, folder, progress)):
             progress.say(f"Finished publishing run {manifest.version}, which was interrupted.")
         yield

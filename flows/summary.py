@@ -5,13 +5,16 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from importlib.resources import files
 
-from newsmill.flows.stages import NothingNew
+from duckdb import DuckDBPyConnection
+
+from newsmill.flows.running import NothingNew
 from newsmill.sql.connection import open_corpus
+from newsmill.sql.effects import drops_since, edits_since
 from newsmill.sql.output import printable, text_table
+from newsmill.transforms.corpus.comparison import read_comparison
 from newsmill.transforms.corpus.manifest import Manifest, RunRecord
+from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.corpus.splits import SPLITS
-from newsmill.transforms.stages.tokenizer.adopt import read_comparison
-from newsmill.transforms.stages.tokenizer.compare import Comparison
 from newsmill.transforms.work.staging import CorpusFolder
 
 _SUPERSEDED = (
@@ -43,9 +46,11 @@ def summary(folder: CorpusFolder, outcome: Manifest | NothingNew) -> list[Sectio
         run = outcome.runs[-1]
         is_new = outcome.tokenizer.run == run.run
         seconds = [[stage, f"{taken:.1f}"] for stage, taken in run.seconds.items()]
+        with open_corpus(folder.root, outcome) as db:
+            effects = [_rows(db, outcome), *_rules(db, run)]
         sections = [
-            _rows(run, _rebuild_gain(folder, outcome) if "later_version" in run.dropped else []),
-            _tokenizer(read_comparison(folder, outcome.tokenizer)) if is_new else _fit(run),
+            *effects,
+            _tokenizer(folder.path(outcome.tokenizer.comparison.path)) if is_new else _fit(run),
             _corpus(outcome),
             Section("Time", ["stage", "seconds"], seconds),
         ]
@@ -53,18 +58,25 @@ def summary(folder: CorpusFolder, outcome: Manifest | NothingNew) -> list[Sectio
     return [*sections, Section("Warnings", notes=warnings)] if warnings else sections
 
 
-def _rows(run: RunRecord, notes: list[str]) -> Section:
+def _rows(db: DuckDBPyConnection, manifest: Manifest) -> Section:
+    run = manifest.runs[-1]
     passed = {"already seen": run.already_seen, "held back": run.held_back}
     counts = {"read": run.rows_in} | {name: count for name, count in passed.items() if count}
-    counts |= {"kept": run.kept} | {f"dropped: {why}": count for why, count in run.dropped.items()}
+    drops = {f"dropped: {kind.label}": n.total() for kind, n in drops_since(db, run.run).items()}
+    counts |= {"kept": run.kept} | drops
+    notes = _rebuild_gain(db, manifest) if Reason.LATER_VERSION in run.dropped else []
     rows = [[name, f"{n:,}", f"{n / max(1, run.rows_in):.1%}"] for name, n in counts.items()]
     return Section("Rows", ["rows", "count", "share"], rows, notes)
 
 
-def _rebuild_gain(folder: CorpusFolder, manifest: Manifest) -> list[str]:
-    with open_corpus(folder.root, manifest) as db:
-        query = files("newsmill.sql").joinpath("later_versions.sql").read_text("utf-8")
-        [(documents, chars)] = db.sql(query).fetchall()
+def _rules(db: DuckDBPyConnection, run: RunRecord) -> list[Section]:
+    rows = [[rule, f"{n:,}", f"{chars:,}"] for rule, n, chars in edits_since(db, run.run)]
+    return [Section("Rules", ["rule", "articles", "characters removed"], rows)] if rows else []
+
+
+def _rebuild_gain(db: DuckDBPyConnection, manifest: Manifest) -> list[str]:
+    query = files("newsmill.sql").joinpath("later_versions.sql").read_text("utf-8")
+    [(documents, chars)] = db.sql(query).fetchall()
     share = chars / sum(shard.n_chars for shard in manifest.shards)
     return [
         f"A rebuild would gain {chars:,} characters ({share:.2%} of the corpus) "
@@ -87,7 +99,8 @@ def _fit(run: RunRecord) -> Section:
     return Section("Encoded in this run", header, rows)
 
 
-def _tokenizer(comparison: Comparison) -> Section:
+def _tokenizer(comparison_path: str) -> Section:
+    comparison = read_comparison(comparison_path)
     languages = sorted({each.lang for each in comparison.measures})
     rows = [
         [

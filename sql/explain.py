@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from newsmill.sql.connection import open_corpus
 from newsmill.sql.output import printable
 from newsmill.transforms.base import storage
+from newsmill.transforms.corpus import reasons
 from newsmill.transforms.corpus.manifest import Manifest, read_manifest
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.text.links import canonical_link
@@ -21,21 +22,11 @@ COLUMNS = (
     *("fate", "doc_id", "id", "link", "lang", "feed", "run", "n_chars"),
     *("split", "shard", "row", "copies_dropped", "n_tokens", "text", "input_ids", "pieces"),
     *("reason", "detail", "duplicate_of", "kept_id", "kept_link", "kept_split", "kept_title"),
+    "rules",
 )
 
 _SHOWN_CHARACTERS = 400
 _SHOWN_TOKENS = 24
-_WHY = {
-    "empty": "no text was left after cleaning",
-    "malformed": "the row could not be read",
-    "too_long": "it is above the size limit",
-    "language": "its language is not among those asked for",
-    "duplicate_link": "another version of the story under its link was preferred",
-    "later_version": "an earlier version under its link was already published",
-    "duplicate_text": "another article has the same text",
-    "near_duplicate": "another article has nearly the same text",
-    "split_leak": "a similar article is in another split",
-}
 
 _LINKS = """
 SELECT link FROM documents WHERE contains(lower(link), $host)
@@ -54,16 +45,23 @@ FROM (FROM dropped WHERE {_MATCHES}) AS copy
 LEFT JOIN documents AS kept ON kept.doc_id = copy.duplicate_of
 ORDER BY copy.run, copy.doc_id
 """
+_RULES = """
+SELECT doc_id, string_agg(format('{} ({:+} characters)', rule, -removed_chars), ', ' ORDER BY rule)
+FROM (SELECT DISTINCT * FROM edits WHERE doc_id IN $doc_ids::VARCHAR[])
+GROUP BY doc_id
+"""
 
 
 def fates(root: str, key: str) -> list[Fate]:
-    """Of each row with this `doc_id`, source's id or link, however the link is spelled."""
+    """What became of each row with this `doc_id`, source's id, or link in any spelling."""
     manifest = read_manifest(root)
     with open_corpus(root, manifest) as db:
         asked = {"key": key, "links": _spellings(db, key)}
         kept, dropped = (
             db.sql(query, params=asked).to_arrow_table().to_pylist() for query in (_KEPT, _DROPPED)
         )
+        doc_ids = [fate["doc_id"] for fate in kept + dropped]
+        rules = dict(db.execute(_RULES, {"doc_ids": doc_ids}).fetchall())
         pieces = db.sql("SELECT piece FROM vocab ORDER BY id").to_arrow_table()["piece"]
     if not kept and not dropped:
         raise InputError(
@@ -74,6 +72,8 @@ def fates(root: str, key: str) -> list[Fate]:
     for fate in kept:
         fate |= stored[fate["doc_id"]]
         fate["pieces"] = pieces.take(pa.array(fate["input_ids"], pa.int64())).to_pylist()
+    for fate in kept + dropped:
+        fate["rules"] = rules.get(fate["doc_id"])
     return [{name: fate.get(name) for name in COLUMNS} for fate in kept + dropped]
 
 
@@ -88,7 +88,8 @@ def as_text(fate: Fate) -> str:
             first = " ".join(map(str, fate[name][:_SHOWN_TOKENS]))
             shown[name] = first + " …" * (fate["n_tokens"] > _SHOWN_TOKENS)
     else:
-        heading = f"Dropped as {fate['reason']}: {_WHY[fate['reason']]}."
+        label = printable(reasons.label(fate["reason"], fate["detail"]))
+        heading = f"Dropped as {label}: {reasons.why(fate['reason'])}."
     lines = (f"  {name:<15}{printable(str(value))}" for name, value in shown.items())
     return "\n".join([heading, *lines])
 
@@ -118,6 +119,6 @@ def _stored(root: str, manifest: Manifest, kept: list[Fate]) -> Iterator[tuple[s
                 for row in pc.indices_nonzero(pc.is_in(doc_ids, wanted)).to_pylist():
                     text = documents.read_row_group(group, ["text"])["text"][row].as_py()
                     ids = pa.ipc.open_file(ids_file).get_batch(group)["input_ids"][row].as_py()
-                    place = {"shard": shard.ids.path, "row": start + row}
-                    yield doc_ids[row].as_py(), place | {"text": text, "input_ids": ids}
+                    location = {"shard": shard.ids.path, "row": start + row}
+                    yield doc_ids[row].as_py(), location | {"text": text, "input_ids": ids}
                 start += len(doc_ids)

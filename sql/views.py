@@ -4,10 +4,14 @@ import glob
 from collections.abc import Iterable
 from importlib.resources import files
 
+import duckdb
+import pyarrow as pa
 from pydantic_core import to_json
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import File, Manifest
+from newsmill.transforms.corpus.schemas import optional_columns
+from newsmill.transforms.corpus.tables import TABLES
 
 VIEWS = "views.sql"
 
@@ -28,9 +32,12 @@ def write_views(root: str, manifest: Manifest) -> None:
 
 
 def view_definitions(manifest: Manifest, prefix: str, *, with_ids: bool) -> str:
-    paths = {
-        name: _list(literal(glob.escape(prefix + entry.path)) for entry in entries)
-        for name, entries in parquet_files(manifest).items()
+    stored, optional = parquet_files(manifest), optional_columns(manifest.shards)
+    relations = {
+        table.name: _no_rows(table.schema) for table in TABLES if table.name not in stored
+    } | {
+        name: _parquet(prefix, entries, by_name=name == "documents" and bool(optional))
+        for name, entries in stored.items()
     }
     shards = _list(
         f"({literal(prefix + shard.ids.path)}, {literal(shard.split)}, {literal(shard.lang)}, "
@@ -39,9 +46,13 @@ def view_definitions(manifest: Manifest, prefix: str, *, with_ids: bool) -> str:
     )
     runs = _list(literal(to_json(run).decode()) for run in manifest.runs)
     template = files("newsmill.sql").joinpath(VIEWS).read_text("utf-8")
-    return template.format(
-        **paths, shards=shards, runs=runs, input_ids=_INPUT_IDS if with_ids else ""
-    )
+    blanks = {
+        "shards": shards,
+        "runs": runs,
+        "input_ids": _INPUT_IDS if with_ids else "",
+        "optional_columns": "".join(f", {_quoted(column.name)}" for column in optional),
+    }
+    return template.format_map(relations | blanks)
 
 
 def parquet_files(manifest: Manifest) -> dict[str, list[File]]:
@@ -55,6 +66,26 @@ def parquet_files(manifest: Manifest) -> dict[str, list[File]]:
 def literal(text: str) -> str:
     """Text as an SQL constant, for the places where DuckDB takes no parameter."""
     return "'" + text.replace("'", "''") + "'"
+
+
+def _parquet(prefix: str, entries: list[File], *, by_name: bool) -> str:
+    """The rows of these files. Matching columns `by_name` opens all files, and so is not free."""
+    paths = _list(literal(glob.escape(prefix + entry.path)) for entry in entries)
+    return f"read_parquet({paths}, hive_partitioning = false{', union_by_name = true' * by_name})"
+
+
+def _no_rows(schema: pa.Schema) -> str:
+    """What stands for a table that the corpus is older than."""
+    with duckdb.connect() as db:
+        types = db.from_arrow(schema.empty_table()).types
+    nulls = (
+        f"NULL::{kind} AS {_quoted(name)}" for name, kind in zip(schema.names, types, strict=True)
+    )
+    return f"(SELECT {', '.join(nulls)} WHERE false)"
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
 
 
 def _list(items: Iterable[str]) -> str:

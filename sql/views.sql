@@ -1,21 +1,24 @@
 CREATE OR REPLACE VIEW documents AS
 SELECT doc_id, id, link, lang, feed, published, split, n_chars, n_tokens, text,
-       {input_ids}run, title
-FROM read_parquet({documents}, hive_partitioning = false);
+       {input_ids}run, title{optional_columns}
+FROM {documents};
 
 CREATE OR REPLACE VIEW dropped AS
 SELECT doc_id, id, link, lang, feed, reason, duplicate_of, detail, run, n_chars
-FROM read_parquet({dropped}, hive_partitioning = false);
+FROM {dropped};
 
 CREATE OR REPLACE VIEW cleaning AS
-FROM read_parquet({cleaning}, hive_partitioning = false);
+FROM {cleaning};
 
 CREATE OR REPLACE VIEW boilerplate AS
-FROM read_parquet({boilerplate}, hive_partitioning = false);
+FROM {boilerplate};
+
+CREATE OR REPLACE VIEW edits AS
+FROM {edits};
 
 CREATE OR REPLACE VIEW vocab AS
 SELECT id, piece, score, kind
-FROM read_parquet({vocab}, hive_partitioning = false);
+FROM {vocab};
 
 CREATE OR REPLACE VIEW shards AS
 SELECT unnest(shard)

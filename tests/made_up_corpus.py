@@ -10,7 +10,8 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus import manifest as stored
-from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, TABLES, VOCAB, shard_schema
+from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, VOCAB, shard_schema
+from newsmill.transforms.corpus.tables import TABLES
 from newsmill.transforms.stages.tokenizer.vocab import vocab_table
 from newsmill.transforms.work.staging import CorpusFolder
 
@@ -56,7 +57,7 @@ class MadeUpCorpus:
         )
         self._tables = {
             name: [self._folder.write_parquet(f"tables/{name}.parquet", schema, [])]
-            for name, schema in TABLES.items()
+            for name, schema in TABLES
         }
 
     def add(self, lang, count, *, split="train", longest=40):

@@ -1,24 +1,26 @@
 """Reading sources in process, as far as a run does before it cleans."""
 
 import tempfile
-from collections import defaultdict
+from types import SimpleNamespace
 from typing import NamedTuple
 
+from newsmill.transforms.settings import Settings
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.stages.reading.chunk_files import cut_source, read_plan
+from newsmill.transforms.stages.cleaning.drafts import Cleaner, RowCounts
+from newsmill.transforms.stages.reading.chunk_files import cut_source
 from newsmill.transforms.stages.reading.columns import FIELDS
-from newsmill.transforms.stages.reading.counts import SourceCounts, checked_total
+from newsmill.transforms.stages.reading.counts import checked_total
 from newsmill.transforms.stages.reading.discover import discover
-from newsmill.transforms.stages.reading.records import Record, each_record
 from newsmill.transforms.stages.reading.rows import Row
-from newsmill.transforms.work.folder import WorkFolder
+from newsmill.transforms.stages.reading.units import read_plan
+from newsmill.transforms.stages.steps import ActiveSteps
 
 
 class Read(NamedTuple):
-    pieces: list
+    chunks: list
     rows: list
     results: list
-    tallies: dict
+    by_source: dict
     settings: SourceSettings
     watermarks: dict
 
@@ -28,7 +30,7 @@ class Read(NamedTuple):
 
     @property
     def records(self):
-        return [result for result in self.results if isinstance(result, Record)]
+        return [result for result in self.results if not result.reason]
 
     @property
     def titles(self):
@@ -36,15 +38,22 @@ class Read(NamedTuple):
 
     @property
     def rejections(self):
-        return [result for result in self.results if not isinstance(result, Record)]
+        return [result for result in self.results if result.reason]
 
     @property
     def digests(self):
-        return [piece.digest for piece in self.pieces]
+        return [chunk.digest for chunk in self.chunks]
 
     def warnings(self):
         """Raises where a run would stop."""
-        return "\n".join(checked_total([self.tallies], self.settings).warnings())
+        return "\n".join(checked_total([self.by_source], self.settings).warnings())
+
+
+def as_result(record):
+    """A record's values, less where it stood."""
+    texts = () if record["reason"] else FIELDS
+    names = ("doc_id", "id", "link", "lang", "feed", "reason", "detail", *texts)
+    return SimpleNamespace(**{name: record[name] for name in names})
 
 
 def as_rows(table):
@@ -60,14 +69,15 @@ def read(source, data=None, watermarks=None, before_unit=lambda number: None, **
         source.write_bytes(data.encode() if isinstance(data, str) else data)
     settings = SourceSettings(**options)
     found = discover([str(source)], "/elsewhere", settings)
-    pieces, rows, results, tallies = [], [], [], defaultdict(SourceCounts)
+    chunks, rows, results, counts = [], [], [], RowCounts()
+    cleaner = Cleaner(Settings(source=settings), ActiveSteps.every())
     with tempfile.TemporaryDirectory() as folder:
         with read_plan(found, settings, watermarks or {}) as plan:
             for number, unit in enumerate(plan.units):
                 before_unit(number)
-                pieces += cut_source(WorkFolder(folder), settings, number, unit)
-        for piece in pieces:
-            table = piece.rows()
+                chunks += cut_source(folder, settings, number, unit)
+        for chunk in chunks:
+            table = chunk.rows()
             rows += as_rows(table)
-            results += [each for _, each in each_record(table, settings, tallies[piece.source])]
-    return Read(pieces, rows, results, tallies, settings, plan.watermarks)
+            results += map(as_result, cleaner.take_in([table], counts).to_pylist())
+    return Read(chunks, rows, results, counts.by_source, settings, plan.watermarks)

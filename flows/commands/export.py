@@ -39,11 +39,11 @@ def export(
     with progress.stage("export", {}):
         job.write(to, progress.update)
 
-    stems = {part.stem for part in job.parts}
+    stems = {subset.stem for subset in job.subsets}
     wanted = {stem.removesuffix("train") + "val" for stem in stems if stem.endswith("train")}
     for stem in sorted(wanted - stems):
         progress.say(f"Warning: there are no documents for {stem}, so it has no file.")
     eos = "" if job.eos_id is None else f", EOS is {job.eos_id}"
     print(f"Version {job.manifest.version}, a vocabulary of {job.vocab_size:,}{eos}")
-    rows = [(part.stem, part.documents, job.tokens(part)) for part in job.parts]
-    write_rows(sys.stdout, OutputFormat.TABLE, ("part", "documents", "tokens"), rows)
+    rows = [(subset.stem, subset.documents, job.tokens(subset)) for subset in job.subsets]
+    write_rows(sys.stdout, OutputFormat.TABLE, ("subset", "documents", "tokens"), rows)

@@ -80,7 +80,7 @@ def run(
     out, workers = out or settings.run.out, workers or settings.run.workers
     tokenizer = tokenizer or settings.run.tokenizer
     if dry_run:
-        print(preview(sources or [], out, settings))
+        print(preview(sources or [], out, settings, rebuild))
         return
     if not out:
         raise InputError("Name the articles and a folder: newsmill run SOURCE... --out DIR")

@@ -1,92 +1,105 @@
-"""Running one step of a stage on Beam, and showing how far it is."""
+"""Running the steps of a stage on Beam, and showing how far they are."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, Self, TypeVar
 
-from newsmill.flows.engine import cluster
+from newsmill.flows.engine.cluster import ClusterWorkers
 from newsmill.flows.engine.direct import DirectWorkers
-from newsmill.flows.engine.processes import Job, supervise
+from newsmill.flows.engine.processes import supervise
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.partitions import SHUFFLE
 from newsmill.transforms.work.permit import revoke
-from newsmill.transforms.work.pipelines import ForEachUnit, OverBuckets, Pipeline
+from newsmill.transforms.work.pipelines import ForEachUnit, Pipeline, Shuffle
 from newsmill.transforms.work.resume import discard
-from newsmill.transforms.work.units import Unit, Work
+from newsmill.transforms.work.units import SHUFFLE, Unit
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Steps:
+class BeamExecutor:
+    """The `Executor` of a run: on a cluster if there is one, or else on the direct runner."""
+
     work: WorkFolder
-    crew: DirectWorkers
+    direct: DirectWorkers
     progress: Progress
-    session: cluster.ClusterWorkers | None = None
+    cluster: ClusterWorkers | None = None
     remover: ThreadPoolExecutor = field(default_factory=partial(ThreadPoolExecutor, 1))
 
     @classmethod
-    def begin(cls, request: Request, progress: Progress) -> "Steps":
+    def start(cls, request: Request, progress: Progress) -> Self:
         """Shut out the workers of an earlier run, and check those of this one."""
         folder = request.folder
         revoke(folder.own_work)
-        session = (
-            cluster.ClusterWorkers(request.cluster, folder.own_work) if request.cluster else None
-        )
-        if session:
+        cluster = ClusterWorkers(request.cluster, folder.own_work) if request.cluster else None
+        if cluster:
             files = [source.name for source in request.sources.found if not source.address]
-            for line in session.check(folder.reading, files):
+            for line in cluster.check(folder.reading, files):
                 progress.say(line)
-        return cls(folder.work, DirectWorkers(request.workers), progress, session)
+        return cls(folder.work, DirectWorkers(request.workers), progress, cluster)
 
-    def for_each(
-        self, step: str, function: Work, units: Sequence[Unit], result: type[T]
-    ) -> list[T]:
-        """Each unit's result, in the order of their numbers."""
-        if undone := [unit for unit in units if not self.work.checkpoint(step, unit[0])]:
-            pipeline = ForEachUnit(self.work, step, function, undone)
-            self._run(step, pipeline, len(undone), min(self.crew.size, len(undone)))
-        return self.work.checkpoints(step, result, expected=len(units))
-
-    def pipeline(self, step: str, pipeline: OverBuckets, most_units: int) -> None:
-        if not self.work.checkpoint(f"{step} done", 0):
-            self._run(step, pipeline, most_units, min(self.crew.size, pipeline.width))
-            if not pipeline.took_each_slice_once():
-                discard(self.work)
-                raise NewsmillError(
-                    f"The runner lost, repeated or split a group in the step {step!r}, so this "
-                    "run's work was thrown away. The corpus is unchanged. Try another --runner."
-                )
-            self.work.write_checkpoint(f"{step} done", 0)
-        storage.remove(self.work.folder(SHUFFLE))
-
-    def in_a_process(self, step: str, job: Job, result: type[T]) -> T:
-        """For a job that writes its own checkpoint."""
-        if not self.work.checkpoint(step, 0):
-            self.crew.dismiss()
-            supervise(self.work, job, self._watch("working", 1))
-        return self.work.checkpoints(step, result, expected=1)[0]
-
-    def remove_meanwhile(self, folder: str) -> None:
-        """A gigabyte takes half a second. What fails here goes with the whole work folder."""
-        self.remover.submit(storage.remove, folder)
-
-    def end(self) -> None:
-        self.crew.dismiss()
+    def stop(self) -> None:
+        self.direct.dismiss()
         self.remover.shutdown()
 
-    def _run(self, step: str, pipeline: Pipeline, units: int, workers: int) -> None:
-        if self.session:
-            self.session.run_pipeline(pipeline, self.work, self._watch(step, units))
-        else:
-            self.crew.run_pipeline(pipeline, workers, self.work, self._watch(step, units))
+    @property
+    def n_workers(self) -> int:
+        return self.direct.size
 
-    def _watch(self, step: str, units: int) -> Callable[[], None]:
+    def within(self, work: WorkFolder) -> Self:
+        return replace(self, work=work)
+
+    def for_each(
+        self, name: str, function: Callable[..., Any], units: Sequence[Unit], result: type[T]
+    ) -> list[T]:
+        if undone := [unit for unit in units if not self.work.checkpoint(name, unit[0])]:
+            self._run(ForEachUnit(name, function, undone), len(undone), width=len(undone))
+        return self.work.checkpoints(name, result, expected=len(units))
+
+    def shuffle(self, transform: Shuffle) -> None:
+        done, width = f"{transform.name} done", transform.partitions.count
+        if not self.work.checkpoint(done, 0):
+            self._run(transform, transform.TRIPS * (len(transform.units) + width), width)
+            if not transform.delivered_each_slice_once():
+                discard(self.work)
+                raise NewsmillError(
+                    f"The runner lost, repeated or split a group in the step {transform.name!r}, "
+                    "so this run's work was thrown away. The corpus is unchanged. "
+                    "Try another --runner."
+                )
+            self.work.write_checkpoint(done, 0)
+        storage.remove(self.work.folder(SHUFFLE))
+
+    def in_a_process(self, name: str, job: Callable[[], T], result: type[T]) -> T:
+        if not self.work.checkpoint(name, 0):
+            self.direct.dismiss()
+            supervise(
+                self.work, partial(_checkpointed, self.work, name, job), self._tick("working", 1)
+            )
+        return self.work.checkpoints(name, result, expected=1)[0]
+
+    def remove_meanwhile(self, folder: str) -> None:
+        # A gigabyte takes half a second. What fails here goes with the whole work folder.
+        self.remover.submit(storage.remove, folder)
+
+    def _run(self, pipeline: Pipeline, most_units: int, width: int) -> None:
+        """Run a pipeline that can keep `width` workers busy."""
+        pipeline.work, tick = self.work, self._tick(pipeline.name, most_units)
+        if self.cluster:
+            self.cluster.run_pipeline(pipeline, self.work, tick)
+        else:
+            self.direct.run_pipeline(pipeline, min(self.n_workers, width), self.work, tick)
+
+    def _tick(self, name: str, units: int) -> Callable[[], None]:
         before = self.work.units_done()
-        return lambda: self.progress.update(step, self.work.units_done() - before, units)
+        return lambda: self.progress.update(name, self.work.units_done() - before, units)
+
+
+def _checkpointed(work: WorkFolder, name: str, job: Callable[[], object]) -> None:
+    work.write_checkpoint(name, 0, job())

@@ -20,7 +20,7 @@ from newsmill.flows.engine.runners import Cluster
 from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.permit import Permit
-from newsmill.transforms.work.pipelines import OverBuckets, Pipeline
+from newsmill.transforms.work.pipelines import Pipeline, Shuffle
 
 _CONNECT_SECONDS = 10
 _FIRST_WORKER_SECONDS = 30
@@ -63,7 +63,7 @@ def drive(cluster: Cluster, transform: Pipeline) -> None:
 
 def partition_size(transform: Pipeline, workers: int) -> int:
     """A partition is one task, and Beam would put 128 units in each."""
-    is_shuffled = isinstance(transform, OverBuckets)
+    is_shuffled = isinstance(transform, Shuffle)
     most = workers * (_SHUFFLED_PARTITIONS_A_WORKER if is_shuffled else _TASKS_A_WORKER)
     return max(1, math.ceil(len(transform.units) / most))
 

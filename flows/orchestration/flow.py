@@ -14,6 +14,7 @@ from newsmill.flows.orchestration.artifacts import ProgressInPrefect
 from newsmill.flows.orchestration.connection import connected
 from newsmill.flows.orchestration.records import FLOW, close_dead_runs, failed
 from newsmill.flows.request import Request
+from newsmill.flows.running import StageCaller
 from newsmill.flows.stages import all_stages
 from newsmill.flows.summary import Section, as_markdown, summary
 from newsmill.transforms.corpus.change import Change
@@ -44,7 +45,9 @@ def stages_in_a_flow(
     """For the holder of the folder's lock."""
 
     def work() -> list[Section]:
-        sections = summary(request.folder, all_stages(request, change, progress, _as_task))
+        sections = summary(
+            request.folder, all_stages(request, change, StageCaller(progress, _as_task))
+        )
         create_markdown_artifact(as_markdown(sections), "newsmill-summary", "Run summary")
         return sections
 

@@ -10,7 +10,7 @@ from newsmill.transforms.settings import load_settings
 
 @dataclass(frozen=True)
 class Order:
-    """As the command line gives it. Sources and overrides may hold a password."""
+    """The arguments of `serve`. Sources and overrides may hold a password."""
 
     config: str | None
     sources: Sequence[str] = field(default=(), repr=False)
@@ -23,7 +23,7 @@ class Order:
     beam_options: Sequence[str] = field(default=(), repr=False)
 
     def request(self) -> Request:
-        """By the settings file and the sources as they are now."""
+        """The request for one run, by the settings file and the sources as they are now."""
         files = [] if self.config is None else [self.config]
         settings = load_settings(files, self.overrides)
         if not (out := self.out or settings.run.out):

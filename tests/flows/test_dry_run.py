@@ -1,6 +1,7 @@
 import pytest
 
 from newsmill.flows.dry_run import dry_run
+from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.reading.discover import discover
@@ -9,7 +10,7 @@ from postgres import *  # noqa: F403
 
 def shown(source):
     settings = Settings()
-    return dry_run(discover([str(source)], "/elsewhere", settings.source), settings)
+    return dry_run(discover([str(source)], "/elsewhere", settings.source), Change(None, settings))
 
 
 def test_it_shows_what_a_run_would_read_and_writes_nothing(tmp_path):

@@ -10,10 +10,10 @@ import pytest
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.sql import connect
+from newsmill.transforms.corpus.files import described
 from newsmill.transforms.corpus.manifest import read_manifest
-from newsmill.transforms.stages.cleaning.intake import usable_watermarks
 from newsmill.transforms.stages.publishing import compact
-from newsmill.transforms.work.staging import described
+from newsmill.transforms.stages.reading.read import usable_watermarks
 from support import contents, here, prose, query, run_here, story, write_jsonl
 
 STAMP = "Subscribe to our newsletter for more."

@@ -42,3 +42,11 @@ def unit_size(total: int, *, units: int, least: int, most: int) -> int:
     It does not depend on the number of workers, so neither do the files that a run writes.
     """
     return max(least, min(most, total // units))
+
+
+def conformed(table: pa.Table | pa.RecordBatch, schema: pa.Schema) -> pa.Table:
+    """The columns of `schema`, with its types. One that the table lacks is null."""
+    for column in schema:
+        if column.name not in table.schema.names:
+            table = table.append_column(column.name, pa.nulls(len(table), column.type))
+    return table.select(schema.names).cast(schema)

@@ -1,1 +1,1 @@
-"""The stored corpus: its folder, files and manifest."""
+"""The stored format of a corpus: its manifest, columns, keys and drop reasons, and reading them."""

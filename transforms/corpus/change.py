@@ -1,35 +1,30 @@
-"""What a run will do to a corpus, and whether it may."""
+"""What a run will do to a corpus, and with which settings."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic import ValidationError
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import MANIFEST, Manifest, RunKind, read_manifest
-from newsmill.transforms.errors import InputError, NewsmillError
+from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import Settings
-from newsmill.transforms.work.staging import CorpusFolder
-
-_FLAG_FOR_SECTION = {
-    "source": "--rebuild",
-    "boilerplate": "--rebuild",
-    "dedupe": "--rebuild",
-    "split": "--rebuild",
-    "sample": "--retrain",
-    "tokenizer": "--retrain",
-}
+from newsmill.transforms.settings.section import Section
 
 
 @dataclass(frozen=True)
 class Change:
-    """`base` is the version that the run starts from, and `settings` are those in force."""
+    """A run's plan: the version `base` that it starts from, and the `settings` in force."""
 
     base: Manifest | None
     settings: Settings
-    rebuild: bool
-    retrain: bool
+    rebuild: bool = False
+    retrain: bool = False
+    # The settings that are on by default, but off here as the corpus is older than they are.
+    left_off: tuple[str, ...] = ()
+    # Why the run may not have these settings, if so.
+    conflicts: tuple[str, ...] = ()
 
     @property
     def run(self) -> int:
@@ -43,53 +38,66 @@ class Change:
 
     @property
     def extended(self) -> Manifest | None:
-        """The version whose documents stay."""
+        """The version whose documents stay, if any."""
         return None if self.rebuild else self.base
 
+    def settings_to_remember(self) -> dict[str, Any]:
+        """The settings for the run's record, without those left off: a rebuild turns them on."""
+        values = self.settings.model_dump(exclude={"run"})
+        for section, key in (name.split(".") for name in self.left_off):
+            del values[section][key]
+        return values
 
-def plan_change(
-    folder: CorpusFolder, asked: Settings, model: bytes | None, *, rebuild: bool, retrain: bool
-) -> Change:
-    if not storage.is_file(folder.published(MANIFEST)):
-        return Change(None, asked, rebuild=False, retrain=False)
-    base = read_manifest(folder.root)
-    if model and not retrain and hashlib.sha256(model).hexdigest() != base.tokenizer.model.sha256:
+
+def plan_change(root: str, asked: Settings, *, rebuild: bool, retrain: bool) -> Change:
+    """Fill in the settings that were not given with those that the corpus remembers."""
+    if not storage.is_file(f"{root}/{MANIFEST}"):
+        return Change(None, asked)
+    base = read_manifest(root)
+    stored = base.runs[-1].settings
+    flags = {"--rebuild": rebuild, "--retrain": retrain, None: False}
+    values, left_off, conflicts = asked.model_dump(), [], []
+    section: Section
+    for name, section in asked:
+        remembered, is_applied = stored.get(name, {}), flags[section.APPLIED_BY]
+        for key in section.remembered_keys():
+            value, before = values[name][key], remembered.get(key, section.off(key))
+            if key in section.model_fields_set:
+                if value != before and not is_applied:
+                    conflicts.append(
+                        f"{name}.{key} is {value!r}, but the corpus was made with {before!r}. "
+                        f"Set it back, or pass {section.APPLIED_BY}."
+                    )
+            elif key in remembered:
+                values[name][key] = before
+            elif value != before and not is_applied:
+                values[name][key] = before
+                left_off.append(f"{name}.{key}")
+    if not rebuild:
+        conflicts += [newer_than_us(f"[{name}]") for name in stored if name not in values]
+    try:
+        settings = type(asked).model_validate(values)
+    except ValidationError as error:
+        if not conflicts:
+            raise InputError(f"These settings do not go with the corpus's own: {error}") from None
+        settings = asked
+    return Change(base, settings, rebuild, retrain, tuple(left_off), tuple(conflicts))
+
+
+def check_allowed(root: str, change: Change, model: bytes | None) -> None:
+    """Refuse a run that would make new documents or ids unlike the published ones."""
+    stays = change.base.tokenizer.model if change.base and not change.retrain else None
+    if model and stays and hashlib.sha256(model).hexdigest() != stays.sha256:
         raise InputError(
-            f"--tokenizer is not the one that the corpus in {folder.root} was encoded with. "
+            f"--tokenizer is not the one that the corpus in {root} was encoded with. "
             "Leave it out, or pass --retrain to encode all text with it."
         )
-    flags = {"--rebuild": rebuild, "--retrain": retrain}
-    values, defaults, refused = asked.model_dump(), Settings().model_dump(), []
-    for section, key in _deciding(asked):
-        # A setting that the corpus is older than had its default.
-        stored = base.runs[-1].settings.get(section, {}).get(key, defaults[section][key])
-        if key not in getattr(asked, section).model_fields_set:
-            values[section][key] = stored
-        elif values[section][key] != stored and not flags[flag := _FLAG_FOR_SECTION[section]]:
-            refused.append(
-                f"{section}.{key} is {values[section][key]!r}, but the corpus was made with "
-                f"{stored!r}. Set it back, or pass {flag}."
-            )
-    if refused:
-        raise InputError("\n".join(refused))
-    try:
-        return Change(base, Settings.model_validate(values), rebuild, retrain)
-    except ValidationError as error:
-        raise InputError(f"These settings do not go with the corpus's own: {error}") from None
+    if change.conflicts:
+        raise InputError("\n".join(change.conflicts))
 
 
-def check_complete(folder: CorpusFolder, manifest: Manifest) -> None:
-    paths = [folder.published(file.path) for file in manifest.files()]
-    for file, path, size in zip(manifest.files(), paths, storage.sizes(paths), strict=True):
-        if size != file.bytes:
-            raise NewsmillError(
-                f"The corpus is damaged: {path} is missing or has another size. "
-                "Restore it from a backup; newsmill verify names all such files."
-            )
-
-
-def _deciding(settings: Settings) -> Iterator[tuple[str, str]]:
-    for section in _FLAG_FOR_SECTION:
-        values = getattr(settings, section)
-        for key in getattr(values, "DECIDE_THE_RESULT", type(values).model_fields):
-            yield section, key
+def newer_than_us(step: str) -> str:
+    return (
+        f"The corpus was made with {step}, which this newsmill does not have. "
+        "Upgrade newsmill, or pass --rebuild to do without it."
+    )

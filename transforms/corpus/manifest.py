@@ -11,20 +11,28 @@ from pydantic import BaseModel, field_validator
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
+
+# A manifest of format 1 lists no steps. These are the ones that every such corpus was made with.
+_STEPS_OF_FORMAT_1 = [
+    *("rule footer", "rule read_more"),
+    *("filter too_long", "filter malformed", "filter language", "filter empty"),
+]
 
 RunKind = Literal["first", "add", "rebuild", "retrain"]
 
 
 class Versions(BaseModel):
+    """The versions of the stored format, the cleaning rules and the hashes."""
+
     format: int
     cleaning: int
     hashes: int
 
 
 class File(BaseModel):
-    """`path` is relative to the corpus folder."""
+    """A file of the corpus and its checksum. `path` is relative to the corpus folder."""
 
     path: str
     bytes: int
@@ -39,7 +47,10 @@ class File(BaseModel):
 
 
 class Shard(BaseModel):
-    """Three files with the same documents in the same order and batches, written by `run`."""
+    """Three files with the same documents in the same order and batches, written by `run`.
+
+    `optional_columns` are those that its `documents` has beyond the usual, with their Arrow types.
+    """
 
     run: int
     split: str
@@ -51,6 +62,7 @@ class Shard(BaseModel):
     ids: File
     documents: File
     keys: File
+    optional_columns: dict[str, str] = {}
 
     def files(self) -> list[File]:
         return [self.ids, self.documents, self.keys]
@@ -77,6 +89,8 @@ class Fit(BaseModel):
 
 
 class RunRecord(BaseModel):
+    """What one run did. `left_off` are the steps and settings that the corpus was too old for."""
+
     run: int
     kind: RunKind = "first"
     started: datetime
@@ -93,10 +107,14 @@ class RunRecord(BaseModel):
     fit: dict[str, Fit] = {}
     seconds: dict[str, float]
     warnings: list[str]
+    left_off: list[str] = []
 
 
 class Manifest(BaseModel):
+    """One version of a corpus. `steps` are the rules, signals and filters that it is made with."""
+
     versions: Versions
+    steps: list[str] = _STEPS_OF_FORMAT_1
     tokenizer: Tokenizer
     shards: list[Shard]
     tables: dict[str, list[File]]
@@ -104,7 +122,7 @@ class Manifest(BaseModel):
 
     @property
     def version(self) -> int:
-        """A version of the corpus is known by the run that published it."""
+        """The number of this version, which is that of the run that published it."""
         return self.runs[-1].run
 
     def runs_since_built(self) -> list[RunRecord]:
@@ -122,6 +140,7 @@ class Manifest(BaseModel):
 
 
 def stored_manifest(version: int) -> str:
+    """Where a version's manifest is kept, relative to the corpus folder."""
     return f"versions/{version:05}.json.gz"
 
 

@@ -1,6 +1,10 @@
-"""The columns of the files in a corpus."""
+"""The columns of a corpus's shards and tokenizer files."""
+
+from collections.abc import Iterable
 
 import pyarrow as pa
+
+from newsmill.transforms.corpus.manifest import Shard
 
 DOCUMENTS = pa.schema(
     {
@@ -35,58 +39,6 @@ KEYS = pa.schema(
     }
 )
 
-DROPPED = pa.schema(
-    {
-        "doc_id": pa.string(),
-        "id": pa.string(),
-        "link": pa.string(),
-        "lang": pa.string(),
-        "feed": pa.string(),
-        "reason": pa.string(),
-        "duplicate_of": pa.string(),
-        "detail": pa.string(),
-        "n_chars": pa.int64(),
-        "run": pa.int32(),
-    }
-)
-
-CLEANING = pa.schema(
-    {
-        "lang": pa.string(),
-        "feed": pa.string(),
-        "articles": pa.int64(),
-        "with_markup": pa.int64(),
-        "raw_chars": pa.int64(),
-        "markup_chars": pa.int64(),
-        "repeated_chars": pa.int64(),
-        "boilerplate_chars": pa.int64(),
-        "run": pa.int32(),
-    }
-)
-
-# `kind` is markup, repetition or boilerplate: the step between `before` and `after`.
-CLEANING_SAMPLES = pa.schema(
-    {name: pa.string() for name in ("doc_id", "lang", "kind", "before", "after")}
-)
-
-BOILERPLATE = pa.schema(
-    {
-        "feed": pa.string(),
-        "line": pa.string(),
-        "stories": pa.int64(),
-        "feed_stories": pa.int64(),
-        "run": pa.int32(),
-    }
-)
-
-# The manifest's `tables`: any number of Parquet files each, and at least one.
-TABLES = {
-    "dropped": DROPPED,
-    "cleaning": CLEANING,
-    "cleaning_samples": CLEANING_SAMPLES,
-    "boilerplate": BOILERPLATE,
-}
-
 VOCAB = pa.schema(
     {"id": pa.int32(), "piece": pa.string(), "score": pa.float32(), "kind": pa.string()}
 )
@@ -105,3 +57,9 @@ def shard_schema(vocab_size: int, tokenizer_sha256: str) -> pa.Schema:
         {"doc_id": pa.string(), "n_tokens": pa.int64(), "input_ids": pa.list_(id_type(vocab_size))},
         metadata={"tokenizer_sha256": tokenizer_sha256},
     )
+
+
+def optional_columns(shards: Iterable[Shard]) -> list[pa.Field]:
+    """The columns beyond `DOCUMENTS` that any of these shards has. In the others they are null."""
+    types = {name: kind for shard in shards for name, kind in shard.optional_columns.items()}
+    return [pa.field(name, kind) for name, kind in types.items()]

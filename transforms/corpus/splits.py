@@ -9,8 +9,9 @@ SPLITS = ("train", "val", "test")
 
 
 def hashed_splits(keys: npt.NDArray[np.uint8], shares: SplitSettings) -> npt.NDArray[np.int64]:
-    """Numbers in `SPLITS`, from the last bytes of each row, so independent of how keys sort.
+    """The split of each key, as an index into `SPLITS`.
 
+    It comes from the key's last bytes, and so is independent of how keys sort.
     `test` and `val` lie at opposite ends, so that resizing one leaves the other alone.
     """
     positions = keys[:, -6:] @ 256.0 ** -np.arange(1, 7)

@@ -12,6 +12,8 @@ Similarity = Annotated[float, Field(ge=0.6, le=1)]
 
 
 class IntakeSettings(Section):
+    APPLIED_BY = None
+
     min_age_hours: float = Field(0, ge=0, le=1_000_000)
 
 
@@ -40,6 +42,6 @@ class DedupeSettings(Section):
     leak_threshold: Similarity = 0.7
 
     def thresholds(self) -> tuple[float, float]:
-        """The similarity that drops an article within a split, and across two."""
+        """The similarities that drop an article: within a split, and across two."""
         within = self.near_threshold if self.near else math.inf
         return within, min(within, self.leak_threshold if self.leaks else math.inf)

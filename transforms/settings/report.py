@@ -6,4 +6,6 @@ from newsmill.transforms.settings.section import Section
 
 
 class ReportSettings(Section):
+    APPLIED_BY = None
+
     model_width: int = Field(384, gt=0)

@@ -10,6 +10,8 @@ Delay = Annotated[int, Field(ge=0, le=1_000_000)]
 
 
 class RunSettings(Section):
+    APPLIED_BY = None
+
     out: str = ""
     tokenizer: str = ""
     workers: Count = 0

@@ -1,7 +1,7 @@
 """How sources are read."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
@@ -16,7 +16,7 @@ DateOrder = Literal["", "day-first", "month-first"]
 
 
 class _Discreet(str):
-    """Text that a validation error can quote."""
+    """An address whose password does not show when a validation error quotes it."""
 
     def __repr__(self) -> str:
         return repr(without_password(str(self)))
@@ -31,8 +31,11 @@ def _discreet(value: Any) -> Any:
 
 
 class SourceSettings(Section):
-    # The other keys only say how to find tonight's rows, and may change from run to run.
-    DECIDE_THE_RESULT: ClassVar[tuple[str, ...]] = ("languages", "max_article_bytes")
+    # These only say how to find and parse tonight's rows.
+    PER_RUN = (
+        *("paths", "table", "query", "columns", "encoding", "delimiter", "date_order"),
+        *("max_malformed_share", "watermark", "watermark_overlap", "timeout_seconds"),
+    )
 
     paths: list[str] = Field(default=[])
     table: str = ""

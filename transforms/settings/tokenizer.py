@@ -19,6 +19,8 @@ Recipe = Literal["bpe", "unigram", "word-aligned"]
 
 
 class SampleSettings(Section):
+    APPLIED_BY = "--retrain"
+
     budgets: dict[Language, Count] = REFERENCE_BUDGETS
     other_budget: Count = 30_000_000
 
@@ -32,6 +34,8 @@ class SampleSettings(Section):
 
 
 class TokenizerSettings(Section):
+    APPLIED_BY = "--retrain"
+
     recipe: Recipe | list[Recipe] = "bpe"
     vocab_sizes: list[Annotated[int, Field(gt=_SPECIAL_PIECES, lt=2**31)]] = Field(
         [48_000, 64_000], min_length=1

@@ -1,1 +1,3 @@
-"""Rules that turn feed fields into plain text."""
+"""Pure functions on text. `articles.py` shows how they clean an article."""
+
+TEXT_FIELDS = ("title", "description", "content")

@@ -1,113 +1,116 @@
-"""The text rules for whole columns.
+"""Cleaning articles, a column at a time: plain text, then the rules, then one composed text."""
 
-Most articles need no rule. Each rule's module has a *cue*: an RE2 pattern that matches every text
-which the rule would change. Only texts with a cue go through the rules themselves.
-"""
-
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.transforms.base.columns.characters import CharacterMap
-from newsmill.transforms.base.columns.lengths import lengths
 from newsmill.transforms.base.columns.texts import (
+    TEXT,
     Flags,
     are_filled,
-    as_lines,
+    blanked,
     chosen,
     flags,
     matching,
     replaced,
-    slices_of,
-    text,
-    whole,
 )
-from newsmill.transforms.text.composition import compose, cuts
-from newsmill.transforms.text.composition.comparison import comparable
-from newsmill.transforms.text.composition.title import SITE_NAME_CUE, may_repeat, opening_chars
-from newsmill.transforms.text.fold import fold
+from newsmill.transforms.text.composition.compose import are_excerpts, compose_all
 from newsmill.transforms.text.plain import field
+from newsmill.transforms.text.rules import RULES
+from newsmill.transforms.text.rules.rule import Rule
 
-_FOLD, _COMPARABLE = CharacterMap(fold), CharacterMap(comparable)
-_ALL = 2**62
+# By a rule's name, the rows that it changed, and the characters that each lost.
+Edits = dict[str, Counter[int]]
 
 
-class CleanedColumns(NamedTuple):
-    """As `Cleaned`."""
+class Cleaned(NamedTuple):
+    """Clean articles as columns. `fields` are the three plain fields that `text` is made from."""
 
     title: pa.Array
     text: pa.Array
     fields: tuple[pa.Array, pa.Array, pa.Array]
     had_markup: Flags
+    edits: Edits
 
 
-def fold_all(texts: pa.Array) -> pa.Array:
-    results = []
-    for some in slices_of(texts):
-        folded, left = _FOLD(some)
-        results.append(replaced(folded, left, map(fold, chosen(some, left))))
-    return whole(pa.chunked_array(results))
+class _Column(NamedTuple):
+    """Texts, and the rows that may match a rule's cue. All others are known not to."""
+
+    texts: pa.Array
+    cued: Flags
 
 
-def clean_articles(titles: pa.Array, descriptions: pa.Array, contents: pa.Array) -> CleanedColumns:
-    """What `clean_article` gives for each row."""
+def clean_articles(
+    titles: pa.Array, descriptions: pa.Array, contents: pa.Array, rules: Sequence[Rule] = RULES
+) -> Cleaned:
+    edits: Edits = defaultdict(Counter)
+
+    def with_rules(on: str, column: _Column, *others: pa.Array) -> _Column:
+        for rule in rules:
+            if rule.on == on:
+                column = _apply(rule, column, others, edits[rule.name])
+        return column
+
+    cues = [rule.cue for rule in rules if rule.cue and rule.on != "article"]
     is_copy = flags(pc.equal(descriptions, contents)) & are_filled(contents)
-    title, in_title, _ = _read_fields(titles)
-    description, in_description, with_ending = _read_fields(_without(descriptions, is_copy))
-    content, in_content, ending_in_content = _read_fields(contents)
-    has_both = are_filled(description) & are_filled(content)
-    body = _without(pc.if_else(are_filled(content), content, description), has_both)
-    with_ending = (with_ending | ending_in_content) & ~has_both
-    body = _each(compose.without_endings, body, with_ending, body, title)
-    texts = as_lines(title, body)
-    texts = _each(_titled, texts, _may_repeat(title, body), title, body)
-    if has_both.any():
-        folded, odd = _COMPARABLE(content, np.where(has_both, _ALL, 0))
-        folded = pc.if_else(odd, text(None), folded) if odd.any() else folded
-        texts = _each(compose.from_fields, texts, has_both, title, description, content, folded)
-    if is_copy.any():
-        description = pc.if_else(is_copy, content, description)
-    had_markup = in_title | in_description | in_content
-    return CleanedColumns(title, texts, (title, description, content), had_markup)
+    plain = [_plain(raw, cues) for raw in (titles, blanked(descriptions, is_copy), contents)]
+    title, description, content = (with_rules("field", column) for column, _ in plain)
+    both = pc.if_else(is_copy, content.texts, description.texts) if is_copy.any() else None
+    fields = (title.texts, description.texts if both is None else both, content.texts)
+
+    # Before the body loses its footer, since the excerpt's cut may lie inside one.
+    is_excerpt = are_excerpts(description.texts, content.texts)
+    description = description._replace(texts=blanked(description.texts, is_excerpt))
+    body = (with_rules("body", column, title.texts).texts for column in (description, content))
+    composed = compose_all(title.texts, *body)
+    text = with_rules("article", _Column(composed, are_filled(composed))).texts
+    had_markup = np.logical_or.reduce([in_field for _, in_field in plain])
+    return Cleaned(title.texts, text, fields, had_markup, edits)
 
 
-def _each(rule: Callable[..., str], others: pa.Array, where: Flags, *columns: pa.Array) -> pa.Array:
-    return replaced(others, where, map(rule, *(chosen(each, where) for each in columns)))
+def clean_article(title: str, description: str, content: str) -> str:
+    r"""The clean text of one article.
+
+    >>> clean_article("朝市が復活", "五年ぶりに開か…", "<p>五年ぶりに開かれた。</p>")
+    '朝市が復活\n五年ぶりに開かれた。'
+    """
+    columns = (pa.array([each], TEXT) for each in (title, description, content))
+    return str(clean_articles(*columns).text[0].as_py())
 
 
-def _titled(title: str, body: str) -> str:
-    return compose.compose(title, "", body)
-
-
-def _without(texts: pa.Array, where: Flags) -> pa.Array:
-    return pc.if_else(where, text(""), texts) if where.any() else texts
-
-
-def _read_fields(raw: pa.Array) -> tuple[pa.Array, Flags, Flags]:
-    """The plain texts, which of them had markup, and which may have an ending."""
-    cued = matching(raw, f"{field.CUE}|{compose.ENDING_CUE}")
-    had_markup, with_ending = np.zeros((2, len(raw)), np.bool_)
+def _plain(raw: pa.Array, cues: list[str]) -> tuple[_Column, Flags]:
+    """A field as plain text, and which rows had markup. Most rows cost one search for all cues."""
+    cued, had_markup = matching(raw, _any_of([field.CUE, *cues])), np.zeros(len(raw), np.bool_)
     if not cued.any():
-        return raw, had_markup, with_ending
+        return _Column(raw, cued), had_markup
     read, had_markup[cued] = zip(*map(field.read_field, chosen(raw, cued)), strict=True)
     plain = pa.array(read, raw.type)
-    with_ending[cued] = matching(plain, compose.ENDING_CUE)
-    return replaced(raw, cued, plain), had_markup, with_ending
+    texts = replaced(raw, cued, plain)
+    cued[cued] = matching(plain, _any_of(cues))
+    return _Column(texts, cued), had_markup
 
 
-def _may_repeat(titles: pa.Array, bodies: pa.Array) -> Flags:
-    asked = are_filled(titles) & are_filled(bodies)
-    if not asked.any():
-        return asked
-    reach = opening_chars(lengths(titles)) * asked
-    keys, odd_title = _COMPARABLE(titles, reach)
-    openings, odd_body = _COMPARABLE(bodies, reach)
-    found = asked & (odd_title | odd_body | matching(titles, cuts.CUE))
-    asked &= ~found
-    headlines = matching(bodies, "\n") | matching(titles, SITE_NAME_CUE)
-    columns = chosen(keys, asked), chosen(openings, asked), headlines[asked].tolist()
-    found[asked] = list(map(may_repeat, *columns))
-    return found
+def _apply(rule: Rule, column: _Column, others: Sequence[pa.Array], edits: Counter[int]) -> _Column:
+    where = are_filled(column.texts)
+    if rule.cue:
+        where &= column.cued
+        where[where] = matching(column.texts.filter(where), rule.cue)
+    before = chosen(column.texts, where)
+    after = list(map(rule.change, before, *(chosen(each, where) for each in others)))
+    changed = np.zeros_like(where)
+    for row, old, new in zip(np.flatnonzero(where).tolist(), before, after, strict=True):
+        if new != old:
+            changed[row] = True
+            edits[row] += len(old) - len(new)
+    if not changed.any():
+        return column
+    # What a rule has changed may now match the cue of another.
+    return _Column(replaced(column.texts, where, after), column.cued | changed)
+
+
+def _any_of(cues: Iterable[str]) -> str:
+    return "|".join(f"(?:{cue})" for cue in cues)

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from importlib.metadata import distribution
 from typing import Any
 
-from newsmill.transforms.stages.reading.columns import TEXT_FIELDS
+from newsmill.transforms.text import TEXT_FIELDS
 from newsmill.transforms.text.fold import fold_letters
 
 UNDETERMINED = "und"

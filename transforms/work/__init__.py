@@ -1,1 +1,1 @@
-"""The temporary files through which the stages of a run hand over data."""
+"""How the stages run on Beam, and the temporary files in which they hand data to each other."""

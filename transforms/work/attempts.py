@@ -39,7 +39,7 @@ def _copy(source: WorkFolder, target: WorkFolder) -> None:
 
     def copy(path: str) -> None:
         relative = path.removeprefix(source.root)
-        if "checkpoints/" in relative or relative.startswith("/published/"):
+        if "checkpoints/" in relative:
             # These name other work files.
             storage.write_bytes(target.root + relative, storage.read_bytes(path).replace(old, new))
         else:

@@ -1,8 +1,8 @@
-"""Proof that a runner gave each routed slice to exactly one unit.
+"""Proof that a runner gave each slice to exactly one unit.
 
 A group that was skipped or split would let duplicates through with every count in order. So each
-unit enters the hashes of what it gave less those of what it took, and all entries must add up to
-nothing. An entry is the name of an empty file, so that one listing reads them all.
+unit records the hashes of what it gave less those of what it took, and all records must add up to
+nothing. A record is the name of an empty file, so that one listing reads them all.
 """
 
 from collections.abc import Iterable
@@ -19,19 +19,19 @@ _MODULUS = 2**64
 
 
 @dataclass(frozen=True)
-class Balance:
+class Deliveries:
     folder: str
 
-    def enter(self, step: str, unit: int, taken: Elements, given: Elements) -> None:
-        """A unit that is run again makes the same entry."""
+    def record(self, step: str, unit: int, taken: Elements, given: Elements) -> None:
+        """Note what a unit took and gave. One that is run again makes the same record."""
         amount = (_total(given) - _total(taken)) % _MODULUS
         storage.write_bytes(f"{self.folder}/{step}.{unit}.{amount}", b"")
 
-    def is_even(self, fed: Elements) -> bool:
-        """`fed` are the elements that the pipeline began with."""
-        entries = [name.rsplit(".", 1) for name in storage.names_in(self.folder)]
-        is_split = len({unit for unit, _ in entries}) < len(entries)
-        left = _total(fed) + sum(int(amount) for _, amount in entries)
+    def add_up(self, fed: Elements) -> bool:
+        """Whether all that was given, or `fed` to the pipeline at its start, was taken once."""
+        records = [name.rsplit(".", 1) for name in storage.names_in(self.folder)]
+        is_split = len({unit for unit, _ in records}) < len(records)
+        left = _total(fed) + sum(int(amount) for _, amount in records)
         return not is_split and left % _MODULUS == 0
 
 

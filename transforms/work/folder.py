@@ -1,4 +1,4 @@
-"""A run's working folder, and the checkpoints by which workers report through it.
+"""A run's work folder, and the checkpoints and failures that workers leave in it.
 
 Files are the one channel that every Beam runner has: not all of them return metrics or errors.
 """
@@ -8,7 +8,7 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from pydantic import TypeAdapter
@@ -19,51 +19,44 @@ from newsmill.transforms.errors import InputError, NewsmillError
 
 T = TypeVar("T")
 
-_ARTICLES = ("parts", "published")
-
 # For each folder of checkpoints in a bucket, their last count and the time until which it serves.
 _COUNTED: dict[str, tuple[int, float]] = {}
 
 
 @dataclass(frozen=True)
 class WorkFolder:
-    """`local` is a folder on the driver's disk, which is `root` unless that is in a bucket."""
+    """A folder for all workers. If it is in a bucket, `local` is one on the driver's disk."""
 
     root: str
-    prefix: str = ""
     local: str = field(default="", kw_only=True)
 
-    def folder(self, kind: str) -> str:
-        return f"{self.root}/{'' if kind in _ARTICLES else self.prefix}{kind}"
+    def folder(self, name: str) -> str:
+        return f"{self.root}/{name}"
 
-    def file(self, kind: str, number: int) -> str:
-        return f"{self.folder(kind)}/{number:08}"
+    def file(self, name: str, number: int) -> str:
+        return f"{self.folder(name)}/{number:08}"
 
-    def files(self, kind: str) -> list[str]:
-        return [f"{self.folder(kind)}/{name}" for name in storage.names_in(self.folder(kind))]
+    def files(self, name: str) -> list[str]:
+        return [f"{self.folder(name)}/{each}" for each in storage.names_in(self.folder(name))]
 
     @property
     def log(self) -> str:
         return f"{self.local or self.root}/log.txt"
 
     @property
-    def ledger(self) -> str:
-        return f"{self.local or self.root}/{self.prefix}ledger"
+    def spill(self) -> str:
+        """Where DuckDB puts what does not fit the driver's memory."""
+        return f"{self.local or self.root}/spill"
 
     @property
     def fingerprint(self) -> str:
         """The file that says what the work was made from."""
         return f"{self.root}/fingerprint"
 
-    def within(self, name: str) -> "WorkFolder":
-        """For steps that are run again: the same parts, but other files and checkpoints."""
-        return replace(self, prefix=f"{name}-")
-
-    def write_checkpoint(self, step: str, unit: int, result: object = None) -> bytes:
-        checkpoint = to_json(result)
+    def write_checkpoint(self, step: str, unit: int, result: object = None) -> None:
+        """Note that a unit is done, with its result."""
         _COUNTED.clear()
-        storage.write_bytes(self.file(f"checkpoints/{step}", unit), checkpoint)
-        return checkpoint
+        storage.write_bytes(self.file(f"checkpoints/{step}", unit), to_json(result))
 
     def checkpoint(self, step: str, unit: int) -> bytes | None:
         return storage.read_if_there(self.file(f"checkpoints/{step}", unit))
@@ -78,7 +71,7 @@ class WorkFolder:
         return list(map(adapter.validate_json, storage.each(storage.read_bytes, paths, self.root)))
 
     def units_done(self) -> int:
-        """While a step runs in a bucket this lags, as a listing there costs time and money."""
+        """The number of checkpoints. In a bucket it lags, as a listing costs time and money."""
         folder = self.folder("checkpoints")
         if not storage.is_remote(folder):
             return sum(len(self.files(f"checkpoints/{step}")) for step in storage.names_in(folder))

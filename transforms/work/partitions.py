@@ -1,72 +1,50 @@
-"""Bringing together the rows of all parts that have equal keys."""
+"""Hash partitions, in which the rows of all parts that have equal keys meet."""
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import numpy.typing as npt
 import pyarrow as pa
 
-from newsmill.transforms.base.hashing import KEY_BYTES
-from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.parts import part_of
-from newsmill.transforms.work.slices import Routed, write_slices
+from newsmill.transforms.base.columns.hashes import Words
+from newsmill.transforms.work.parts import Parts, part_of
+from newsmill.transforms.work.tables import Integers
 
-Words = npt.NDArray[np.uint64]
-
-SHUFFLE = "shuffle"
-
-_BUCKET_BYTES = 256 << 20
-_BUCKET_ARTICLES = 100_000
-_FEWEST_BUCKETS = 12
+_PARTITION_BYTES = 256 << 20
+_PARTITION_ARTICLES = 100_000
+_FEWEST_PARTITIONS = 12
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
+class Routed(NamedTuple):
+    """Rows on their way to the next step of a pass, and the unit that each goes to."""
+
+    rows: pa.Table
+    units: Integers
+
+
 @dataclass(frozen=True)
-class Buckets:
-    work: WorkFolder
-    parts: list[int]
+class Partitions:
+    """Where a pass sends rows: to one of `count` partitions by key, or back to their parts."""
+
     count: int
     parts_a_unit: int = 1
 
     @classmethod
-    def plan(cls, work: WorkFolder, parts: list[int], articles: int, text_bytes: int) -> "Buckets":
-        """A bucket must fit in memory even if every article has a duplicate."""
-        needed = math.ceil(max(text_bytes / _BUCKET_BYTES, articles / _BUCKET_ARTICLES))
-        shared_out = min(_FEWEST_BUCKETS, math.ceil(articles / 5_000))
-        return cls(work, parts, max(1, needed, shared_out))
+    def for_parts(cls, parts: Parts) -> "Partitions":
+        """So many that each fits in memory even if every article has a duplicate."""
+        articles = parts.n_articles
+        needed = math.ceil(max(parts.text_bytes / _PARTITION_BYTES, articles / _PARTITION_ARTICLES))
+        return cls(max(1, needed, min(_FEWEST_PARTITIONS, math.ceil(articles / 5_000))))
 
-    def for_share(self, work: WorkFolder, share: float) -> "Buckets":
+    def for_share(self, share: float) -> "Partitions":
         """Fewer and wider units, for steps that touch only this share of the articles."""
-        count = max(1, math.ceil(self.count * share))
-        return Buckets(work, self.parts, count, int(1 / max(share, 1e-6)))
+        return Partitions(max(1, math.ceil(self.count * share)), int(1 / max(share, 1e-6)))
 
-    def holders(self, places: npt.NDArray[np.int64]) -> npt.NDArray[np.int64]:
-        """The units that fetch these articles."""
-        return part_of(places) // self.parts_a_unit
+    def by_key(self, rows: pa.Table, keys: Words) -> Routed:
+        return Routed(rows, ((keys * _MIXER) >> np.uint64(32)).astype(np.int64) % self.count)
 
-    def file(self, kind: str, unit: int) -> str:
-        """For data on its way to the next step, which is deleted when the pipeline has run."""
-        return self.work.file(f"{SHUFFLE}/{kind}", unit)
-
-    def of(self, keys: Words) -> npt.NDArray[np.int64]:
-        return ((keys * _MIXER) >> np.uint64(32)).astype(np.int64) % self.count
-
-    def scatter(self, kind: str, unit: int, table: pa.Table, keys: Words) -> Routed:
-        """Store a table so that rows with equal `keys` meet in one bucket."""
-        if not table.num_rows:
-            return []
-        return write_slices(self.file(kind, unit), table, self.of(keys))
-
-
-def byte_rows(column: pa.Array | pa.ChunkedArray) -> npt.NDArray[np.uint8]:
-    """A column of fixed-size binary values without nulls, as a matrix."""
-    values = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    width = values.type.byte_width
-    data = np.frombuffer(values.buffers()[1] or b"", np.uint8)
-    return data[values.offset * width : (values.offset + len(values)) * width].reshape(-1, width)
-
-
-def leading_words(keys: pa.Array | pa.ChunkedArray) -> Words:
-    """The first eight bytes of each hash."""
-    return byte_rows(keys).view("<u8").reshape(-1, KEY_BYTES // 8)[:, 0].copy()
+    def by_part(self, rows: pa.Table) -> Routed:
+        """Send each row to the unit that reads the article of its `row_id`."""
+        return Routed(rows, part_of(rows["row_id"].to_numpy()) // self.parts_a_unit)

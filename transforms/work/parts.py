@@ -1,100 +1,88 @@
-"""The articles of a run, first as drafts, which later stages fetch by their place.
+"""The articles that a run works on, in parts, from which any can be fetched by its row id.
 
-A place is the number of a part in its upper 32 bits, and a row of that part in the lower. The
-shards that are already published count as further parts.
+A row id has the number of a part in its upper 32 bits, and a row of that part in the lower.
+Published shards count as further parts, so a first run and a later one are the same code.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+import numpy.typing as npt
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from newsmill.transforms.base.columns.texts import whole
-from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS
-from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.published import FIRST_PUBLISHED_PART, PublishedPart
-from newsmill.transforms.work.slices import Slice, read_slices
-from newsmill.transforms.work.tables import Integers, read_rows, read_table, write_table
+from newsmill.transforms.base.batches import conformed
+from newsmill.transforms.work.part_files import ARTICLES, NewPart, PublishedPart
+from newsmill.transforms.work.sql import Sql, load_rows
+from newsmill.transforms.work.tables import Integers
 
 ROW_BITS = 32
-
-_LABELS = ("doc_id", "id", "link", "lang", "feed", "published", "split", "title")
-_TEXT = [*map(DOCUMENTS.field, _LABELS), ("text", pa.large_string())]
-
-DRAFTS = pa.schema(
-    [
-        *_TEXT,
-        *map(KEYS.field, ("raw_key", "link_key", "title_key", "feed_key", "line_keys")),
-        ("with_markup", pa.bool_()),
-        *(
-            (name, pa.int64())
-            for name in ("n_chars", "raw_chars", "markup_chars", "repeated_chars")
-        ),
-    ]
-)
-ARTICLES = pa.schema(
-    [*_TEXT, *map(DOCUMENTS.field, ("n_chars", "run")), *KEYS, ("tier", pa.int8())]
-)
+FIRST_PUBLISHED_PART = 1 << 24
 
 
-def part_of(places: Integers) -> Integers:
-    return places >> ROW_BITS
+def part_of(row_ids: Integers) -> Integers:
+    return row_ids >> ROW_BITS
 
 
-def row_of(places: Integers) -> Integers:
-    return places & ((1 << ROW_BITS) - 1)
+def row_of(row_ids: Integers) -> Integers:
+    return row_ids & ((1 << ROW_BITS) - 1)
 
 
-def is_published(part: int) -> bool:
-    return part >= FIRST_PUBLISHED_PART
+@dataclass(frozen=True)
+class Parts:
+    """Parts by number. Their columns are `ARTICLES`, the optional ones, and `row_id`."""
+
+    by_number: Mapping[int, NewPart | PublishedPart]
+    optional_columns: tuple[pa.Field, ...] = ()
+
+    def __or__(self, other: "Parts") -> "Parts":
+        optional = dict.fromkeys(self.optional_columns + other.optional_columns)
+        return Parts({**self.by_number, **other.by_number}, tuple(optional))
+
+    def new_parts(self) -> list[NewPart]:
+        """The parts that this run has read."""
+        return [part for part in self.by_number.values() if isinstance(part, NewPart)]
+
+    @property
+    def n_articles(self) -> int:
+        return sum(part.n_articles for part in self.by_number.values())
+
+    @property
+    def text_bytes(self) -> int:
+        """The size of the new parts' text."""
+        return sum(part.text_bytes for part in self.new_parts())
+
+    def units(self) -> list[tuple[int, None]]:
+        """A unit of work for each part."""
+        return [(number, None) for number in self.by_number]
+
+    def schema(self, columns: Sequence[str]) -> pa.Schema:
+        every = pa.schema([*ARTICLES, *self.optional_columns, ("row_id", pa.int64())])
+        return pa.schema(map(every.field, columns))
+
+    def read(self, part: int, columns: Sequence[str]) -> pa.Table:
+        """All articles of one part."""
+        rows, found = self.by_number[part].read(columns)
+        return _as_table(found, (part << ROW_BITS) + rows, self.schema(columns))
+
+    def fetch(self, row_ids: npt.ArrayLike, columns: Sequence[str]) -> Iterator[pa.Table]:
+        """These articles in the order of their row ids, in tables of one part and language.
+
+        `columns` must name more than `row_id`.
+        """
+        wanted, schema = np.sort(row_ids), self.schema(columns)
+        parts, starts = np.unique(part_of(wanted), return_index=True)
+        for part, left in zip(parts.tolist(), np.split(wanted, starts)[1:], strict=True):
+            for found in self.by_number[part].read_rows(row_of(left), columns):
+                count = len(next(iter(found.values())))
+                yield _as_table(found, left[:count], schema)
+                left = left[count:]
+
+    def load(self, db: Sql, name: str, columns: Sequence[str]) -> None:
+        """Copy some columns of all articles into the SQL table `name`."""
+        tables = (self.read(part, columns) for part in self.by_number)
+        load_rows(db, name, tables, self.schema(columns))
 
 
-def write_draft(work: WorkFolder, part: int, drafts: pa.Table) -> None:
-    write_table(work.file("drafts", part), _placed(part, drafts))
-
-
-def write_part(work: WorkFolder, part: int, articles: pa.Table) -> None:
-    """A batch a language and split, so that a shard reads only its own text."""
-    names = whole(
-        pc.binary_join_element_wise(articles["lang"], articles["split"], "/")
-    ).dictionary_encode()
-    groups = pc.rank(names.dictionary).take(names.indices).to_numpy().astype(np.int64)
-    rows = np.argsort(np.argsort(groups, kind="stable"))
-    write_table(work.file("parts", part), _placed(part, articles.cast(ARTICLES), rows), groups)
-
-
-def read_draft(work: WorkFolder, part: int, columns: Sequence[str] | None = None) -> pa.Table:
-    if columns and is_published(part):
-        return read_part(work, part, columns)
-    return read_table(work.file("drafts", part), columns)
-
-
-def read_part(work: WorkFolder, part: int, columns: Sequence[str]) -> pa.Table:
-    if is_published(part):
-        return _placed(part, PublishedPart.open(work, part).read(columns)).select(columns)
-    return read_table(work.file("parts", part), columns)
-
-
-def fetch_listed(
-    work: WorkFolder, lists: Iterable[Slice], columns: Sequence[str]
-) -> Iterator[pa.Table]:
-    """The articles whose places these slices list."""
-    return fetch(work, read_slices(lists)["place"].to_numpy(), columns)
-
-
-def fetch(work: WorkFolder, places: Integers, columns: Sequence[str]) -> Iterator[pa.Table]:
-    """The articles at these places, in that order, in tables of one language and split."""
-    places = np.sort(places)
-    parts, starts = np.unique(part_of(places), return_index=True)
-    for part, rows in zip(parts.tolist(), np.split(row_of(places), starts)[1:], strict=True):
-        if is_published(part):
-            for found, table in PublishedPart.open(work, part).read_rows(rows, columns):
-                yield _placed(part, table, found).select(columns)
-        else:
-            yield from read_rows(work.file("parts", part), rows, columns)
-
-
-def _placed(part: int, table: pa.Table, rows: Integers | None = None) -> pa.Table:
-    rows = np.arange(table.num_rows) if rows is None else rows
-    return table.append_column("place", [(part << ROW_BITS) + rows])
+def _as_table(found: dict[str, pa.ChunkedArray], row_ids: Integers, schema: pa.Schema) -> pa.Table:
+    return conformed(pa.table(found | {"row_id": row_ids}), schema)

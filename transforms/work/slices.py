@@ -1,4 +1,4 @@
-"""Tables stored in slices, so that Beam can group references instead of rows."""
+"""Slices: the rows of a file that are for one unit. Beam groups these, and never rows."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,21 +17,22 @@ class Slice:
     start: int
 
 
-Routed = list[tuple[int, Slice]]
+# Each slice after the number of the unit that it is for.
+SliceUnits = list[tuple[int, Slice]]
 
 
-def write_slices(path: str, table: pa.Table, groups: Integers) -> Routed:
-    """Store the rows of each group, in their order, as one slice; give (group, slice) pairs."""
-    routed, options = [], write_options(path)
+def write_slices(path: str, table: pa.Table, units: Integers) -> SliceUnits:
+    """Store the rows for each unit, in their order, as one slice."""
+    written, options = [], write_options(path)
     with storage.create(path) as file:
         start = 0
-        for group, rows in grouped(table, groups):
+        for unit, rows in grouped(table, units):
             sink = pa.BufferOutputStream()
             with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
                 writer.write_table(rows)
-            routed.append((group, Slice(path, start)))
+            written.append((unit, Slice(path, start)))
             start += file.write(sink.getvalue())
-    return routed
+    return written
 
 
 def read_slices(slices: Iterable[Slice]) -> pa.Table:

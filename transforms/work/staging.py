@@ -11,19 +11,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.corpus.manifest import File
+from newsmill.transforms.base.batches import conformed
+from newsmill.transforms.corpus.files import described, row_groups
+from newsmill.transforms.corpus.manifest import File, Manifest
+from newsmill.transforms.corpus.tables import Table
 from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.published import naming_damage
 
 WORK = "newsmill-work"
 
-_REPEATING = ("lang", "feed", "split", "run", "reason", "kind", "purpose", "feed_key")
+_REPEATING = ("lang", "feed", "split", "run", "reason", "rule", "kind", "purpose", "feed_key")
 _RANDOM = ("raw_key", "link_key", "title_key", "text_key", "signature", "line_keys")
 
 
 @dataclass(frozen=True)
 class CorpusFolder:
-    """`attempt` names one writer's share of the work folder in a bucket."""
+    """The paths of a corpus and its work, and its new files. `attempt` names this writer."""
 
     root: str
     attempt: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False)
@@ -34,14 +36,14 @@ class CorpusFolder:
 
     @property
     def own_work(self) -> str:
-        """In a bucket nothing stops a writer that has lost its lease, so no two share a file."""
+        """This writer's share of the work. In a bucket, one that lost its lease may write on."""
         return (
             f"{self.work_root}/{self.attempt}" if storage.is_remote(self.root) else self.work_root
         )
 
     @property
     def local_work(self) -> str:
-        """For what only a disk can hold."""
+        """A folder on this machine's disk, for logs and for what DuckDB spills."""
         if not storage.is_remote(self.root):
             return self.work_root
         corpus = hashlib.sha256(self.root.encode()).hexdigest()[:12]
@@ -49,7 +51,7 @@ class CorpusFolder:
 
     @property
     def reading(self) -> WorkFolder:
-        """For the sources' pieces. Each attempt reads them anew, to see if they have changed."""
+        """The work folder for chunks. Each attempt reads them anew, to see if they have changed."""
         return WorkFolder(f"{self.own_work}/read", local=f"{self.local_work}/read")
 
     @property
@@ -83,7 +85,7 @@ class CorpusFolder:
     def parquet_writer(
         self, relative: str, schema: pa.Schema
     ) -> Iterator[Callable[[pa.Table], None]]:
-        """Each table that is written becomes a row group."""
+        """A function that writes a table as one row group. A column that it lacks is null."""
         repeating = [name for name in schema.names if name in _REPEATING]
         with (
             storage.create(self.staged(relative)) as file,
@@ -96,26 +98,21 @@ class CorpusFolder:
                 write_page_checksum=True,
             ) as writer,
         ):
-            yield lambda table: writer.write(table.select(schema.names).cast(schema))
+            yield lambda table: writer.write(conformed(table, schema))
 
     def read_parquet(self, file: File, columns: list[str] | None = None) -> Iterator[pa.Table]:
         """A table for each row group."""
-        path = self.path(file.path)
-        with naming_damage(path), storage.open_file(path) as opened:
-            parquet = pq.ParquetFile(opened, page_checksum_verification=True)
-            for group in range(parquet.num_row_groups):
-                yield parquet.read_row_group(group, columns, use_threads=False)
+        return row_groups(self.path(file.path), columns)
+
+    def read_table(
+        self, manifest: Manifest | None, table: Table, columns: list[str] | None = None
+    ) -> Iterator[pa.Table]:
+        """The rows that a version has in one of its tables, a row group at a time."""
+        for file in manifest.tables.get(table.name, []) if manifest else []:
+            yield from self.read_parquet(file, columns)
 
     def finished(self, relative: str) -> File:
         """The entry for a staged file. Only publishing waits for it to reach the disk."""
         entry = described(self.staged(relative), relative)
         storage.begin_flush(self.staged(relative))
         return entry
-
-
-def described(path: str, relative: str) -> File:
-    digest = hashlib.sha256()
-    with storage.open_file(path) as file:
-        while block := file.read(8 << 20):
-            digest.update(block)
-        return File(path=relative, bytes=file.size(), sha256=digest.hexdigest())

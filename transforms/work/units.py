@@ -4,33 +4,38 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.work.delivery import Balance
+from newsmill.transforms.work.delivery import Deliveries
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.permit import Permit, this_worker
-from newsmill.transforms.work.slices import Routed, Slice
+from newsmill.transforms.work.slices import Slice, SliceUnits, read_slices, write_slices
 
+# A number, and a reference to the unit's input.
 Unit = tuple[int, Any]
-Work = Callable[[int, Any], Any]
 
-_ROUTED: TypeAdapter[Routed] = TypeAdapter(Routed)
+# The folder for slices, which go as soon as their pipeline has run.
+SHUFFLE = "shuffle"
+
+_SLICE_UNITS: TypeAdapter[SliceUnits] = TypeAdapter(SliceUnits)
 
 
 @dataclass(frozen=True)
 class Step:
-    """All that a worker needs to do a unit. It has a `permit` if the worker is a cluster's."""
+    """A function that workers call for each unit. On a cluster they need a `permit` to do so."""
 
     work: WorkFolder
     name: str
-    function: Work
+    function: Callable[..., Any]
     permit: Permit | None
 
     @contextmanager
     def working(self) -> Iterator[None]:
+        """Around one unit: check the permit, and report a failure to the driver."""
         if not self.permit:
             with self.work.reporting_failure():
                 yield
@@ -47,25 +52,29 @@ class Step:
                 raise NewsmillError(f"{told}{this_worker()} has the details in its log.") from error
 
 
-def finish(unit: Unit, step: Step) -> None:
-    """For a unit that stands alone. Its checkpoint holds its result."""
+def do_unit(unit: Unit, step: Step) -> None:
+    """Do a unit that stands alone, and store its result as its checkpoint."""
     with step.working():
         if not step.work.checkpoint(step.name, unit[0]):
             step.work.write_checkpoint(step.name, unit[0], step.function(*unit))
 
 
-def route(unit: Unit, step: Step, balance: Balance) -> Routed:
-    """For work on a part, a slice or a group of slices, which gives the next step's, if any."""
+def do_shuffled_unit(unit: Unit, step: Step, deliveries: Deliveries) -> SliceUnits:
+    """Do a unit of a pass: read its slices, and store the rows that it routes on as new ones."""
     number, reference = unit
-    if reference is None or isinstance(reference, Slice):
-        taken = [reference]
-    else:
-        # Each runner has an order of its own.
-        taken = reference = sorted(reference, key=lambda each: (each.path, each.start))
+    # A group is sorted, as each runner has an order of its own.
+    is_single = reference is None or isinstance(reference, Slice)
+    taken = [reference] if is_single else sorted(reference, key=attrgetter("path", "start"))
     with step.working():
         if checkpoint := step.work.checkpoint(step.name, number):
-            return _ROUTED.validate_json(checkpoint)
-        given: Routed = step.function(number, reference) or []
-        balance.enter(step.name, number, [(number, each) for each in taken], given)
+            return _SLICE_UNITS.validate_json(checkpoint)
+        if slices := [each for each in taken if each]:
+            routed = step.function(number, read_slices(slices))
+        else:
+            routed = step.function(number)
+        given = []
+        if routed and routed.rows.num_rows:
+            given = write_slices(step.work.file(f"{SHUFFLE}/{step.name}", number), *routed)
+        deliveries.record(step.name, number, [(number, each) for each in taken], given)
         step.work.write_checkpoint(step.name, number, given)
         return given

@@ -1,12 +1,55 @@
-"""Which of several copies is kept."""
+"""Verdicts: how a pass drops articles, and which of several copies it keeps."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
+import numpy as np
 import pyarrow as pa
+
+from newsmill.transforms.base.columns.texts import rows_where
+from newsmill.transforms.work.parts import ROW_BITS, Parts
+from newsmill.transforms.work.sql import Sql, load_rows
+from newsmill.transforms.work.tables import WorkTable
+
+# `row_id` is never a published article. `keeper` is the copy that it gives way to, if any.
+VERDICTS = pa.schema(
+    {"row_id": pa.int64(), "keeper": pa.int64(), "reason": pa.string(), "detail": pa.string()}
+)
+
+
+@dataclass(frozen=True)
+class Articles:
+    """The articles of `parts` against which no pass has given a verdict so far."""
+
+    parts: Parts
+    verdicts: tuple[WorkTable, ...] = ()
+
+    def without(self, *verdicts: WorkTable) -> "Articles":
+        return replace(self, verdicts=self.verdicts + verdicts)
+
+    @property
+    def new(self) -> "Articles":
+        """Those that are not published yet."""
+        new = {part.number: part for part in self.parts.new_parts()}
+        return replace(self, parts=replace(self.parts, by_number=new))
+
+    def load(self, db: Sql, name: str, columns: Sequence[str]) -> None:
+        """Copy their `row_id` and some more columns into the SQL table `name`."""
+        found = (rows["row_id"] for table in self.verdicts for rows in table.read_all(["row_id"]))
+        dropped = np.sort(np.concatenate([np.zeros(0, np.int64), *found]))
+        names = ["row_id", *columns]
+
+        def standing(part: int) -> pa.Table:
+            start, end = dropped.searchsorted([part << ROW_BITS, (part + 1) << ROW_BITS])
+            rows = self.parts.read(part, names)
+            return rows_where(rows, ~np.isin(rows["row_id"], dropped[start:end]))
+
+        load_rows(db, name, map(standing, self.parts.by_number), self.parts.schema(names))
 
 
 class Tier(IntEnum):
-    """A lower tier wins whatever its length."""
+    """An article's priority among its copies. A lower tier wins whatever its length."""
 
     PUBLISHED = 0
     # In a rebuild, no story may change sides between train and the held-out splits.
@@ -15,18 +58,14 @@ class Tier(IntEnum):
     NEWLY_HELD_OUT = 3
 
 
-# The place only parts rows that are equal in every field.
+# The row id decides only between rows that are equal in every field.
 BEST_FIRST = [
     ("tier", "ascending"),
     ("n_chars", "descending"),
     ("doc_id", "ascending"),
-    ("place", "ascending"),
+    ("row_id", "ascending"),
 ]
 RANK_COLUMNS = [name for name, _ in BEST_FIRST]
-
-VERDICTS = pa.schema(
-    {"place": pa.int64(), "keeper": pa.int64(), "reason": pa.string(), "detail": pa.string()}
-)
 
 
 def best_first_sql(table: str) -> str:

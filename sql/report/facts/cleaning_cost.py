@@ -8,6 +8,7 @@ from sentencepiece import SentencePieceProcessor
 
 from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.facts.files import opened
+from newsmill.transforms.corpus.tables import CLEANING_SAMPLES
 
 KINDS = ("markup", "repetition", "boilerplate")
 
@@ -27,7 +28,7 @@ def cleaning_cost(corpus: Corpus) -> dict[str, dict[str, tuple[int, int]]]:
 def _tokens_a_character(corpus: Corpus) -> dict[tuple[str, str], float]:
     chars: Counter[tuple[str, str]] = Counter()
     tokens: Counter[tuple[str, str]] = Counter()
-    for entry in corpus.manifest.tables["cleaning_samples"]:
+    for entry in corpus.manifest.tables.get(CLEANING_SAMPLES.name, []):
         with opened(corpus.root, entry) as file:
             batches = pq.ParquetFile(file).iter_batches(100)
             for row in chain.from_iterable(batch.to_pylist() for batch in batches):

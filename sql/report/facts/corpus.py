@@ -15,19 +15,19 @@ from sentencepiece import SentencePieceProcessor
 from newsmill.sql.report.facts.estimate import Estimate, estimated_tokens
 from newsmill.sql.report.facts.files import opened
 from newsmill.sql.report.facts.piece_use import PieceUse, count_piece_use
+from newsmill.transforms.corpus.comparison import Comparison, Measure
 from newsmill.transforms.corpus.manifest import File, Manifest
 from newsmill.transforms.settings.report import ReportSettings
 from newsmill.transforms.settings.tokenizer import SampleSettings
-from newsmill.transforms.stages.tokenizer.compare import Comparison, Measure
 
 
 class Corpus:
-    """`documents`, `chars` and `tokens` count by language; `languages` has the largest first."""
+    """The facts of a corpus. Its counts are by language; `languages` has the largest first."""
 
     def __init__(
         self, root: str, manifest: Manifest, connection: DuckDBPyConnection, width: int | None
     ) -> None:
-        self.root, self.manifest, self._connection = root, manifest, connection
+        self.root, self.manifest, self.db = root, manifest, connection
         settings = ReportSettings.model_construct(**manifest.runs[-1].settings.get("report", {}))
         self.model_width = width or settings.model_width
         with opened(root, manifest.tokenizer.comparison) as file:
@@ -46,7 +46,7 @@ class Corpus:
 
     def query(self, name: str, **parameters: Any) -> list[tuple[Any, ...]]:
         text = files("newsmill.sql.report").joinpath(f"queries/{name}.sql").read_text("utf-8")
-        return self._connection.execute(text, parameters).fetchall()
+        return self.db.execute(text, parameters).fetchall()
 
     def load_model(self, entry: File) -> SentencePieceProcessor:
         with opened(self.root, entry) as file:
@@ -92,7 +92,7 @@ class Corpus:
         """Articles and characters, by purpose and language."""
         with opened(self.root, self.manifest.tokenizer.sample) as file:
             rows = pq.ParquetFile(file).read(["purpose", "lang", "n_chars"])
-        self._connection.register("sampled", rows)
+        self.db.register("sampled", rows)
         sizes: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
         for purpose, lang, articles, chars in self.query("sample"):
             sizes[purpose][lang] = articles, chars

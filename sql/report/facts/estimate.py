@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from newsmill.transforms.stages.tokenizer.compare import Measure
+from newsmill.transforms.corpus.comparison import Measure
 
 
 @dataclass(frozen=True)

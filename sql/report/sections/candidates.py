@@ -6,7 +6,7 @@ from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.figures import MISSING, change, duration, ratio, share
 from newsmill.sql.report.page import Bar, BarChart, Block, Code, Note, Table
 from newsmill.sql.report.sections.languages import MOST_LANGUAGES
-from newsmill.transforms.stages.tokenizer.compare import Measure
+from newsmill.transforms.corpus.comparison import Measure
 
 
 def candidates(corpus: Corpus) -> Iterator[Block]:

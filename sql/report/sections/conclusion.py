@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.figures import ratio, rounded, share
 from newsmill.sql.report.page import Block, Code, Headlines, Note, Text, Verdict
-from newsmill.transforms.stages.tokenizer.candidates import Candidate
+from newsmill.transforms.corpus.comparison import Candidate
 
 _MOST_RIVALS = 3
 

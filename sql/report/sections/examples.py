@@ -10,7 +10,7 @@ from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.figures import counted, shortened
 from newsmill.sql.report.page import Block, Paragraph, Token, Tokens
 from newsmill.sql.report.sections.languages import MOST_LANGUAGES
-from newsmill.transforms.stages.tokenizer.candidates import Candidate
+from newsmill.transforms.corpus.comparison import Candidate
 
 # In bytes, which say about as much in any script.
 _SHORTEST, _LONGEST = 60, 200

@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from newsmill.sql.effects import drops_since, edits_since
 from newsmill.sql.report.facts.cleaning_cost import KINDS, cleaning_cost
 from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.figures import counted, rounded, share, shortened
 from newsmill.sql.report.page import Bar, BarChart, Block, Code, Heading, Note, Paragraph, Table
 from newsmill.sql.report.sections.languages import MOST_LANGUAGES, names, spread
+from newsmill.transforms.corpus.reasons import why
 
 
 def funnel(corpus: Corpus) -> Iterator[Block]:
@@ -16,8 +18,10 @@ def funnel(corpus: Corpus) -> Iterator[Block]:
     read = sum(run.rows_in - run.already_seen - run.held_back for run in runs)
     kept = corpus.documents.total()
     drops: dict[str, Counter[str]] = defaultdict(Counter)
-    for reason, lang, count in corpus.query("drops", first_run=first):
-        drops[reason][shortened(lang or "(none)", 16)] += count
+    kinds = drops_since(corpus.db, first)
+    for kind, counts in kinds.items():
+        for lang, count in counts.items():
+            drops[kind.label][shortened(lang or "(none)", 16)] += count
     drops = dict(sorted(drops.items(), key=lambda item: (-item[1].total(), item[0])))
 
     yield Paragraph(f"{counted(read, 'row')} read, {kept:,} kept ({share(kept, read)}).")
@@ -28,6 +32,8 @@ def funnel(corpus: Corpus) -> Iterator[Block]:
     ]
     yield BarChart("Rows, and the reasons for dropping them", bars)
     yield _by_language(corpus, drops)
+    if kinds:
+        yield Note(" ".join(f"{kind.label}: {why(kind.reason)}." for kind in kinds))
     if len(corpus.manifest.runs) > 1:
         yield Note(
             f"Counted over {counted(len(runs), 'run')}, from run {first} on. A row counts once, in "
@@ -35,6 +41,7 @@ def funnel(corpus: Corpus) -> Iterator[Block]:
             f"already seen and held back {runs[-1].held_back:,}."
         )
     yield from _cleaning(corpus)
+    yield from _rules(corpus, first)
 
 
 def _by_language(corpus: Corpus, drops: dict[str, Counter[str]]) -> Table:
@@ -85,3 +92,11 @@ def _cleaning(corpus: Corpus) -> Iterator[Block]:
             " has those by feed.",
         ]
     )
+
+
+def _rules(corpus: Corpus, first_run: int) -> Iterator[Block]:
+    if edits := edits_since(corpus.db, first_run):
+        yield Heading("What each rule changed")
+        rows = [[rule, f"{articles:,}", f"{chars:,}"] for rule, articles, chars in edits]
+        yield Table(["rule", "articles", "characters removed"], rows)
+        yield Note(["From the view ", Code("edits"), ", which lacks runs that wrote format 1."])

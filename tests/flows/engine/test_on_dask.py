@@ -11,14 +11,14 @@ import s3
 from clusters import dask_cluster, wait_for, write_slowly
 from newsmill.flows.engine.cluster import ClusterWorkers
 from newsmill.flows.engine.direct import DirectWorkers
-from newsmill.flows.engine.executor import Steps
+from newsmill.flows.engine.executor import BeamExecutor
 from newsmill.flows.engine.runners import Cluster
 from newsmill.flows.progress import Progress
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.chunk_files import cut_source
 from newsmill.transforms.stages.reading.discover import discover
-from newsmill.transforms.stages.reading.readers.databases.selection import Selection
+from newsmill.transforms.stages.reading.selection import Selection
 from newsmill.transforms.stages.reading.units import Unit
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.pipelines import ForEachUnit
@@ -36,10 +36,10 @@ def dask(tmp_path_factory):
 
 
 @pytest.fixture
-def steps(dask, tmp_path):
+def executor(dask, tmp_path):
     (tmp_path / "run").mkdir()
     session = ClusterWorkers(Cluster("dask", dask.address), str(tmp_path))
-    return Steps(WorkFolder(f"{tmp_path}/run"), DirectWorkers(1), Progress(), session)
+    return BeamExecutor(WorkFolder(f"{tmp_path}/run"), DirectWorkers(1), Progress(), session)
 
 
 @pytest.fixture
@@ -60,7 +60,11 @@ def test_both_workers_work_on_object_storage(dask, spread_source, model_file, on
 
 def test_a_killed_worker_changes_nothing(dask, spread_source, model_file, tmp_path, on_direct):
     def kill_amid_a_shuffle():
-        wait_for(lambda: list(tmp_path.glob("newsmill-work/run/checkpoints/key by link/0*")))
+        wait_for(
+            lambda: list(
+                tmp_path.glob("newsmill-work/run/checkpoints/links and texts, key by link/0*")
+            )
+        )
         names = dask.workers()
         busy = wait_for(lambda: [at for at, tasks in dask.client.processing().items() if tasks])
         dask.kill_worker(names[busy[0]])
@@ -79,7 +83,11 @@ def test_a_killed_driver_leaves_no_work_and_the_next_run_carries_on(
 ):
     arguments = ["run", spread_source, "--out", tmp_path, "--no-prefect", "--tokenizer", model_file]
     with subprocess.Popen([NEWSMILL, *arguments, *dask.flags], stderr=subprocess.DEVNULL) as driver:
-        wait_for(lambda: list(tmp_path.glob("newsmill-work/run/checkpoints/key by link/0*")))
+        wait_for(
+            lambda: list(
+                tmp_path.glob("newsmill-work/run/checkpoints/links and texts, key by link/0*")
+            )
+        )
         driver.kill()
     wait_for(
         lambda: not dask.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
@@ -90,30 +98,31 @@ def test_a_killed_driver_leaves_no_work_and_the_next_run_carries_on(
     assert not (tmp_path / "newsmill-work").exists()
 
 
-def test_after_ctrl_c_a_unit_that_is_under_way_writes_nothing(dask, steps, tmp_path):
+def test_after_ctrl_c_a_unit_that_is_under_way_writes_nothing(dask, executor, tmp_path):
     def interrupt():
         if (tmp_path / "began").exists():
             raise KeyboardInterrupt
 
     work = partial(write_slowly, tmp_path)
-    pipeline = ForEachUnit(steps.work, "slow", work, [(0, None)])
+    pipeline = ForEachUnit("slow", work, [(0, None)])
+    pipeline.work = executor.work
     with pytest.raises(KeyboardInterrupt):
-        steps.session.run_pipeline(pipeline, steps.work, interrupt)
+        executor.cluster.run_pipeline(pipeline, executor.work, interrupt)
     (tmp_path / "go on").touch()
     executing = partial(dask.client.run, lambda dask_worker: dask_worker.state.executing_count)
     wait_for(lambda: not any(executing().values()))
     assert (tmp_path / "tried").exists()
     assert not (tmp_path / "late").exists()
-    assert not steps.work.units_done()
+    assert not executor.work.units_done()
 
 
-def test_a_fault_in_a_unit_says_where_its_details_are(dask, steps):
+def test_a_fault_in_a_unit_says_where_its_details_are(dask, executor):
     with pytest.raises(NewsmillError, match=r"ZeroDivisionError.*\n.*has the details in its log"):
-        steps.for_each("divide", divmod, [(1, 0)], tuple[int, int])
+        executor.for_each("divide", divmod, [(1, 0)], tuple[int, int])
     wait_for(lambda: "ZeroDivisionError" in dask.logs())
 
 
-def test_a_password_shows_nowhere(dask, steps, tmp_path):
+def test_a_password_shows_nowhere(dask, executor, tmp_path):
     pytest.importorskip("adbc_driver_postgresql")
     with socket.socket() as closed, distributed.get_task_stream(dask.client) as stream:
         closed.bind(("127.0.0.1", 0))
@@ -121,8 +130,8 @@ def test_a_password_shows_nowhere(dask, steps, tmp_path):
         [source] = discover([f"postgresql://me:hunter2@{place}"], "/out", SourceSettings()).found
         unit = Unit(source, 0, Selection("SELECT 1", ("title",), "articles", "row", ""))
         with pytest.raises(NewsmillError) as failure:
-            steps.for_each(
-                "read", partial(cut_source, steps.work, SourceSettings()), [(0, unit)], list
+            executor.for_each(
+                "read", partial(cut_source, executor.work.root, SourceSettings()), [(0, unit)], list
             )
         wait_for(lambda: place in dask.logs())
     # The dashboard shows keys, transitions and events.

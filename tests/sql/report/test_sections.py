@@ -15,7 +15,7 @@ from newsmill.sql.report.facts.cleaning_cost import tokens_saved
 from newsmill.sql.report.sections.languages import names, spread
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import Fit, read_manifest
-from newsmill.transforms.corpus.schemas import TABLES
+from newsmill.transforms.corpus.tables import TABLES
 from support import demo_rows, query
 
 
@@ -222,9 +222,10 @@ def test_the_samples_rate_is_scaled_to_all_that_was_removed(copy, model):
         "cleaning": [{"lang": "en", "boilerplate_chars": 0, "run": r, **removed} for r in (1, 2)],
         "cleaning_samples": [{"lang": "en", "kind": "markup", "before": before, "after": after}],
     }
+    schemas = dict(TABLES)
     for name, rows in tables.items():
         (file,) = read_manifest(str(copy)).tables[name]
-        pq.write_table(pa.Table.from_pylist(rows, TABLES[name]), copy / file.path)
+        pq.write_table(pa.Table.from_pylist(rows, schemas[name]), copy / file.path)
     page = report_page(str(copy))
     saved = len(model.Encode(before)) - len(model.Encode(after))
     assert column(page, "Funnel", "markup tokens")["en"] == 200 * saved

@@ -3,7 +3,8 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.transforms.stages.furniture.strip import line_key, without_stamps
+from newsmill.transforms.corpus.keys.lines import line_key
+from newsmill.transforms.stages.furniture.strip import without_furniture
 from support import newsmill, prose, query, story, write_jsonl
 
 STAMP = "Subscribe to our newsletter for more."
@@ -11,7 +12,7 @@ PLACEHOLDER = "記事の概要は提供されていません"
 
 
 def stripped(title, text, *stamps):
-    return without_stamps(title, text, 7, {line_key(line, 7) for line in stamps})[0]
+    return without_furniture(title, text, 7, {line_key(line, 7) for line in stamps})[0]
 
 
 def test_titles_headings_and_code_are_spared():

@@ -10,13 +10,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsmill.transforms.base.columns.characters import stands_alone
-from newsmill.transforms.stages.reading.columns import TEXT_FIELDS
-from newsmill.transforms.text.articles import clean_articles, fold_all
-from newsmill.transforms.text.composition.compose import clean_article
+from newsmill.transforms.text import TEXT_FIELDS
+from newsmill.transforms.text.articles import clean_articles
+from newsmill.transforms.text.composition.compose import compose
+from newsmill.transforms.text.composition.cuts import without_cut_mark
 from newsmill.transforms.text.fold import fold
+from newsmill.transforms.text.fold_columns import fold_all
 from newsmill.transforms.text.plain import skeleton
 from newsmill.transforms.text.plain.characters import HARMLESS
-from newsmill.transforms.text.plain.field import clean_field
+from newsmill.transforms.text.plain.field import clean_field, read_field
+from newsmill.transforms.text.rules import RULES
+from newsmill.transforms.text.rules.rule import Rule
 from support import cases, demo_rows, first_rows
 
 CHARACTERS = [chr(point) for point in range(sys.maxunicode + 1) if not 0xD800 <= point < 0xE000]
@@ -83,14 +87,32 @@ TAGS = [
 ]
 
 
-def check(rows):
-    cleaned = clean_articles(
-        *(pa.array(column, pa.large_string()) for column in zip(*rows, strict=True))
-    )
+def cleaned_plainly(raw, rules):
+    """One article, with every rule on every text and no shortcut."""
+
+    def with_rules(on, text, *others):
+        for rule in rules:
+            text = rule.change(text, *others) if rule.on == on and text else text
+        return text
+
+    plain, had_markup = zip(*map(read_field, raw), strict=True)
+    title, description, content = fields = tuple(with_rules("field", each) for each in plain)
+    if content and content.startswith(without_cut_mark(description)):
+        description = ""
+    text = compose(title, *(with_rules("body", each, title) for each in (description, content)))
+    return title, with_rules("article", text), fields, any(had_markup)
+
+
+def as_columns(rows):
+    return [pa.array(column, pa.large_string()) for column in zip(*rows, strict=True)]
+
+
+def check(rows, rules=RULES):
+    cleaned = clean_articles(*as_columns(rows), rules)
     fields = zip(*(column.to_pylist() for column in cleaned.fields), strict=True)
     columns = cleaned.title.to_pylist(), cleaned.text.to_pylist(), fields, cleaned.had_markup
     for row, found in zip(rows, zip(*columns, strict=True), strict=True):
-        assert found == clean_article(*row), row
+        assert found == cleaned_plainly(row, rules), row
 
 
 def fields_of(rows):
@@ -101,6 +123,37 @@ def fields_of(rows):
 @given(st.lists(st.tuples(FIELD, BODY, BODY), min_size=1, max_size=10))
 def test_a_column_is_cleaned_as_its_rows_are(rows):
     check(rows + [(title, body, body) for title, body, _ in rows])
+
+
+def replacing(old, new, on="field", cued=True):
+    return Rule(
+        f"{old} on {on}", lambda text, *_: text.replace(old, new), on, old if cued else None
+    )
+
+
+# Each makes work for a later one, in texts that had no cue at first.
+MORE_RULES = [
+    replacing("PIER", "Dock", cued=False),
+    replacing("Dock", "It took a year. Read more"),
+    replacing("Friday", "Sunday", "body"),
+    replacing("Sunday", "", "body", cued=False),
+    replacing("Pier\nIt", "Quay", "article"),
+    replacing("Quay", "", "article", cued=False),
+]
+
+
+@given(
+    st.lists(st.tuples(FIELD, BODY, BODY), min_size=1, max_size=10),
+    st.lists(st.sampled_from([*RULES, *MORE_RULES]), unique=True),
+)
+def test_any_rules_give_the_same_with_and_without_their_cues(rows, rules):
+    check(rows + [(title, body, body) for title, body, _ in rows], rules)
+
+
+def test_edits_name_the_rule_the_row_and_what_it_lost():
+    rows = [("PIER", "", "Calm."), ("T", "", "Calm."), ("PIER", "", "PIER two. Read more")]
+    edits = clean_articles(*as_columns(rows), [replacing("PIER", "P"), *RULES]).edits
+    assert edits == {"PIER on field": {0: 3, 2: 6}, "footer": {}, "read_more": {2: 10}}
 
 
 def test_the_cases_and_the_demo():

@@ -1,11 +1,13 @@
 import html
 import unicodedata
 
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.transforms.text.composition.compose import clean_article, compose
+from newsmill.transforms.text.articles import clean_article, clean_articles
+from newsmill.transforms.text.composition.compose import compose
 from support import cases
 
 SENTENCES = [
@@ -24,7 +26,7 @@ def narrow(text):
 
 @pytest.mark.parametrize("case", cases("text"), ids=lambda case: case["case"])
 def test_cases(case):
-    text = clean_article(*(case[name] or "" for name in ("title", "description", "content"))).text
+    text = clean_article(*(case[name] or "" for name in ("title", "description", "content")))
     assert [narrow(text).count(narrow(part)) for part in case["once"]] == [1] * len(case["once"])
     assert [part for part in case["never"] if narrow(part) in narrow(text)] == []
 
@@ -72,7 +74,7 @@ def test_cases(case):
     ],
 )
 def test_examples(fields, text):
-    assert clean_article(*fields).text == text
+    assert clean_article(*fields) == text
 
 
 @given(FIELDS, FIELDS, FIELDS)
@@ -112,7 +114,7 @@ FULL = "The old pier reopened on Friday after repairs. Hundreds came to watch th
     ],
 )  # fmt: skip
 def test_what_both_fields_say_is_said_once(description, content, body):
-    assert clean_article("T", description, content).text == f"T\n{body}"
+    assert clean_article("T", description, content) == f"T\n{body}"
 
 
 @pytest.mark.parametrize(
@@ -165,7 +167,7 @@ def test_a_title_in_the_first_lines_is_said_once(title, body, text):
 )
 def test_footers_and_links_are_removed(ending):
     body = f"<p>{html.escape('It reopened…' + ending).replace(chr(10), '<br>')}</p>"
-    assert clean_article("Old pier", body, "").text == "Old pier\nIt reopened…"
+    assert clean_article("Old pier", body, "") == "Old pier\nIt reopened…"
 
 
 @pytest.mark.parametrize(
@@ -180,17 +182,17 @@ def test_footers_and_links_are_removed(ending):
     ],
 )
 def test_prose_that_resembles_a_footer_stays(body):
-    assert clean_article("Old pier", body, "").text == f"Old pier\n{body}"
+    assert clean_article("Old pier", body, "") == f"Old pier\n{body}"
 
 
 @pytest.mark.parametrize("gap", [" ", "", "\n"])
 def test_what_follows_a_footer_stays_as_a_line(gap):
     body = f"One. The post Pier appeared first on Notes.com.{gap}Tickets are free."
-    assert clean_article("Pier", body, "").text == "Pier\nOne.\nTickets are free."
+    assert clean_article("Pier", body, "") == "Pier\nOne.\nTickets are free."
 
 
 def test_a_link_that_is_a_line_goes_wherever_it_stands():
-    assert clean_article("T", "One.\nContinue reading.\nTwo.", "").text == "T\nOne.\nTwo."
+    assert clean_article("T", "One.\nContinue reading.\nTwo.", "") == "T\nOne.\nTwo."
 
 
 @pytest.mark.parametrize(
@@ -199,7 +201,8 @@ def test_a_link_that_is_a_line_goes_wherever_it_stands():
 )
 def test_markup_is_noticed_in_any_field(field, had_markup):
     for fields in ((field, "", ""), ("", field, ""), ("", "", field), ("", field, field)):
-        assert clean_article(*fields).had_markup is had_markup
+        columns = (pa.array([each], pa.large_string()) for each in fields)
+        assert clean_articles(*columns).had_markup.tolist() == [had_markup]
 
 
 NUMBERED = st.lists(st.integers(0, 9), unique=True, max_size=7)
@@ -227,5 +230,5 @@ ANYTHING = st.lists(PIECES | st.text(max_size=3), max_size=10).map("".join)
 
 @given(ANYTHING, ANYTHING, ANYTHING)
 def test_cleaning_never_raises_and_gives_nfc(title, description, content):
-    text = clean_article(title, description, content).text
+    text = clean_article(title, description, content)
     assert unicodedata.is_normalized("NFC", text.encode().decode())

@@ -1,22 +1,30 @@
 """The pipelines keep to what Beam's DaskRunner gets right. It gets the rest wrong in silence."""
 
+from importlib import import_module
+
 import apache_beam as beam
 import pytest
 from apache_beam.pipeline import PipelineVisitor
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 
 from newsmill.transforms.settings import Settings
-from newsmill.transforms.work import pipelines
+from newsmill.transforms.stages.duplicates.equal import FindEqual
+from newsmill.transforms.stages.duplicates.near.candidates import FindCandidates
+from newsmill.transforms.stages.duplicates.near.checks import CheckPairs
+from newsmill.transforms.stages.furniture.count import CountLines
 from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.partitions import Buckets
+from newsmill.transforms.work.part_files import PublishedPart
+from newsmill.transforms.work.partitions import Partitions
+from newsmill.transforms.work.parts import Parts
+from newsmill.transforms.work.pipelines import ForEachUnit, Pipeline
 
-BUCKETS = Buckets(WorkFolder("/nowhere"), [0, 1], 2)
+PARTS, UNITS = Parts({0: PublishedPart(1, "documents", "keys")}), [(0, None)]
 EXAMPLES = [
-    pipelines.ForEachUnit(BUCKETS.work, "step", divmod, [(0, 1)]),
-    pipelines.CountLines(BUCKETS, Settings().boilerplate),
-    pipelines.Dedupe(BUCKETS, Settings().dedupe),
-    pipelines.FindCandidates(BUCKETS, Settings().dedupe, [(0, None)]),
-    pipelines.CheckPairs(BUCKETS, [(0, None)], {}),
+    ForEachUnit("step", divmod, [(0, 1)]),
+    CountLines(PARTS, 2, None),
+    FindEqual(PARTS, False, None, None),
+    FindCandidates("step", UNITS, Partitions(2), PARTS, Settings().dedupe, None),
+    CheckPairs("step", UNITS, Partitions(2), PARTS, {}, None),
 ]
 
 
@@ -35,6 +43,7 @@ class Steps(PipelineVisitor):
 
 def faults(transform):
     root = beam.Pipeline(FnApiRunner())
+    transform.work = WorkFolder("/nowhere")
     root | transform
     root.visit(steps := Steps())
     found = set()
@@ -59,8 +68,9 @@ def test_only_safe_transforms_are_used(transform):
 
 
 def test_every_pipeline_has_an_example():
-    kinds = [each for each in vars(pipelines).values() if isinstance(each, type)]
-    whole = {each for each in kinds if issubclass(each, beam.PTransform) and "expand" in vars(each)}
+    import_module("newsmill.flows.stages")
+    kinds = [each for kind in Pipeline.__subclasses__() for each in (kind, *kind.__subclasses__())]
+    whole = {each for each in kinds if "expand" in vars(each) and "newsmill." in each.__module__}
     assert whole == set(map(type, EXAMPLES))
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from hashlib import blake2b
 
+import numpy as np
+import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_128_digest
@@ -10,6 +12,8 @@ from xxhash import xxh3_128_digest
 from newsmill.transforms.base.columns.lengths import lengths
 from newsmill.transforms.base.columns.texts import TEXT, are_filled, as_bytes, flags, joined, text
 from newsmill.transforms.base.hashing import KEY_BYTES
+
+Words = npt.NDArray[np.uint64]
 
 
 def keys(texts: pa.Array) -> pa.Array:
@@ -46,3 +50,16 @@ def _digests(texts: pa.Array) -> bytes:
 
 def _column(data: bytes, width: int = KEY_BYTES) -> pa.Array:
     return pa.Array.from_buffers(pa.binary(width), len(data) // width, [None, pa.py_buffer(data)])
+
+
+def byte_rows(column: pa.Array | pa.ChunkedArray) -> npt.NDArray[np.uint8]:
+    """A column of fixed-size binary values without nulls, as a matrix."""
+    values = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    width = values.type.byte_width
+    data = np.frombuffer(values.buffers()[1] or b"", np.uint8)
+    return data[values.offset * width : (values.offset + len(values)) * width].reshape(-1, width)
+
+
+def leading_words(keys: pa.Array | pa.ChunkedArray) -> Words:
+    """The first eight bytes of each hash, as a number."""
+    return byte_rows(keys).view("<u8").reshape(-1, KEY_BYTES // 8)[:, 0].copy()

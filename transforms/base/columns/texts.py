@@ -101,3 +101,7 @@ def slices_of(texts: pa.Array, size: int = 1 << 19) -> list[pa.Array]:
     portions = np.cumsum(pc.binary_length(texts).to_numpy()) // size
     starts = [0, *(np.flatnonzero(np.diff(portions)) + 1).tolist(), len(texts)]
     return [texts[start:end] for start, end in pairwise(starts)]
+
+
+def blanked(texts: pa.Array, where: Flags) -> pa.Array:
+    return pc.if_else(where, text(""), texts) if where.any() else texts

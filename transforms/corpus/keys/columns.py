@@ -11,17 +11,17 @@ from newsmill.transforms.base.columns.texts import (
     replaced,
     slices_of,
 )
+from newsmill.transforms.corpus.keys import lines
 from newsmill.transforms.corpus.keys.minhash import signatures
 from newsmill.transforms.corpus.schemas import KEYS
-from newsmill.transforms.stages.furniture import strip as lines
-from newsmill.transforms.text.articles import fold_all
+from newsmill.transforms.text.fold_columns import fold_all
 from newsmill.transforms.text.links import canonical_link
 
 
 def story_keys(
     links: pa.Array, feeds: pa.Array, titles: pa.Array, texts: pa.Array
 ) -> dict[str, pa.Array]:
-    """`link_key`, `title_key`, `feed_key` and `line_keys`. Links and feeds may be null."""
+    """The columns `link_key`, `title_key`, `feed_key` and `line_keys`. Labels may be null."""
     canonical = pa.array(map(canonical_link, links.fill_null("").to_pylist()), TEXT)
     unnamed = flags(feeds.is_null())
     hosts = (lines.feed_name(None, link) for link in chosen(canonical, unnamed))

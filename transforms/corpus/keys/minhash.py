@@ -11,8 +11,8 @@ import numpy.typing as npt
 import pyarrow as pa
 
 from newsmill.transforms.base.columns.compiled import Bytes, Integers, compiled, index, utf8_of
+from newsmill.transforms.base.columns.hashes import Words
 from newsmill.transforms.corpus.keys.grams import hash_grams, mixed, room_for_grams
-from newsmill.transforms.work.partitions import Words
 
 Signatures = npt.NDArray[np.uint8]
 

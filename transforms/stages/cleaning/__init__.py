@@ -1,1 +1,1 @@
-"""From source rows to cleaned articles."""
+"""From records to drafts: clean articles whose furniture and split are still open."""

@@ -1,75 +1,117 @@
-"""Cleaning the pieces of one part into drafts."""
+"""Cleaning all chunks of a run into parts of drafts."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
 
 import pyarrow as pa
 
-from newsmill.transforms.base.batches import pack
-from newsmill.transforms.base.columns.texts import flags, rows_where
-from newsmill.transforms.corpus.schemas import DROPPED
-from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.stages.cleaning.drafts import drafts_of
-from newsmill.transforms.stages.cleaning.intake import Intake
-from newsmill.transforms.stages.cleaning.samples import Samples
-from newsmill.transforms.stages.reading.chunk_files import Piece
-from newsmill.transforms.stages.reading.counts import SourceCounts, count_notable
-from newsmill.transforms.stages.reading.records import Rejection, checked, identified
-from newsmill.transforms.stages.reading.row_table import RowTable
-from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.parts import write_draft
-from newsmill.transforms.work.tables import write_table
+from newsmill.transforms.base.batches import conformed, pack, unit_size
+from newsmill.transforms.corpus.tables import CLEANING_SAMPLES
+from newsmill.transforms.stages.cleaning.drafts import DRAFT_EDITS, Cleaner, RowCounts
+from newsmill.transforms.stages.cleaning.intake import plan_intake
+from newsmill.transforms.stages.cleaning.samples import Samples, sampled_share
+from newsmill.transforms.stages.filtering.apply import DROPS
+from newsmill.transforms.stages.reading.chunk_files import ChunkFile
+from newsmill.transforms.stages.reading.counts import checked_total
+from newsmill.transforms.stages.reading.read import Chunks
+from newsmill.transforms.stages.reading.rows import CHUNK_BYTES
+from newsmill.transforms.stages.steps import ActiveSteps
+from newsmill.transforms.work.part_files import DRAFTS, NewPart, by_language
+from newsmill.transforms.work.parts import Parts
+from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.tables import WorkTable
 
-_BYTES_AT_A_TIME = 3 << 20
+_BYTES_A_BATCH = 3 << 20
 
-REJECTIONS = pa.schema([DROPPED.field(name) for name in Rejection._fields])
+
+@dataclass(frozen=True)
+class Totals:
+    """How many rows a run read, and how many of them it passed over."""
+
+    rows: int
+    already_seen: int
+    held_back: int
+
+    @property
+    def taken_in(self) -> int:
+        return self.rows - self.already_seen - self.held_back
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What cleaning writes beside the drafts. `samples` are of `sampled_share` of the articles."""
+
+    drops: WorkTable
+    edits: WorkTable
+    samples: WorkTable
+    sampled_share: float
+
+
+@dataclass(frozen=True)
+class Drafts:
+    parts: Parts
+    notes: Notes
+    totals: Totals
 
 
 @dataclass
-class Drafted:
-    """`tallies` are by source."""
-
-    tallies: dict[str, SourceCounts] = field(default_factory=dict)
-    already_seen: int = 0
-    held_back: int = 0
+class _PartCounts(RowCounts):
     drafts: int = 0
     text_bytes: int = 0
 
 
-@dataclass(frozen=True)
-class Cleaner:
-    work: WorkFolder
-    settings: SourceSettings
-    intake: Intake
-    sampled_share: float
+def clean(run: Run, steps: ActiveSteps, chunks: Chunks, now: datetime) -> Drafts:
+    """Make drafts of the rows that are new, and delete the chunks."""
+    units = list(enumerate(plan_parts(chunks.files)))
+    drafts = run.new_table("drafts", DRAFTS)
+    notes = Notes(
+        run.new_table("dropped rows", DROPS),
+        run.new_table("edits", DRAFT_EDITS),
+        run.new_table("cleaning samples", CLEANING_SAMPLES.schema),
+        # The report prices cleaning from a sample, which each build of the whole corpus draws anew.
+        sampled_share=0 if run.change.extended else sampled_share(len(units)),
+    )
+    known = run.new_folder("known")
+    cleaner = Cleaner(run.settings, steps, plan_intake(run, known, now))
+    counts = run.executor.for_each(
+        "clean", partial(_clean_part, cleaner, drafts, notes), units, _PartCounts
+    )
+    for spent in (chunks.folder, known):
+        run.executor.remove_meanwhile(spent)
 
-    def clean(self, part: int, pieces: list[Piece]) -> Drafted:
-        """Store the part's drafts and rejections."""
-        result, samples = Drafted(), Samples(self.sampled_share)
-        drafts, rejections = [], []
-        for some in pack(pieces, lambda piece: piece.n_bytes, _BYTES_AT_A_TIME):
-            records = self._taken_in([piece.rows() for piece in some], result)
-            is_rejected = flags(records["reason"].is_valid())
-            rejections.append(records.select(REJECTIONS.names).filter(is_rejected).cast(REJECTIONS))
-            drafts.append(drafts_of(rows_where(records, ~is_rejected), samples))
-        table = pa.concat_tables(drafts)
-        write_draft(self.work, part, table)
-        write_table(self.work.file("rejections", part), pa.concat_tables(rejections))
-        samples.write(self.work, "clean", part)
-        result.drafts, result.text_bytes = table.num_rows, table["text"].nbytes
-        return result
+    read = checked_total([each.by_source for each in counts], run.settings.source)
+    run.warnings.extend(read.warnings())
+    seen, held = sum(each.already_seen for each in counts), sum(each.held_back for each in counts)
+    parts = {
+        number: NewPart(number, each.drafts, each.text_bytes, drafts)
+        for number, each in enumerate(counts)
+        if each.drafts
+    }
+    return Drafts(Parts(parts), notes, Totals(read.rows, seen, held))
 
-    def _taken_in(self, tables: list[RowTable], counts: Drafted) -> pa.Table:
-        for rows in tables:
-            counts.tallies.setdefault(rows.source, SourceCounts()).count_rows(rows)
-        records = identified(tables)
-        is_known = self.intake.are_known(records["doc_id"])
-        if not self.intake.rebuilding:
-            counts.already_seen += int(is_known.sum())
-            records, is_known = rows_where(records, ~is_known), is_known[~is_known]
-        records = checked(records, self.settings)
-        is_held = self.intake.are_too_young(records["published"])
-        is_held &= ~is_known & flags(records["reason"].is_null())
-        counts.held_back += int(is_held.sum())
-        records = rows_where(records, ~is_held)
-        count_notable(counts.tallies, records)
-        return records
+
+def plan_parts(files: list[ChunkFile]) -> list[list[ChunkFile]]:
+    """The chunks of each part. A worker holds one part in memory."""
+    total = sum(file.n_bytes for file in files)
+    size = unit_size(total, units=96, least=CHUNK_BYTES // 2, most=32 << 20)
+    return list(pack(files, lambda file: file.n_bytes, size))
+
+
+def _clean_part(
+    cleaner: Cleaner, out: WorkTable, notes: Notes, part: int, files: list[ChunkFile]
+) -> _PartCounts:
+    counts, samples = _PartCounts(), Samples(notes.sampled_share)
+    drafts, drops, edits = [], [], []
+    for some in pack(files, lambda file: file.n_bytes, _BYTES_A_BATCH):
+        batch = cleaner.clean([file.rows() for file in some], counts, samples)
+        drafts.append(batch.drafts)
+        drops.append(conformed(batch.records.filter(batch.records["reason"].is_valid()), DROPS))
+        edits.append(batch.edits)
+    table = pa.concat_tables(drafts)
+    out.write(part, table, by_language(table))
+    notes.drops.write(part, pa.concat_tables(drops))
+    notes.edits.write(part, pa.concat_tables(edits))
+    notes.samples.write(part, samples.as_table())
+    counts.drafts, counts.text_bytes = table.num_rows, table["text"].nbytes
+    return counts

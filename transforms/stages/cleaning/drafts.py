@@ -1,22 +1,83 @@
-"""From records to drafts: articles whose boilerplate and split are still open."""
+"""Cleaning one batch of rows. A run and `--dry-run` both come through `Cleaner.clean`."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from newsmill.transforms.base.batches import conformed, table_of
 from newsmill.transforms.base.columns import hashes
 from newsmill.transforms.base.columns.lengths import lengths
-from newsmill.transforms.base.columns.texts import chosen, columns_of, or_null
+from newsmill.transforms.base.columns.texts import chosen, columns_of, flags, or_null, rows_where
 from newsmill.transforms.corpus.keys.columns import story_keys
+from newsmill.transforms.corpus.tables import EDITS
+from newsmill.transforms.settings import Settings
+from newsmill.transforms.stages.cleaning.intake import Intake
 from newsmill.transforms.stages.cleaning.samples import Samples
-from newsmill.transforms.stages.reading.columns import TEXT_FIELDS
-from newsmill.transforms.text.articles import clean_articles
-from newsmill.transforms.work.parts import DRAFTS
+from newsmill.transforms.stages.filtering.apply import filtered
+from newsmill.transforms.stages.reading.counts import SourceCounts, count_notable
+from newsmill.transforms.stages.reading.records import checked, identified
+from newsmill.transforms.stages.reading.row_table import RowTable
+from newsmill.transforms.stages.steps import ActiveSteps
+from newsmill.transforms.text import TEXT_FIELDS
+from newsmill.transforms.text.articles import Cleaned, clean_articles
+from newsmill.transforms.work.part_files import DRAFTS
+
+DRAFT_EDITS = pa.schema([column for column in EDITS.schema if column.name != "run"])
 
 
-def drafts_of(records: pa.Table, samples: Samples) -> pa.Table:
-    columns = columns_of(records)
+@dataclass
+class RowCounts:
+    """What became of some rows before cleaning: counts for the run's summary."""
+
+    by_source: dict[str, SourceCounts] = field(default_factory=dict)
+    already_seen: int = 0
+    held_back: int = 0
+
+
+class Batch(NamedTuple):
+    """A cleaned batch. `records` are the rows taken in; those without a `reason` have a draft."""
+
+    records: pa.Table
+    drafts: pa.Table
+    edits: pa.Table
+
+
+@dataclass(frozen=True)
+class Cleaner:
+    settings: Settings
+    steps: ActiveSteps
+    intake: Intake = field(default_factory=Intake)
+
+    def clean(self, tables: list[RowTable], counts: RowCounts, samples: Samples) -> Batch:
+        records = self.take_in(tables, counts)
+        columns = columns_of(rows_where(records, flags(records["reason"].is_null())))
+        title, description, content = (columns[name] for name in TEXT_FIELDS)
+        cleaned = clean_articles(title, description, content, self.steps.rules)
+        return Batch(records, _drafts(columns, cleaned, samples), _edits(columns, cleaned))
+
+    def take_in(self, tables: list[RowTable], counts: RowCounts) -> pa.Table:
+        """The records that are new and old enough, with what the filters on rows say of them."""
+        for rows in tables:
+            counts.by_source.setdefault(rows.source, SourceCounts()).count_rows(rows)
+        records = identified(tables)
+        is_known = self.intake.are_known(records["doc_id"])
+        if not self.intake.rebuilding:
+            counts.already_seen += int(is_known.sum())
+            records, is_known = rows_where(records, ~is_known), is_known[~is_known]
+        records = checked(records, self.settings.source)
+        records = filtered(records, self.steps.row_filters, self.settings)
+        is_held = self.intake.are_too_young(records["published"])
+        is_held &= ~is_known & flags(records["reason"].is_null())
+        counts.held_back += int(is_held.sum())
+        records = rows_where(records, ~is_held)
+        count_notable(counts.by_source, records)
+        return records
+
+
+def _drafts(columns: dict[str, pa.Array], cleaned: Cleaned, samples: Samples) -> pa.Table:
     raw = [columns[name] for name in TEXT_FIELDS]
-    cleaned = clean_articles(*raw)
     raw_chars, n_chars = sum(map(lengths, raw)), lengths(cleaned.text)
     field_chars = np.array([lengths(field) for field in cleaned.fields])
     markup_chars = np.maximum(0, raw_chars - field_chars.sum(axis=0))
@@ -31,7 +92,7 @@ def drafts_of(records: pa.Table, samples: Samples) -> pa.Table:
         samples.add(doc_id, lang, "markup", as_read, plain)
         samples.add(doc_id, lang, "repetition", plain, text)
 
-    columns |= story_keys(columns["link"], columns["feed"], cleaned.title, cleaned.text) | {
+    made = story_keys(columns["link"], columns["feed"], cleaned.title, cleaned.text) | {
         "title": or_null(cleaned.title),
         "text": cleaned.text,
         "raw_key": hashes.raw_keys(raw),
@@ -41,4 +102,13 @@ def drafts_of(records: pa.Table, samples: Samples) -> pa.Table:
         "markup_chars": markup_chars,
         "repeated_chars": repeated_chars,
     }
-    return pa.table({name: columns[name] for name in DRAFTS.names}).cast(DRAFTS)
+    return conformed(pa.table(columns | made), DRAFTS)
+
+
+def _edits(columns: dict[str, pa.Array], cleaned: Cleaned) -> pa.Table:
+    edits = [
+        (columns["doc_id"][row].as_py(), columns["lang"][row].as_py(), rule, removed_chars)
+        for rule, by_row in cleaned.edits.items()
+        for row, removed_chars in by_row.items()
+    ]
+    return table_of(edits, DRAFT_EDITS)

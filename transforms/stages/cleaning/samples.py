@@ -7,15 +7,7 @@ import pyarrow.compute as pc
 
 from newsmill.transforms.base.batches import table_of
 from newsmill.transforms.base.columns.texts import Flags, flags
-from newsmill.transforms.corpus.schemas import CLEANING_SAMPLES
-from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.tables import write_table
-
-CHOSEN = """
-FROM cleaning_samples
-QUALIFY row_number() OVER (PARTITION BY lang, kind ORDER BY doc_id) <= 200
-ORDER BY lang, kind, doc_id
-"""
+from newsmill.transforms.corpus.tables import CLEANING_SAMPLES
 
 _PARTS_WORTH = 4
 _MOST_CHARACTERS = 50_000
@@ -27,7 +19,9 @@ def sampled_share(parts: int) -> float:
 
 @dataclass
 class Samples:
-    share: float
+    """Collects the samples from a random `share` of the articles."""
+
+    share: float = 0
     _rows: list[tuple[str, ...]] = field(default_factory=list)
 
     def wants(self, doc_ids: pa.Array) -> Flags:
@@ -38,5 +32,5 @@ class Samples:
         if len(after) < len(before) <= _MOST_CHARACTERS:
             self._rows.append((doc_id, lang, kind, before, after))
 
-    def write(self, work: WorkFolder, step: str, part: int) -> None:
-        write_table(work.file(f"samples-{step}", part), table_of(self._rows, CLEANING_SAMPLES))
+    def as_table(self) -> pa.Table:
+        return table_of(self._rows, CLEANING_SAMPLES.schema)

@@ -1,1 +1,1 @@
-"""Finding the copies of an article."""
+"""The passes that drop the copies of an article: `equal.py`, and then `near/`."""

@@ -1,6 +1,5 @@
 """Duplicates by link, in four steps, so that only articles that share a link are read again."""
 
-from collections.abc import Iterable
 from dataclasses import fields
 from itertools import groupby
 from operator import itemgetter
@@ -10,66 +9,59 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsmill.transforms.base.batches import table_of
+from newsmill.transforms.base.columns.hashes import leading_words
 from newsmill.transforms.base.columns.repeats import may_repeat
 from newsmill.transforms.base.columns.texts import whole
 from newsmill.transforms.corpus.keys.grams import GramSets
-from newsmill.transforms.settings.corpus import DedupeSettings
-from newsmill.transforms.stages.duplicates.by_text import scatter_texts
+from newsmill.transforms.stages.duplicates.by_text import to_text_partitions
 from newsmill.transforms.stages.duplicates.versions import Version, superseded
-from newsmill.transforms.text.articles import fold_all
-from newsmill.transforms.work.partitions import Buckets, leading_words
-from newsmill.transforms.work.parts import fetch_listed, part_of, read_part
-from newsmill.transforms.work.slices import Routed, Slice, read_slices, write_slices
-from newsmill.transforms.work.tables import write_table
+from newsmill.transforms.text.fold_columns import fold_all
+from newsmill.transforms.work.partitions import Partitions, Routed
+from newsmill.transforms.work.parts import Parts
+from newsmill.transforms.work.tables import WorkTable
 from newsmill.transforms.work.verdicts import BEST_FIRST, RANK_COLUMNS, VERDICTS, Tier
 
 # A link with more texts than this is a home page, and comparing them all would take very long.
 MOST_TEXTS_A_LINK = 1_000
 
 
-def key_by_link(buckets: Buckets, part: int, _: None) -> Routed:
-    """From a part to link buckets."""
-    keys = read_part(buckets.work, part, ["link_key", "text_key", "tier", "place"]).drop_null()
-    return buckets.scatter("link-keys", part, keys, leading_words(keys["link_key"]))
+def key_by_link(parts: Parts, partitions: Partitions, part: int) -> Routed:
+    keys = parts.read(part, ["link_key", "text_key", "tier", "row_id"]).drop_null()
+    return partitions.by_key(keys, leading_words(keys["link_key"]))
 
 
-def find_shared_links(
-    settings: DedupeSettings, buckets: Buckets, bucket: int, slices: Iterable[Slice]
-) -> Routed:
-    """From a link bucket to the parts whose texts it needs."""
-    keys = read_slices(slices)
+def find_shared_links(partitions: Partitions, link_alone: bool, _: int, keys: pa.Table) -> Routed:
+    """Ask the parts for the articles under each link that a new one shares with another."""
     keys = keys.take(may_repeat(leading_words(keys["link_key"])))
     links = keys.group_by("link_key", use_threads=False).aggregate(
-        [("place", "count"), ("tier", "max"), ("text_key", "count_distinct")]
+        [("row_id", "count"), ("tier", "max"), ("text_key", "count_distinct")]
     )
-    shared = links.filter((pc.field("place_count") > 1) & (pc.field("tier_max") > Tier.PUBLISHED))
-    if not settings.link_alone:
+    shared = links.filter((pc.field("row_id_count") > 1) & (pc.field("tier_max") > Tier.PUBLISHED))
+    if not link_alone:
         shared = shared.filter(pc.field("text_key_count_distinct") <= MOST_TEXTS_A_LINK)
-    wanted = keys.filter(pc.is_in(keys["link_key"], shared["link_key"])).select(["place"])
-    path = buckets.file("link-requests", bucket)
-    return write_slices(path, wanted, part_of(wanted["place"].to_numpy()))
+    wanted = keys.filter(pc.is_in(keys["link_key"], shared["link_key"]))
+    return partitions.by_part(wanted.select(["row_id"]))
 
 
 def fetch_versions(
-    settings: DedupeSettings, buckets: Buckets, part: int, slices: Iterable[Slice]
+    parts: Parts, partitions: Partitions, link_alone: bool, _: int, wanted: pa.Table
 ) -> Routed:
-    """From a part back to link buckets, now with the texts."""
+    """Send those articles back to their link's partition, now with their texts."""
     columns = ["link_key", "link", "title_key", "text_key", "raw_key", *RANK_COLUMNS]
-    columns += [] if settings.link_alone else ["text"]
-    versions = pa.concat_tables(fetch_listed(buckets.work, slices, columns))
-    return buckets.scatter("link-versions", part, versions, leading_words(versions["link_key"]))
+    columns += [] if link_alone else ["text"]
+    versions = pa.concat_tables(parts.fetch(wanted["row_id"], columns))
+    return partitions.by_key(versions, leading_words(versions["link_key"]))
 
 
 def judge_versions(
-    settings: DedupeSettings, buckets: Buckets, bucket: int, slices: Iterable[Slice]
+    partitions: Partitions, link_alone: bool, out: WorkTable, partition: int, versions: pa.Table
 ) -> Routed:
-    """Store a link bucket's verdicts, and withdraw what they drop from the text buckets."""
-    versions = read_slices(slices).sort_by([("link_key", "ascending"), *BEST_FIRST])
-    grams = None if settings.link_alone else GramSets(fold_all(whole(versions["text"])))
-    numbered = versions.append_column("row", [np.arange(versions.num_rows)])
-    batches = numbered.select(["link_key", *(each.name for each in fields(Version))]).to_batches(
-        1024
-    )
+    """Store a partition's verdicts, and withdraw what they drop from the comparison of texts."""
+    versions = versions.sort_by([("link_key", "ascending"), *BEST_FIRST])
+    grams = None if link_alone else GramSets(fold_all(whole(versions["text"])))
+    numbered = versions.append_column("position", [np.arange(versions.num_rows)])
+    names = ["link_key", *(each.name for each in fields(Version))]
+    batches = numbered.select(names).to_batches(1024)
     rows = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
     found = [
         verdict
@@ -77,6 +69,6 @@ def judge_versions(
         for verdict in superseded((Version(*row[1:]) for row in group), grams)
     ]
     verdicts = table_of(found, VERDICTS)
-    write_table(buckets.work.file("link-verdicts", bucket), verdicts)
-    dropped = versions.filter(pc.is_in(versions["place"], verdicts["place"]))
-    return scatter_texts(buckets, bucket, dropped, withdrawn=True)
+    out.write(partition, verdicts)
+    dropped = versions.filter(pc.is_in(versions["row_id"], verdicts["row_id"]))
+    return to_text_partitions(partitions, dropped, withdrawn=True)

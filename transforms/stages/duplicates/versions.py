@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from newsmill.transforms.corpus.keys.grams import GramSets
+from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.text.links import named_entry
 from newsmill.transforms.work.verdicts import Tier
 
-# The place, the place of its keeper, the reason and the evidence.
+# The row id, that of its keeper, the reason and the evidence.
 Verdict = tuple[int, int, str, str]
 
 _OVERLAP = 0.5
@@ -20,15 +21,15 @@ _OVERLAP_ON_A_LIST = 0.8
 
 @dataclass
 class Version:
-    """`row` is that of its text among the grams."""
+    """An article that shares its link. `position` is that of its text among the grams."""
 
-    place: int
+    row_id: int
     tier: int
     link: str
     title_key: bytes | None
     text_key: bytes
     raw_key: bytes
-    row: int
+    position: int
 
     @cached_property
     def entry(self) -> str:
@@ -56,13 +57,13 @@ def _judged(
     versions: list[Version], test: Callable[[Version, Version], str | None]
 ) -> list[Verdict]:
     keepers: list[Version] = []
-    verdicts = []
+    verdicts: list[Verdict] = []
     for version in versions:
         for keeper in keepers if version.tier > Tier.PUBLISHED else ():
             if evidence := test(version, keeper):
                 is_later = keeper.tier == Tier.PUBLISHED and not version.equals(keeper)
-                reason = "later_version" if is_later else "duplicate_link"
-                verdicts.append((version.place, keeper.place, reason, evidence))
+                reason = Reason.LATER_VERSION if is_later else Reason.DUPLICATE_LINK
+                verdicts.append((version.row_id, keeper.row_id, reason, evidence))
                 break
         else:
             keepers.append(version)
@@ -76,7 +77,7 @@ def _same_story(grams: GramSets, overlap: float, version: Version, keeper: Versi
     two_entries = version.entry and keeper.entry and version.entry != keeper.entry
     if same_title and not two_entries:
         return "same title"
-    *sizes, shared = grams.compare(version.row, keeper.row)
+    *sizes, shared = grams.compare(version.position, keeper.position)
     share = shared / min(sizes)
     if share >= (_OVERLAP_ON_A_LIST if two_entries else overlap):
         return f"{share:.0%} of the shorter text's 5-grams in the longer"

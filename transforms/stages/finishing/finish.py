@@ -1,109 +1,103 @@
-"""From a part's drafts to its articles: without boilerplate, with their keys and splits."""
+"""Finishing all parts of a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from types import NoneType
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.transforms.base.batches import table_of
-from newsmill.transforms.base.columns.lengths import lengths
-from newsmill.transforms.base.columns.texts import columns_of, flags, replaced, rows_where, whole
-from newsmill.transforms.corpus.keys.columns import text_keys
-from newsmill.transforms.corpus.schemas import CLEANING
-from newsmill.transforms.corpus.splits import SPLITS, hashed_splits
-from newsmill.transforms.settings.corpus import SplitSettings
-from newsmill.transforms.stages.cleaning.clean import REJECTIONS
+from newsmill.transforms.base.columns.texts import chosen, columns_of, flags, text
+from newsmill.transforms.corpus.tables import CLEANING_SAMPLES
+from newsmill.transforms.stages.cleaning.clean import Drafts
 from newsmill.transforms.stages.cleaning.samples import Samples
-from newsmill.transforms.stages.furniture.learn import REMOVED, stamps_in
-from newsmill.transforms.stages.furniture.strip import feed_name, line_key, without_stamps
-from newsmill.transforms.text.links import canonical_link
-from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.partitions import byte_rows
-from newsmill.transforms.work.parts import ARTICLES, read_draft, row_of, write_part
+from newsmill.transforms.stages.filtering.apply import DROPS
+from newsmill.transforms.stages.finishing.articles import Finisher
+from newsmill.transforms.stages.finishing.tables import COUNTS, add_cleaning_tables, counted
+from newsmill.transforms.stages.furniture.learn import Furniture, list_furniture
+from newsmill.transforms.stages.furniture.strip import REMOVED_LINES, Stripped, strip_furniture
+from newsmill.transforms.stages.steps import ActiveSteps
+from newsmill.transforms.work.part_files import FINISHED, NewPart, by_language
+from newsmill.transforms.work.parts import Parts
+from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.slices import Slice, read_slices
-from newsmill.transforms.work.tables import write_table
-from newsmill.transforms.work.verdicts import Tier
-
-COUNTED = pa.schema([field for field in CLEANING if field.name != "run"])
+from newsmill.transforms.work.tables import WorkTable
 
 
 @dataclass(frozen=True)
-class Finisher:
-    work: WorkFolder
-    shares: SplitSettings
+class Finished:
+    """The new articles that passed the filters, and the rows that did not."""
+
+    parts: Parts
+    drops: tuple[WorkTable, ...]
+
+
+@dataclass(frozen=True)
+class _Outputs:
+    articles: WorkTable
+    drops: WorkTable
+    removed_lines: WorkTable
+    counts: WorkTable
+    samples: WorkTable
     sampled_share: float
-    run: int
-    rebuilding: bool
-
-    def finish(self, part: int, pinned_splits: Slice | None) -> None:
-        drafts = read_draft(self.work, part)
-        text = self._without_boilerplate(part, drafts)
-        columns, n_chars = columns_of(drafts) | text_keys(text), lengths(text)
-        columns |= {
-            "text": text,
-            "run": pa.repeat(self.run, len(text)),
-            "n_chars": n_chars,
-            "n_bytes": pc.binary_length(text),
-            "boilerplate_chars": columns["n_chars"].to_numpy() - n_chars,
-        }
-        columns |= self._splits(
-            pc.coalesce(columns["link_key"], columns["text_key"]), pinned_splits
-        )
-        articles = pa.table(columns)
-        has_text = flags(articles["text_key"].is_valid())
-        write_part(self.work, part, rows_where(articles.select(ARTICLES.names), has_text))
-        write_table(self.work.file("empty", part), _as_empty(articles.filter(~has_text)))
-        write_table(self.work.file("cleaning", part), _counted(articles))
-
-    def _without_boilerplate(self, part: int, drafts: pa.Table) -> pa.Array:
-        stamp_keys, is_stamped = stamps_in(self.work, drafts)
-        columns = ["doc_id", "lang", "link", "feed", "title", "feed_key", "text"]
-        stamped = drafts.select(columns).filter(is_stamped)
-        samples, removed, texts = Samples(self.sampled_share), {}, []
-        for draft, is_sampled in zip(
-            stamped.to_pylist(), samples.wants(stamped["doc_id"]), strict=True
-        ):
-            before, feed = draft["text"], draft["feed_key"]
-            after, gone = without_stamps(draft["title"], before, feed, stamp_keys)
-            texts.append(after)
-            for line in gone:
-                if (key := line_key(line, feed)) not in removed:
-                    name = feed_name(draft["feed"], canonical_link(draft["link"] or ""))
-                    removed[key] = (key, name, line)
-            if is_sampled:
-                samples.add(draft["doc_id"], draft["lang"], "boilerplate", before, after)
-        samples.write(self.work, "finish", part)
-        table = table_of(list(removed.values()), REMOVED)
-        write_table(self.work.file("removed-lines", part), table)
-        return replaced(whole(drafts["text"]), is_stamped, texts)
-
-    def _splits(self, keys: pa.Array, pinned: Slice | None) -> dict[str, pa.Array]:
-        splits = hashed_splits(byte_rows(keys), self.shares)
-        was_published = np.zeros(len(splits), bool)
-        if pinned:
-            pins = read_slices([pinned])
-            rows = row_of(pins["place"].to_numpy())
-            splits[rows] = pc.index_in(pins["split"], pa.array(SPLITS))
-            was_published[rows] = pins["was_published"]
-        held_out = np.where(was_published, Tier.FORMERLY_HELD_OUT, Tier.NEWLY_HELD_OUT)
-        tiers = np.where(self.rebuilding & (splits != SPLITS.index("train")), held_out, Tier.NEW)
-        return {"split": pa.array(SPLITS).take(splits), "tier": pa.array(tiers, pa.int8())}
 
 
-def _as_empty(articles: pa.Table) -> pa.Table:
-    details = [
-        "nothing but boilerplate" if removed else None
-        for removed in articles["boilerplate_chars"].to_pylist()
-    ]
-    labels = [articles[name] for name in REJECTIONS.names[:-2]]
-    return pa.table([*labels, ["empty"] * len(details), details], schema=REJECTIONS)
+def finish(
+    run: Run, steps: ActiveSteps, drafts: Drafts, furniture: Furniture, splits: dict[int, Slice]
+) -> Finished:
+    """Finish the drafts, and add what cleaning did to the corpus's tables."""
+    signals = tuple(pa.field(signal.name, signal.type) for signal in steps.signals)
+    out = _Outputs(
+        run.new_table("finished", pa.schema([*FINISHED, *signals])),
+        run.new_table("dropped articles", DROPS),
+        run.new_table("removed lines", REMOVED_LINES),
+        run.new_table("cleaning counts", COUNTS),
+        run.new_table("furniture samples", CLEANING_SAMPLES.schema),
+        drafts.notes.sampled_share,
+    )
+    finisher = Finisher(run.settings, steps, run.change.run, run.change.rebuild)
+    parts = drafts.parts.new_parts()
+    units = [(part.number, (part, splits.get(part.number))) for part in parts]
+    run.executor.for_each(
+        "finish", partial(_finish_part, finisher, furniture, out), units, NoneType
+    )
+
+    list_furniture(run, furniture, out.removed_lines)
+    add_cleaning_tables(run, out.counts, drafts.notes.edits, [drafts.notes.samples, out.samples])
+    finished = {part.number: replace(part, finished=out.articles) for part in parts}
+    return Finished(Parts(finished, signals), (drafts.notes.drops, out.drops))
 
 
-def _counted(articles: pa.Table) -> pa.Table:
-    sums: list[tuple[object, str]] = [
-        ([], "count_all"),
-        *((name, "sum") for name in COUNTED.names[3:]),
-    ]
-    counted = articles.group_by(["lang", "feed"], use_threads=False).aggregate(sums)
-    return counted.rename_columns(COUNTED.names).cast(COUNTED)
+def _finish_part(
+    finisher: Finisher,
+    furniture: Furniture,
+    out: _Outputs,
+    number: int,
+    unit: tuple[NewPart, Slice | None],
+) -> None:
+    part, fixed_splits = unit
+    drafts = part.drafts.read(number)
+    stripped = strip_furniture(drafts, furniture.keys.read(0)["key"])
+    articles = finisher.finish(drafts, stripped.texts, fixed_splits and read_slices([fixed_splits]))
+
+    columns, is_kept = columns_of(articles), flags(articles["reason"].is_null())
+    changed_texts = pc.if_else(stripped.changed & is_kept, stripped.texts, text(None))
+    finished = pa.table(columns | {"is_kept": is_kept, "text": changed_texts})
+    out.articles.write(number, finished, by_language(drafts))
+    # The length of an empty text is left out, like that of a row which was never cleaned.
+    n_chars = pc.if_else(columns["text_key"].is_valid(), columns["n_chars"], None)
+    out.drops.write(number, pa.table(columns | {"n_chars": n_chars}).filter(~is_kept))
+    out.removed_lines.write(number, stripped.lines)
+    out.counts.write(number, counted(articles))
+    out.samples.write(number, _samples(drafts, stripped, out.sampled_share))
+
+
+def _samples(drafts: pa.Table, stripped: Stripped, share: float) -> pa.Table:
+    samples = Samples(share)
+    wanted = stripped.changed & samples.wants(drafts["doc_id"])
+    columns = (drafts["doc_id"], drafts["lang"], drafts["text"], stripped.texts)
+    for doc_id, lang, before, after in zip(
+        *(chosen(each, wanted) for each in columns), strict=True
+    ):
+        samples.add(doc_id, lang, "boilerplate", before, after)
+    return samples.as_table()

@@ -1,19 +1,23 @@
-"""The splits that are not left to a hash: those of published links, and those that sources give."""
+"""Each article's split: that of its published link, or its source's, or else by a hash."""
 
-from dataclasses import dataclass
-
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from newsmill.transforms.work.database import Ledger, load_tables, write_units
-from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.parts import DRAFTS, ROW_BITS, read_draft
+from newsmill.transforms.base.columns.hashes import byte_rows
+from newsmill.transforms.corpus.splits import SPLITS, hashed_splits
+from newsmill.transforms.settings.corpus import SplitSettings
+from newsmill.transforms.work.partitions import Routed
+from newsmill.transforms.work.parts import Parts, part_of, row_of
+from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.slices import Slice
+from newsmill.transforms.work.verdicts import Tier
 
-_COLUMNS = pa.schema([*map(DRAFTS.field, ("doc_id", "link_key", "split")), ("place", pa.int64())])
+_COLUMNS = ["doc_id", "link_key", "split", "row_id"]
 
 # Where a source gives one link several splits, the commonest wins, and then the held-out one.
-_PINS = f"""
-CREATE TABLE pins AS
+_FIXED = """
+CREATE TABLE fixed AS
 WITH votes AS (
     SELECT link_key, split, is_former, count(*) AS votes
     FROM (
@@ -26,7 +30,7 @@ WITH votes AS (
         PARTITION BY link_key ORDER BY is_former DESC, votes DESC, split = 'train', split
     )
 )
-SELECT drafts.place, drafts.place >> {ROW_BITS} AS unit, drafts.split AS given,
+SELECT drafts.row_id, drafts.split AS given,
        coalesce(former.split, votes.split, drafts.split) AS split,
        former.split NOT NULL OR coalesce(is_former, false) AS was_published
 FROM drafts
@@ -36,33 +40,37 @@ WHERE coalesce(former.split, votes.split, drafts.split) NOT NULL
 """
 
 
-@dataclass(frozen=True)
-class Pins:
-    by_part: dict[int, Slice]
-    overruled: int
-
-    def warnings(self) -> list[str]:
-        if not self.overruled:
-            return []
-        return [
+def fix_splits(run: Run, drafts: Parts, published: Parts) -> dict[int, Slice]:
+    """For each part, the splits that follow from other articles with the same link."""
+    given = (drafts.read(part, ["split"])["split"] for part in drafts.by_number)
+    if not published.by_number and all(each.null_count == len(each) for each in given):
+        return {}
+    with run.sql() as db:
+        drafts.load(db, "drafts", _COLUMNS)
+        published.load(db, "former", _COLUMNS)
+        db.execute(_FIXED)
+        fixed = db.sql("SELECT row_id, split, was_published FROM fixed").to_arrow_table()
+        [(overruled,)] = db.sql("SELECT count(*) FROM fixed WHERE given <> split").fetchall()
+    if overruled:
+        run.warnings.append(
             "Articles in another split than their source gave, to be with others of their link: "
-            f"{self.overruled:,}."
-        ]
+            f"{overruled:,}."
+        )
+    return dict(run.new_units("fixed splits", Routed(fixed, part_of(fixed["row_id"].to_numpy()))))
 
 
-def _gives_none(work: WorkFolder, part: int) -> bool:
-    splits = read_draft(work, part, ["split"])["split"]
-    return bool(splits.null_count == len(splits))
-
-
-def pin_splits(ledger: Ledger, work: WorkFolder, new: list[int], published: list[int]) -> Pins:
-    if not published and all(_gives_none(work, part) for part in new):
-        return Pins({}, 0)
-    for name, parts in (("drafts", new), ("former", published)):
-        tables = (read_draft(work, part, _COLUMNS.names) for part in parts)
-        load_tables(ledger, name, tables, _COLUMNS)
-    ledger.execute(_PINS)
-    query = "SELECT unit, place, split, was_published FROM pins"
-    by_part = dict(write_units(ledger, query, work.file("pins", 0)))
-    [(overruled,)] = ledger.sql("SELECT count(*) FROM pins WHERE given <> split").fetchall()
-    return Pins(by_part, overruled)
+def assign_splits(
+    columns: dict[str, pa.Array], fixed: pa.Table | None, shares: SplitSettings, rebuilding: bool
+) -> dict[str, pa.Array]:
+    """The columns `split` and `tier` for one part."""
+    names = pa.array(SPLITS)
+    hashed = hashed_splits(byte_rows(pc.coalesce(columns["link_key"], columns["text_key"])), shares)
+    splits = np.array(pc.coalesce(pc.index_in(columns["split"], names), hashed))
+    was_published = np.zeros(len(splits), bool)
+    if fixed:
+        rows = row_of(fixed["row_id"].to_numpy())
+        splits[rows] = pc.index_in(fixed["split"], names)
+        was_published[rows] = fixed["was_published"]
+    held_out = np.where(was_published, Tier.FORMERLY_HELD_OUT, Tier.NEWLY_HELD_OUT)
+    tiers = np.where(rebuilding & (splits != SPLITS.index("train")), held_out, Tier.NEW)
+    return {"split": names.take(splits), "tier": pa.array(tiers, pa.int8())}

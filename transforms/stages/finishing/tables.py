@@ -1,43 +1,40 @@
-"""What a run adds to the corpus's tables: its drops, and what cleaning removed."""
+"""The corpus's tables of what cleaning removed."""
 
-from newsmill.transforms.corpus.manifest import File
-from newsmill.transforms.corpus.schemas import CLEANING_SAMPLES, TABLES
-from newsmill.transforms.stages.cleaning import samples
-from newsmill.transforms.stages.finishing.finish import COUNTED
-from newsmill.transforms.stages.furniture.learn import NEWLY_LISTED, REMOVED, STAMP_COUNTS
-from newsmill.transforms.work.database import Ledger, load
-from newsmill.transforms.work.staging import CorpusFolder
+import pyarrow as pa
 
-_SUMS = ", ".join(f"sum({name})::BIGINT AS {name}" for name in COUNTED.names[2:])
-_QUERIES = {
-    "dropped": "FROM drops ORDER BY reason, doc_id, detail",
-    "cleaning": f"SELECT lang, feed, {_SUMS} FROM cleaning GROUP BY ALL ORDER BY lang, feed",
-    "cleaning_samples": samples.CHOSEN,
-    "boilerplate": NEWLY_LISTED,
-}
+from newsmill.transforms.corpus.tables import CLEANING, CLEANING_SAMPLES, EDITS
+from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.sql import load
+from newsmill.transforms.work.tables import WorkTable
 
+COUNTS = pa.schema([column for column in CLEANING.schema if column.name != "run"])
 
-def write_tables(
-    folder: CorpusFolder, ledger: Ledger, run: int, *, skip_empty: bool
-) -> dict[str, File]:
-    files = folder.work.files
-    load(ledger, "cleaning", files("cleaning"), COUNTED)
-    load(ledger, "removed_lines", files("removed-lines"), REMOVED)
-    load(ledger, "stamp_counts", files("stamp-counts"), STAMP_COUNTS)
-    sampled = files("samples-clean") + files("samples-finish")
-    load(ledger, "cleaning_samples", sampled, CLEANING_SAMPLES)
-    return {
-        name: folder.write_parquet(
-            f"{name}/{run:05}.parquet",
-            TABLES[name],
-            ledger.sql(f"SELECT *, {run} AS run FROM ({query})").to_arrow_reader(100_000),
-        )
-        for name, query in _QUERIES.items()
-        if not skip_empty or ledger.sql(f"SELECT 1 FROM ({query}) LIMIT 1").fetchall()
-    }
+_SUMS = ", ".join(f"sum({name})::BIGINT AS {name}" for name in COUNTS.names[2:])
+_SUMMED = f"SELECT lang, feed, {_SUMS} FROM counts GROUP BY ALL ORDER BY lang, feed"
+_SOME_SAMPLES = """
+FROM samples
+QUALIFY row_number() OVER (PARTITION BY lang, kind ORDER BY doc_id) <= 200
+ORDER BY lang, kind, doc_id
+"""
 
 
-def drops_by_reason(ledger: Ledger) -> dict[str, int]:
-    return dict(
-        ledger.sql("SELECT reason, count(*) FROM drops GROUP BY ALL ORDER BY ALL").fetchall()
-    )
+def counted(articles: pa.Table) -> pa.Table:
+    """Articles and their removed characters, by language and feed."""
+    sums: list[tuple[object, str]] = [
+        ([], "count_all"),
+        *((name, "sum") for name in COUNTS.names[3:]),
+    ]
+    groups = articles.group_by(["lang", "feed"], use_threads=False).aggregate(sums)
+    return groups.rename_columns(COUNTS.names)
+
+
+def add_cleaning_tables(
+    run: Run, counts: WorkTable, edits: WorkTable, samples: list[WorkTable]
+) -> None:
+    with run.sql() as db:
+        load(db, "counts", counts)
+        load(db, "edits", edits)
+        load(db, "samples", *samples)
+        run.add_rows(CLEANING, db.sql(_SUMMED))
+        run.add_rows(EDITS, db.sql("FROM edits ORDER BY doc_id, rule"))
+        run.add_rows(CLEANING_SAMPLES, db.sql(_SOME_SAMPLES))

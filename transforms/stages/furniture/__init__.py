@@ -1,1 +1,1 @@
-"""Lines that a feed stamps on many of its articles."""
+"""Furniture: lines that a feed puts into many of its articles. Settings call it boilerplate."""

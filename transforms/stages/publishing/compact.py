@@ -5,18 +5,18 @@ Files merge with others of about their size, so a row is rewritten only a few ti
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.base.batches import pack, rebatch
+from newsmill.transforms.base.batches import conformed, pack, rebatch
+from newsmill.transforms.corpus.files import described, open_parquet
 from newsmill.transforms.corpus.manifest import File, RunRecord, Shard
-from newsmill.transforms.corpus.schemas import TABLES
+from newsmill.transforms.corpus.schemas import DOCUMENTS, optional_columns
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.stages.publishing.shards import ShardWriter
-from newsmill.transforms.work.staging import CorpusFolder, described
+from newsmill.transforms.work.staging import CorpusFolder
 
 FILES_A_MERGE = 8
 
@@ -25,8 +25,8 @@ _LARGE_BYTES = 64 << 20
 _MERGED_BYTES = 256 << 20
 
 
-def shards_to_merge(shards: list[Shard], runs: list[RunRecord]) -> list[list[Shard]]:
-    """Only of runs that added to the corpus: the others planned their shards as a whole."""
+def shards_to_merge(shards: Iterable[Shard], runs: list[RunRecord]) -> list[list[Shard]]:
+    """Groups of small shards, of runs that added to the corpus: others plan theirs as a whole."""
     added = {run.run for run in runs if run.kind == "add"}
     classes = defaultdict(list)
     for shard in shards:
@@ -37,13 +37,15 @@ def shards_to_merge(shards: list[Shard], runs: list[RunRecord]) -> list[list[Sha
 
 
 def merge_shards(writer: ShardWriter, number: int, shards: list[Shard]) -> Shard:
-    merged = writer.store(number, chain.from_iterable(_rows(writer.folder, s) for s in shards))
+    optional = optional_columns(shards)
+    rows = (table for shard in shards for table in _rows(writer.folder, shard, optional))
+    merged = writer.store(number, rows, optional)
     assert merged.n_documents == sum(shard.n_documents for shard in shards)
     return merged
 
 
 def merged_table(folder: CorpusFolder, name: str, files: list[File], run: int) -> list[File]:
-    """The files that hold the same rows."""
+    """The files of a table, with its small ones merged. This newsmill need not know the table."""
     classes = defaultdict(list)
     for file in files:
         classes[_size_class(file.bytes)].append(file)
@@ -51,14 +53,20 @@ def merged_table(folder: CorpusFolder, name: str, files: list[File], run: int) -
     for size_class, members in classes.items():
         if len(members) >= FILES_A_MERGE and members[0].bytes < _LARGE_BYTES:
             _check(folder, members)
-            tables = rebatch(chain.from_iterable(map(folder.read_parquet, members)), 16 << 20)
+            schema = pa.unify_schemas([_schema(folder, file) for file in members])
+            rows = (conformed(table, schema) for f in members for table in folder.read_parquet(f))
             path = f"{name}/{run:05}-merged-{size_class}.parquet"
-            members = [folder.write_parquet(path, TABLES[name], tables)]
+            members = [folder.write_parquet(path, schema, rebatch(rows, 16 << 20))]
         result += members
     return sorted(result, key=lambda file: file.path)
 
 
-def _rows(folder: CorpusFolder, shard: Shard) -> Iterator[pa.Table]:
+def _schema(folder: CorpusFolder, file: File) -> pa.Schema:
+    with open_parquet(folder.path(file.path)) as parquet:
+        return parquet.schema_arrow
+
+
+def _rows(folder: CorpusFolder, shard: Shard, optional: list[pa.Field]) -> Iterator[pa.Table]:
     _check(folder, shard.files())
     with storage.open_file(folder.path(shard.ids.path)) as file:
         ids = pa.ipc.open_file(file)
@@ -66,12 +74,13 @@ def _rows(folder: CorpusFolder, shard: Shard) -> Iterator[pa.Table]:
             folder.read_parquet(shard.documents), folder.read_parquet(shard.keys), strict=True
         )
         for index, (documents, keys) in enumerate(groups):
+            documents = conformed(documents, pa.schema([*DOCUMENTS, *optional]))
             columns = [*documents.columns, *keys.columns, ids.get_batch(index)["input_ids"]]
             yield pa.table(columns, [*documents.column_names, *keys.column_names, "input_ids"])
 
 
 def _check(folder: CorpusFolder, files: list[File]) -> None:
-    """A merge would give damage a new checksum."""
+    """Refuse damaged files, to which a merge would give a new checksum."""
     for file in files:
         if described(folder.path(file.path), file.path) != file:
             raise NewsmillError(

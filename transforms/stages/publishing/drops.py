@@ -1,64 +1,66 @@
-"""From the verdicts of all buckets to the kept articles and the record of drops."""
+"""The table `dropped`, from the filters' drops and the passes' verdicts."""
+
+from collections.abc import Sequence
 
 import pyarrow as pa
 
-from newsmill.transforms.stages.cleaning.clean import REJECTIONS
-from newsmill.transforms.work.database import Ledger, load, load_tables
-from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.parts import ARTICLES, fetch, read_part
-from newsmill.transforms.work.verdicts import VERDICTS, Tier, best_first_sql
+from newsmill.transforms.corpus.tables import DROPPED
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.stages.cleaning.clean import Totals
+from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.sql import load, load_rows
+from newsmill.transforms.work.tables import WorkTable
+from newsmill.transforms.work.verdicts import VERDICTS, Articles, best_first_sql
 
-_OF_ALL = ["doc_id", "lang", "split", "tier", "n_chars", "n_bytes", "text_key"]
-_ARTICLES = pa.schema([*map(ARTICLES.field, _OF_ALL), ("place", pa.int64())])
-_LABELS = pa.schema([*map(ARTICLES.field, ("id", "link", "feed")), ("place", pa.int64())])
+_NUMBERED_VERDICTS = VERDICTS.append(pa.field("pass", pa.int64()))
+_LABELS = ["row_id", "doc_id", "id", "link", "lang", "feed", "n_chars", "tier"]
 
-# An article has two keys for its text, and so may get two verdicts.
+_INVOLVED = "SELECT row_id FROM given UNION SELECT keeper FROM given WHERE keeper NOT NULL"
+# An article may have several: it has two keys for its text, for one.
 _ONE_VERDICT_EACH = f"""
 CREATE TABLE verdicts AS
-SELECT equal.* FROM equal JOIN articles AS other ON other.place = keeper
-QUALIFY row_number() OVER (PARTITION BY equal.place ORDER BY {best_first_sql("other")}) = 1
+SELECT given.* FROM given LEFT JOIN labels AS other ON other.row_id = keeper
+QUALIFY 1 = row_number() OVER (
+    PARTITION BY given.row_id ORDER BY pass, {best_first_sql("other")}, reason, detail
+)
 """
-# The keeper of a link or a text may itself have given way under a later rule.
+# The keeper of a link or a text may itself have given way in a later pass.
 _FOLLOW_KEEPERS = """
 UPDATE verdicts SET keeper = later.keeper,
     detail = concat_ws('; ', verdicts.detail, 'that copy was dropped too, as ' || later.reason)
-FROM verdicts AS later WHERE later.place = verdicts.keeper
+FROM verdicts AS later WHERE later.row_id = verdicts.keeper
 """
-_VIEWS = """
-CREATE VIEW kept AS FROM articles ANTI JOIN verdicts USING (place) WHERE tier >= {lowest_tier};
-
-CREATE VIEW drops AS
-SELECT copy.doc_id, labels.id, labels.link, copy.lang, labels.feed,
-       verdict.reason, keeper.doc_id AS duplicate_of, verdict.detail, copy.n_chars
-FROM verdicts AS verdict
-JOIN articles AS copy ON copy.place = verdict.place
-JOIN labels ON labels.place = verdict.place
-JOIN articles AS keeper ON keeper.place = verdict.keeper
-UNION ALL BY NAME
-FROM rejections;
+_VERDICTS_AS_DROPS = """
+INSERT INTO drops BY NAME
+SELECT copy.* EXCLUDE (row_id, tier), reason, keeper.doc_id AS duplicate_of, detail
+FROM verdicts
+JOIN labels AS copy USING (row_id)
+LEFT JOIN labels AS keeper ON keeper.row_id = verdicts.keeper
 """
 
 
-def enter_articles(ledger: Ledger, work: WorkFolder, parts: list[int]) -> None:
-    """Give the ledger its table `articles`, and the `verdicts` by link and by text."""
-    tables = (read_part(work, part, _ARTICLES.names) for part in parts)
-    load_tables(ledger, "articles", tables, _ARTICLES)
-    load(ledger, "rejections", work.files("rejections") + work.files("empty"), REJECTIONS)
-    load(ledger, "equal", work.files("link-verdicts") + work.files("text-verdicts"), VERDICTS)
-    ledger.execute(_ONE_VERDICT_EACH)
-
-
-def settle(ledger: Ledger, work: WorkFolder, *, with_published: bool) -> None:
-    """Give the ledger its views `kept`, which is what the run will tokenize, and `drops`."""
-    ledger.execute("INSERT INTO verdicts FROM near_verdicts")
-    while ledger.execute(_FOLLOW_KEEPERS).fetchall() != [(0,)]:
-        pass
-    dropped = ledger.sql("SELECT place FROM verdicts").to_arrow_table()["place"].to_numpy()
-    load_tables(ledger, "labels", fetch(work, dropped, _LABELS.names), _LABELS)
-    ledger.execute(_VIEWS.format(lowest_tier=Tier.PUBLISHED + (not with_published)))
-
-
-def kept_chars(ledger: Ledger) -> dict[str, int]:
-    """The characters of the kept articles, by language."""
-    query = "SELECT lang, sum(n_chars) FROM kept GROUP BY lang ORDER BY lang"
-    return dict(ledger.execute(query).fetchall())
+def record_drops(
+    run: Run, totals: Totals, filtered: Sequence[WorkTable], articles: Articles
+) -> dict[str, int]:
+    """Add all of the run's drops to the corpus. Returns their number for each reason."""
+    verdicts = (
+        rows.append_column("pass", pa.repeat(number, len(rows)))
+        for number, table in enumerate(articles.verdicts)
+        for rows in table.read_all()
+    )
+    with run.sql() as db:
+        load(db, "drops", *filtered)
+        load_rows(db, "given", verdicts, _NUMBERED_VERDICTS)
+        labels = articles.parts.fetch(db.sql(_INVOLVED).to_arrow_table()["row_id"], _LABELS)
+        load_rows(db, "labels", labels, articles.parts.schema(_LABELS))
+        db.execute(_ONE_VERDICT_EACH)
+        while db.execute(_FOLLOW_KEEPERS).fetchall() != [(0,)]:
+            pass
+        db.execute(_VERDICTS_AS_DROPS)
+        run.add_rows(DROPPED, db.sql("FROM drops ORDER BY reason, doc_id, detail"))
+        counts = dict(db.sql("SELECT reason, count(*) FROM drops GROUP BY 1 ORDER BY 1").fetchall())
+    if not run.change.extended and sum(counts.values()) == totals.taken_in:
+        fates = counts | {"held back": totals.held_back}
+        told = "".join(f", {count:,} {fate}" for fate, count in fates.items() if count)
+        raise InputError(f"The sources hold no article to keep: {totals.rows:,} rows{told}.")
+    return counts

@@ -96,7 +96,7 @@ def _on_this_machine(folder: CorpusFolder) -> Iterator[None]:
             yield
         except Exception as error:
             if folder.local_work in str(error):
-                spent = folder.work.ledger
+                spent = folder.work.spill
             raise
         finally:
             shutil.rmtree(spent, ignore_errors=True)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.corpus.change import check_complete
+from newsmill.transforms.corpus.files import check_complete
 from newsmill.transforms.corpus.manifest import read_manifest, read_stored, stored_manifest
 from newsmill.transforms.stages.publishing.lock import while_claimed
 from newsmill.transforms.work.staging import CorpusFolder
@@ -20,7 +20,7 @@ class Pruned:
 def prune(folder: CorpusFolder, keep: Collection[int]) -> Pruned:
     """Deletes no file that a manifest does not name. The caller has claimed the folder."""
     current = read_manifest(folder.root)
-    check_complete(folder, current)
+    check_complete(folder.root, current)
     kept = [current, *(read_manifest(folder.root, version) for version in keep)]
     needed = {file.path for manifest in kept for file in manifest.files()}
     older = [run.run for run in current.runs[:-1] if run.run not in keep]

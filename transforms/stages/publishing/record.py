@@ -3,78 +3,78 @@
 from datetime import UTC, datetime
 from importlib.metadata import version
 
-from newsmill.flows.stages.context import Context
-from newsmill.flows.stages.dedupe import Deduped
-from newsmill.flows.stages.extract import Extracted
-from newsmill.flows.stages.shards import Tokenized
 from newsmill.transforms.base import hashing
-from newsmill.transforms.corpus.manifest import (
-    FORMAT_VERSION,
-    Manifest,
-    RunRecord,
-    Tokenizer,
-    Versions,
-)
-from newsmill.transforms.corpus.schemas import TABLES
+from newsmill.transforms.corpus.comparison import read_comparison
+from newsmill.transforms.corpus.manifest import FORMAT_VERSION, File, Manifest, RunRecord, Versions
+from newsmill.transforms.stages.cleaning.clean import Totals
 from newsmill.transforms.stages.publishing.compact import merged_table
-from newsmill.transforms.stages.reading.counts import listed
-from newsmill.transforms.stages.tokenizer.adopt import read_comparison
+from newsmill.transforms.stages.publishing.tokenize import Tokenized
+from newsmill.transforms.stages.reading.read import Chunks
+from newsmill.transforms.stages.steps import ActiveSteps
 from newsmill.transforms.stages.tokenizer.drift import drift_warnings, fit_of
-from newsmill.transforms.text.composition import compose
+from newsmill.transforms.text import rules
+from newsmill.transforms.work.run import Run
 
 
 def next_manifest(
-    context: Context,
-    extracted: Extracted,
-    deduped: Deduped,
-    tokenizer: Tokenizer,
+    run: Run,
+    steps: ActiveSteps,
+    chunks: Chunks,
+    totals: Totals,
+    dropped: dict[str, int],
     tokenized: Tokenized,
 ) -> Manifest:
-    change, extended = context.change, context.change.extended
-    shards = sorted(tokenized.older + tokenized.written, key=lambda shard: shard.ids.path)
-    fit, comparison = fit_of(tokenized.written), read_comparison(context.folder, tokenizer)
-    warnings = source_warnings(context, extracted)
+    change, tokenizer = run.change, tokenized.tokenizer
+    earlier_runs = change.base.runs if change.base else []
+    fit = fit_of(tokenized.encoded)
+    comparison = read_comparison(run.folder.path(tokenizer.comparison.path))
     is_new = tokenizer.run == change.run
-    warnings += comparison.warnings() if is_new else drift_warnings(fit, comparison)
-    cleaning = extended.versions.cleaning if extended else compose.VERSION
-    if cleaning != compose.VERSION:
+    warnings = run.warnings + (comparison.warnings() if is_new else drift_warnings(fit, comparison))
+    cleaning = change.extended.versions.cleaning if change.extended else rules.VERSION
+    if cleaning != rules.VERSION:
         warnings.append("Older documents were cleaned by other rules. --rebuild applies today's.")
+    left_off = [*steps.left_off, *change.left_off]
+    if unsaid := [name for name in left_off if name not in earlier_runs[-1].left_off]:
+        warnings.append(
+            f"Off for this corpus, which is older: {', '.join(unsaid)}. "
+            "--rebuild turns them on, or --retrain if they are the tokenizer's."
+        )
     record = RunRecord(
         run=change.run,
         kind=change.kind,
-        started=context.started,
+        started=run.started,
         finished=datetime.now(UTC),
         newsmill_version=version("newsmill"),
-        sources=context.request.sources.names,
-        watermarks=extracted.watermarks,
-        settings=context.settings.model_dump(exclude={"run"}),
-        rows_in=extracted.rows,
-        already_seen=extracted.already_seen,
-        held_back=extracted.held_back,
-        kept=sum(s.n_documents for s in shards) - sum(s.n_documents for s in extracted.shards),
-        dropped=deduped.dropped,
+        sources=chunks.sources,
+        watermarks=chunks.watermarks,
+        settings=change.settings_to_remember(),
+        rows_in=totals.rows,
+        already_seen=totals.already_seen,
+        held_back=totals.held_back,
+        kept=tokenized.n_new_documents,
+        dropped=dropped,
         fit=fit,
-        seconds=context.seconds,
+        seconds=run.seconds,
         warnings=warnings,
+        left_off=left_off,
     )
-    tables = {
-        name: merged_table(context.folder, name, extended.tables[name], change.run)
-        if extended
-        else []
-        for name in TABLES
-    }
-    for name, file in deduped.tables.items():
-        tables[name].append(file)
     return Manifest(
         versions=Versions(format=FORMAT_VERSION, cleaning=cleaning, hashes=hashing.VERSION),
+        steps=steps.names(),
         tokenizer=tokenizer,
-        shards=shards,
-        tables=tables,
-        runs=[*(change.base.runs if change.base else []), record],
+        shards=sorted(tokenized.older + tokenized.encoded, key=lambda shard: shard.ids.path),
+        tables=_tables(run),
+        runs=[*earlier_runs, record],
     )
 
 
-def source_warnings(context: Context, extracted: Extracted) -> list[str]:
-    passed_over = context.request.sources.passed_over
-    unread = [f"Files that were not read: {listed(passed_over)}."] if passed_over else []
-    return unread + extracted.warnings
+def _tables(run: Run) -> dict[str, list[File]]:
+    """The files that stay, merged where they are many, and this run's."""
+    staying = run.change.extended.tables if run.change.extended else {}
+    tables = {
+        name: merged_table(run.folder, name, files, run.change.run)
+        for name, files in staying.items()
+    }
+    for name, file in run.added.items():
+        tables.setdefault(name, []).append(file)
+    return tables

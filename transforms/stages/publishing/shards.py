@@ -1,7 +1,7 @@
-"""Tokenizing the kept articles into shards, each of one split and language."""
+"""Writing one shard, which is of one split and language."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -14,8 +14,8 @@ from newsmill.transforms.base.batches import rebatch
 from newsmill.transforms.corpus.manifest import Shard, Tokenizer
 from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, shard_schema
 from newsmill.transforms.stages.tokenizer.encode import byte_pieces, encode
-from newsmill.transforms.work.parts import fetch_listed
-from newsmill.transforms.work.slices import Slice
+from newsmill.transforms.work.parts import Parts
+from newsmill.transforms.work.slices import Slice, read_slices
 from newsmill.transforms.work.staging import CorpusFolder
 
 _BATCH_BYTES = 4 << 20
@@ -28,7 +28,8 @@ class ShardWriter:
     tokenizer: Tokenizer
     run: int
 
-    def write(self, number: int, unit: Slice) -> Shard:
+    def tokenize(self, parts: Parts, number: int, unit: Slice) -> Shard:
+        """Encode the articles that `unit` lists, and store them."""
         model = self.folder.path(self.tokenizer.model.path)
 
         def tokenized(batch: pa.Table) -> pa.Table:
@@ -36,12 +37,13 @@ class ShardWriter:
             batch = batch.append_column("n_tokens", pc.list_value_length(ids).cast(pa.int64()))
             return batch.append_column("input_ids", ids)
 
-        return self.store(
-            number, map(tokenized, fetch_listed(self.folder.work, [unit], _FROM_PARTS))
-        )
+        optional = parts.optional_columns
+        columns = [*_FROM_PARTS, *(column.name for column in optional)]
+        articles = parts.fetch(read_slices([unit])["row_id"], columns)
+        return self.store(number, map(tokenized, articles), optional)
 
-    def store(self, number: int, tables: Iterable[pa.Table]) -> Shard:
-        """`tables` are of one split and language, and have the columns of all three files."""
+    def store(self, number: int, tables: Iterable[pa.Table], optional: Sequence[pa.Field]) -> Shard:
+        """Write the three files from tables that have all their columns."""
         batches = rebatch(tables, _BATCH_BYTES)
         first = next(batches)
         split, lang = first["split"][0].as_py(), first["lang"][0].as_py()
@@ -57,7 +59,9 @@ class ShardWriter:
         with (
             storage.create(self.folder.staged(ids)) as file,
             pa.ipc.new_file(file, schema) as shard,
-            self.folder.parquet_writer(documents, DOCUMENTS) as write_documents,
+            self.folder.parquet_writer(
+                documents, pa.schema([*DOCUMENTS, *optional])
+            ) as write_documents,
             self.folder.parquet_writer(keys, KEYS) as write_keys,
         ):
             for batch in chain([first], batches):
@@ -78,5 +82,6 @@ class ShardWriter:
             ids=finished(ids),
             documents=finished(documents),
             keys=finished(keys),
+            optional_columns={column.name: str(column.type) for column in optional},
             **counts,
         )

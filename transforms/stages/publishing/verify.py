@@ -9,17 +9,19 @@ import pyarrow.compute as pc
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.transforms.base import storage
+from newsmill.transforms.corpus.files import described
 from newsmill.transforms.corpus.manifest import MANIFEST, File, Manifest, Shard
+from newsmill.transforms.corpus.tables import DROPPED
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.stages.publishing.publish import tokenizer_copies
-from newsmill.transforms.work.staging import CorpusFolder, described
+from newsmill.transforms.work.staging import CorpusFolder
 
 _SAMPLED_A_SHARD = 32
 
 
 @dataclass
 class Findings:
-    """`faults` says what is wrong with each damaged file."""
+    """What is wrong with each damaged file, and how many documents were encoded again."""
 
     faults: dict[str, str] = field(default_factory=dict)
     encoded: int = 0
@@ -53,7 +55,7 @@ def verify(folder: CorpusFolder, manifest: Manifest, tick: Callable[[int, int], 
                 fault = f"cannot be read with its documents and keys: {error}"
             if fault:
                 found.faults[shard.ids.path] = fault
-    if whole(*manifest.tables["dropped"]) and (fault := _ledger_fault(folder, manifest)):
+    if whole(*manifest.tables[DROPPED.name]) and (fault := _count_fault(folder, manifest)):
         found.faults[MANIFEST] = fault
     return found
 
@@ -111,9 +113,9 @@ def _shard_faults(
         yield f"has {counts.tolist()} documents, characters and tokens, not {stated}"
 
 
-def _ledger_fault(folder: CorpusFolder, manifest: Manifest) -> str | None:
+def _count_fault(folder: CorpusFolder, manifest: Manifest) -> str | None:
     runs = manifest.runs_since_built()
-    tables = (t for file in manifest.tables["dropped"] for t in folder.read_parquet(file, ["run"]))
+    tables = folder.read_table(manifest, DROPPED, ["run"])
     stored = sum(s.n_documents for s in manifest.shards), sum(table.num_rows for table in tables)
     stated = sum(run.kept for run in runs), sum(sum(run.dropped.values()) for run in runs)
     if stored != stated:

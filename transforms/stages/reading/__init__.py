@@ -1,1 +1,1 @@
-"""Finding source files and reading their rows."""
+"""From sources to records: rows with their `doc_id` and labels, and their text still raw."""

@@ -1,4 +1,4 @@
-"""Cutting sources into pieces, so that all cores can work on one compressed file."""
+"""Storing each source as chunks, so that all cores can work on one compressed file."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -9,29 +9,25 @@ import pyarrow as pa
 from xxhash import xxh3_128_hexdigest
 
 from newsmill.transforms.base import hashing, storage
-from newsmill.transforms.base.batches import pack, unit_size
 from newsmill.transforms.base.columns.texts import by_value, or_null
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.stages.reading.columns import Chosen, partition_fields
+from newsmill.transforms.stages.reading.columns import Chosen, folder_fields
 from newsmill.transforms.stages.reading.dates import in_order, needs_order, shared_order
 from newsmill.transforms.stages.reading.row_table import RowTable
-from newsmill.transforms.stages.reading.rows import CHUNK_BYTES, Chunk, Form
-from newsmill.transforms.stages.reading.units import ReadPlan as ReadPlan
+from newsmill.transforms.stages.reading.rows import Chunk
 from newsmill.transforms.stages.reading.units import Unit, chunks, parse_whole
-from newsmill.transforms.stages.reading.units import read_plan as read_plan
-from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.tables import codec_for
 
 _ROWS_THAT_SHOW_A_SPELLING = 100
 
 
 @dataclass(frozen=True)
-class Piece:
-    """A chunk on disk, with all that is needed to parse it. It holds no secret."""
+class ChunkFile:
+    """A chunk in the work folder, with all that is needed to parse it. It holds no secret."""
 
     path: str
     source: str
-    form: Form
+    form: str
     row_noun: str
     first_row: int
     n_bytes: int
@@ -42,10 +38,10 @@ class Piece:
 
     @property
     def digest(self) -> str:
-        """Equal for pieces that give the same rows from the same place."""
-        place = (self.source, self.form, self.row_noun, self.first_row)
+        """A hash that is equal for chunks which give the same rows from the same origin."""
+        where = (self.source, self.form, self.row_noun, self.first_row)
         reading = (self.notes, sorted(self.columns.items()), self.date_order)
-        return hashing.identity([self.bytes_hash, *map(ascii, (*place, *reading))])
+        return hashing.identity([self.bytes_hash, *map(ascii, (*where, *reading))])
 
     def rows(self) -> RowTable:
         data = storage.read_bytes(self.path)
@@ -61,15 +57,16 @@ def rows_of(chunk: Chunk, source: str, columns: Chosen, date_order: str) -> RowT
     if date_order:
         fields["published"] = by_value(partial(in_order, order=date_order), fields["published"])
     is_file = "://" not in source or storage.is_remote(source)
-    for field, value in (partition_fields(source) if is_file else {}).items():
+    for field, value in (folder_fields(source) if is_file else {}).items():
         if columns.get(field) != "":
             fields[field] = or_null(fields[field]).fill_null(value)
     return replace(rows, fields=fields, source=source, row_noun=chunk.row_noun)
 
 
 def date_order(unit: Unit, settings: SourceSettings, tables: Iterable[RowTable]) -> str:
-    """`tables` are read to their end only where the first rows have dates that need an order.
+    """Whether a source's dates have the day or the month first, if it shows.
 
+    `tables` are read to their end only where the first rows have dates that need an order.
     A database is not asked: which of its rows are read together changes from night to night.
     """
     if settings.date_order or unit.selection or unit.source.kind == "feed":
@@ -79,14 +76,14 @@ def date_order(unit: Unit, settings: SourceSettings, tables: Iterable[RowTable])
     return shared_order(chain(first, dates)) if any(map(needs_order, first)) else ""
 
 
-def cut_source(work: WorkFolder, settings: SourceSettings, number: int, unit: Unit) -> list[Piece]:
-    pieces = []
+def cut_source(folder: str, settings: SourceSettings, number: int, unit: Unit) -> list[ChunkFile]:
+    files = []
     for index, chunk in enumerate(chunks(unit, settings)):
-        path = work.file(f"pieces/{number}", index)
+        path = f"{folder}/{number}/{index:08}"
         codec = codec_for(path)
         storage.write_bytes(path, pa.compress(chunk.data, codec) if codec else chunk.data)
-        pieces.append(
-            Piece(
+        files.append(
+            ChunkFile(
                 path=path,
                 source=unit.source.name,
                 form=chunk.form,
@@ -98,12 +95,5 @@ def cut_source(work: WorkFolder, settings: SourceSettings, number: int, unit: Un
                 columns={str(field): name for field, name in settings.columns.items()},
             )
         )
-    order = date_order(unit, settings, map(Piece.rows, pieces))
-    return [replace(piece, date_order=order) for piece in pieces]
-
-
-def plan_parts(pieces: list[Piece]) -> list[list[Piece]]:
-    """The pieces of each part. A worker holds one part in memory."""
-    total = sum(piece.n_bytes for piece in pieces)
-    size = unit_size(total, units=96, least=CHUNK_BYTES // 2, most=32 << 20)
-    return list(pack(pieces, lambda piece: piece.n_bytes, size))
+    order = date_order(unit, settings, map(ChunkFile.rows, files))
+    return [replace(file, date_order=order) for file in files]

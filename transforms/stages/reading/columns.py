@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.text import TEXT_FIELDS
 from newsmill.transforms.text.fold import fold_letters
 
-TEXT_FIELDS = ("title", "description", "content")
 FIELDS = ("id", "link", "lang", *TEXT_FIELDS, "published", "feed", "split")
 # Exports also use these names for flags and objects, which are then not read.
 OFTEN_NOT_TEXT = ("published", "feed")
@@ -130,12 +130,12 @@ def no_text_column(source: str, names: Sequence[str]) -> str:
     )
 
 
-def partition_fields(path: str) -> dict[str, str]:
+def folder_fields(path: str) -> dict[str, str]:
     """The fields in a path's Hive-style folder names, where alone some exports keep them.
 
     `date=` is not among them: it is as often the day of the export.
 
-    >>> partition_fields("/export/split=val/Language=ja/date=2026-03-01/part-0.parquet")
+    >>> folder_fields("/export/split=val/Language=ja/date=2026-03-01/part-0.parquet")
     {'split': 'val', 'lang': 'ja'}
     """
     known = {field: field for field in FIELDS} | {"language": "lang"}

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from newsmill.transforms.base.columns.texts import flags
+from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.columns import no_text_column, spelling
@@ -21,6 +22,8 @@ _MOST_NOTES = 10
 
 @dataclass
 class SourceCounts:
+    """The rows of one source, and those among them that are worth a warning."""
+
     rows: int = 0
     malformed: int = 0
     too_long: int = 0
@@ -37,7 +40,7 @@ class SourceCounts:
     notes: set[str] = field(default_factory=set)
 
     def count_rows(self, rows: RowTable) -> None:
-        """Also those that an earlier run saw, or that are held back."""
+        """Count all rows, even those that an earlier run saw or that are held back."""
         self.rows += rows.count
         for layout in rows.layouts:
             self.has_text |= layout.has_text
@@ -53,10 +56,10 @@ class SourceCounts:
                 self.without_language += 1
             elif record["unlabelled"]:
                 self.detected_languages += 1
-        elif record["reason"] == "malformed":
+        elif record["reason"] == Reason.MALFORMED:
             self.malformed += 1
             self.first_fault = self.first_fault or record["detail"]
-        elif record["reason"] == "too_long":
+        elif record["reason"] == Reason.TOO_LONG:
             self.too_long += 1
 
     def _count_date(self, raw: str) -> None:
@@ -96,13 +99,13 @@ class SourceCounts:
         return [warning for warning, applies in told.items() if applies] + notes
 
 
-def count_notable(tallies: dict[str, SourceCounts], records: pa.Table) -> None:
-    """Count what is worth a warning in checked records, by their source."""
+def count_notable(by_source: dict[str, SourceCounts], records: pa.Table) -> None:
+    """Count what is worth a warning in filtered records, by their source."""
     columns = ["source", "lang", "unlabelled", "unread_date", "reason", "detail"]
     table = records.select(columns)
     notable = flags(table["reason"].is_valid()) | flags(table["unread_date"].is_valid())
     for record in table.filter(notable | flags(table["unlabelled"])).to_pylist():
-        tallies[record["source"]].count_record(record)
+        by_source[record["source"]].count_record(record)
 
 
 def listed(names: Iterable[str], most: int = 20) -> str:
@@ -114,15 +117,15 @@ def listed(names: Iterable[str], most: int = 20) -> str:
 def checked_total(
     parts: Iterable[dict[str, SourceCounts]], settings: SourceSettings
 ) -> SourceCounts:
-    """The tally of the whole run. Refuses a source that was mostly misread."""
+    """The counts of the whole run. Refuses a source that was mostly misread."""
     sources: dict[str, SourceCounts] = {}
     for part in parts:
-        for source, tally in part.items():
-            sources.setdefault(source, SourceCounts()).add(tally)
+        for source, counts in part.items():
+            sources.setdefault(source, SourceCounts()).add(counts)
     total = SourceCounts()
-    for source, tally in sources.items():
-        _check(source, tally, settings)
-        total.add(tally)
+    for source, counts in sources.items():
+        _check(source, counts, settings)
+        total.add(counts)
     read = set(map(spelling, total.read_columns))
     for name, column in settings.columns.items():
         if column and read and spelling(column) not in read:
@@ -133,13 +136,13 @@ def checked_total(
     return total
 
 
-def _check(source: str, tally: SourceCounts, settings: SourceSettings) -> None:
-    too_many = tally.malformed > _HANDFUL or tally.malformed == tally.rows
-    if too_many and tally.malformed > settings.max_malformed_share * tally.rows:
+def _check(source: str, counts: SourceCounts, settings: SourceSettings) -> None:
+    too_many = counts.malformed > _HANDFUL or counts.malformed == counts.rows
+    if too_many and counts.malformed > settings.max_malformed_share * counts.rows:
         raise InputError(
-            f"{tally.malformed:,} of the {tally.rows:,} rows of {source} are malformed. "
-            f"The first:\n{tally.first_fault}\n"
+            f"{counts.malformed:,} of the {counts.rows:,} rows of {source} are malformed. "
+            f"The first:\n{counts.first_fault}\n"
             "Mend the source, or raise source.max_malformed_share to drop such rows."
         )
-    if tally.unread_fields and not tally.has_text:
-        raise InputError(no_text_column(source, sorted(tally.read_columns | tally.unread_fields)))
+    if counts.unread_fields and not counts.has_text:
+        raise InputError(no_text_column(source, sorted(counts.read_columns | counts.unread_fields)))

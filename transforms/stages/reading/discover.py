@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.base.passwords import without_password as without_password
+from newsmill.transforms.base.passwords import without_password
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.discover_s3 import kinds_in_bucket
-from newsmill.transforms.stages.reading.kinds import READABLE, Kind, kind_of
+from newsmill.transforms.stages.reading.kinds import READABLE, kind_of
 
 _POSTGRESQL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 _FILE_ADDRESS = re.compile(r"(?:sqlite3?|duckdb|file)://", re.IGNORECASE)
@@ -20,16 +20,16 @@ _DATABASE_LOG = re.compile(r"(?:-wal|-shm|-journal|\.wal)$")
 
 @dataclass(frozen=True)
 class Source:
-    """`name` is a file's path, or a server's `address` without the password."""
+    """A file or a database. `name` is its path, or a server's `address` without the password."""
 
     name: str
-    kind: Kind
+    kind: str
     address: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
 class Sources:
-    """`names` are the arguments, as they may be shown and stored."""
+    """What the arguments stand for. `names` are the arguments, as they may be shown and stored."""
 
     names: list[str]
     found: list[Source]
@@ -110,7 +110,7 @@ def _expand(
 
 
 def _matches(pattern: str) -> list[str]:
-    """The working folder's own name is no pattern, whatever signs it has."""
+    """The paths that match a glob. The current folder's own name is no pattern."""
     here = os.getcwd() + "/"
     if pattern.startswith(here):
         pattern = glob.escape(here) + pattern.removeprefix(here)

@@ -7,20 +7,20 @@ from fnmatch import fnmatchcase
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.stages.reading.kinds import Kind, kind_of
+from newsmill.transforms.stages.reading.kinds import kind_of, reader_of
 
 _PATTERN = re.compile(r"[*?\[]")
 
 
-def kinds_in_bucket(address: str, out: str, settings: SourceSettings) -> dict[str, Kind | None]:
+def kinds_in_bucket(address: str, out: str, settings: SourceSettings) -> dict[str, str | None]:
     """The kind of each object that `address` names, or None if it is skipped, as on a disk."""
 
-    def kind(match_and_file: tuple[str, str]) -> Kind | None:
+    def kind(match_and_file: tuple[str, str]) -> str | None:
         match, file = match_and_file
         if "/." in file.removeprefix(match):
             return None
         found = kind_of(file, settings, named=file == address)
-        if found in ("SQLite", "DuckDB"):
+        if found and reader_of(found).connect:
             raise InputError(
                 f"{file} is a {found} database, which can be read only from a disk. "
                 "Download it and name the copy, or export its table to Parquet."

@@ -1,9 +1,9 @@
-"""From a source's rows to their identities and labels, or to the reasons why they have none."""
+"""Records: a source's rows with their `doc_id`, their labels, and what is wrong with them."""
 
-from collections.abc import Iterator, Sequence
-from datetime import datetime
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,50 +12,29 @@ from newsmill.transforms.base.columns.texts import (
     TEXT,
     applied,
     by_value,
+    chosen,
     columns_of,
     flags,
     or_null,
     replaced,
     text,
 )
+from newsmill.transforms.corpus.splits import SPLITS
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.columns import FIELDS
-from newsmill.transforms.stages.reading.counts import SourceCounts, count_notable
 from newsmill.transforms.stages.reading.dates import timestamps
 from newsmill.transforms.stages.reading.row_table import RowTable
-from newsmill.transforms.stages.reading.values import key_text, named_split
+from newsmill.transforms.text import TEXT_FIELDS
 from newsmill.transforms.text.languages import UNDETERMINED, clean_sample, detect, language
 
 _LABEL_LENGTH = 2_000
-
-
-class Record(NamedTuple):
-    """The three texts are still raw. `split` is the source's, if it gives one."""
-
-    doc_id: str
-    id: str | None
-    link: str | None
-    lang: str
-    feed: str | None
-    published: datetime | None
-    split: str | None
-    title: str
-    description: str
-    content: str
-
-
-class Rejection(NamedTuple):
-    doc_id: str
-    id: str | None
-    link: str | None
-    lang: str
-    feed: str | None
-    reason: str
-    detail: str | None
+_SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(
+    ("valid", "validation", "dev"), "val"
+)
 
 
 def identified(tables: Sequence[RowTable]) -> pa.Table:
-    """The columns of `Record`, and what `checked` needs. Most rows of a later run end here.
+    """The rows with their `doc_id` and parsed labels. Most rows of a later run get no further.
 
     Labels count by their value, because each kind of source spells them in its own way.
     Stored corpora know their rows by `doc_id`, so it must stay as it is.
@@ -63,12 +42,12 @@ def identified(tables: Sequence[RowTable]) -> pa.Table:
     rows = pa.concat_tables(each.as_table() for each in tables).combine_chunks()
     raw = columns_of(rows)
     published = timestamps(raw["published"])
-    split = by_value(named_split, raw["split"])
+    split = by_value(_named_split, raw["split"])
     values = {name: raw[name] for name in FIELDS} | {
-        "id": applied(key_text, raw["id"], flags(pc.ends_with(raw["id"], ".0"))),
+        "id": applied(_key_text, raw["id"], flags(pc.ends_with(raw["id"], ".0"))),
         "lang": by_value(language, raw["lang"]),
         "published": pc.replace_substring(published.cast(TEXT), " ", "T").fill_null(""),
-        "feed": by_value(key_text, raw["feed"]),
+        "feed": by_value(_key_text, raw["feed"]),
         "split": pc.coalesce(split, raw["split"]),
     }
     last = pc.if_else(raw["fault"].is_valid(), raw["raw_hash"], text(None))
@@ -87,56 +66,49 @@ def identified(tables: Sequence[RowTable]) -> pa.Table:
 
 
 def checked(records: pa.Table, settings: SourceSettings) -> pa.Table:
-    """With the languages that were detected, and a `reason` and `detail` for each rejection."""
-    columns = columns_of(records)
-    doubtful = flags(columns["unlabelled"]) | (
-        columns["n_bytes"].to_numpy() > settings.max_article_bytes
+    """The records with detected languages, and the columns that filters on rows need.
+
+    `fault` says why a row cannot be used, and `too_long` whether that is for its size. `is_blank`
+    marks an unlabelled row that has no text to detect a language in.
+    """
+    columns, most = columns_of(records), settings.max_article_bytes
+    fault = columns["fault"]
+    is_oversize = flags(fault.is_null()) & (columns["n_bytes"].to_numpy() > most)
+    complaint = f"longer than source.max_article_bytes, {most:,}"
+    fault = replaced(fault, is_oversize, [complaint] * int(is_oversize.sum()))
+    has_odd_split = flags(fault.is_null()) & flags(columns["unread_split"].is_valid())
+    odd_splits = chosen(columns["unread_split"], has_odd_split)
+    complaints = (f"split is {given[:40]!r}, not train, val or test" for given in odd_splits)
+    fault = replaced(fault, has_odd_split, complaints)
+
+    too_long = flags(columns["too_long"]) | is_oversize
+    for name in ("id", "link", "feed"):
+        cut = (label and label[:_LABEL_LENGTH] for label in chosen(columns[name], too_long))
+        columns[name] = replaced(columns[name], too_long, cut)
+
+    undetected = flags(columns["unlabelled"]) & flags(fault.is_null())
+    samples = list(map(clean_sample, records.select(TEXT_FIELDS).filter(undetected).to_pylist()))
+    is_blank = np.zeros_like(undetected)
+    is_blank[undetected] = [not sample for sample in samples]
+    lang = replaced(columns["lang"], undetected, map(detect, samples))
+    return pa.table(
+        columns | {"lang": lang, "fault": fault, "too_long": too_long, "is_blank": is_blank}
     )
-    doubtful |= flags(columns["fault"].is_valid()) | flags(columns["unread_split"].is_valid())
-    if settings.languages:
-        doubtful |= ~flags(pc.is_in(columns["lang"], pa.array(settings.languages, TEXT)))
-    columns |= dict.fromkeys(("reason", "detail"), pa.nulls(records.num_rows, TEXT))
-    judged = [_judged(row, settings) for row in records.filter(doubtful).to_pylist()]
-    for name in Rejection._fields[1:]:
-        columns[name] = replaced(columns[name], doubtful, (row[name] for row in judged))
-    return pa.table(columns)
 
 
-def each_record(
-    rows: RowTable, settings: SourceSettings, tally: SourceCounts
-) -> Iterator[tuple[str, Record | Rejection]]:
-    """Each row's place in its source, and what a first run makes of it."""
-    records = checked(identified([rows]), settings)
-    tally.count_rows(rows)
-    count_notable({rows.source: tally}, records)
-    for row in records.to_pylist():
-        kind = Rejection if row["reason"] else Record
-        yield _place(row), kind._make(map(row.get, kind._fields))
+def origin(record: Mapping[str, Any]) -> str:
+    """Where a record stands in its source, such as "a.csv, line 7"."""
+    return f"{record['source']}, {record['row_noun']} {record['number']}"
 
 
-def _place(row: dict[str, Any]) -> str:
-    return f"{row['source']}, {row['row_noun']} {row['number']}"
+def _key_text(raw: str) -> str:
+    """An id without the .0 that pandas gives whole numbers once their column has a gap.
+
+    >>> [_key_text(raw) for raw in ("7.0", "007", "1.10", "v2.0")]
+    ['7', '007', '1.10', 'v2.0']
+    """
+    return raw[:-2] if raw.endswith(".0") and raw[:-2].removeprefix("-").isdigit() else raw
 
 
-def _judged(row: dict[str, Any], settings: SourceSettings) -> dict[str, Any]:
-    reason, detail = _fault(row, settings)
-    is_blank = False
-    if not reason and row["unlabelled"]:
-        sample = clean_sample(row)
-        row["lang"], is_blank = detect(sample), not sample
-    # A row without any text is dropped as empty, whichever languages are wanted.
-    if not reason and settings.languages and row["lang"] not in settings.languages and not is_blank:
-        reason, detail = "language", f"{row['lang']} is not in source.languages"
-    if reason == "too_long":
-        row |= {name: row[name] and row[name][:_LABEL_LENGTH] for name in ("id", "link", "feed")}
-    return row | {"reason": reason, "detail": reason and f"{_place(row)}: {detail}"}
-
-
-def _fault(row: dict[str, Any], settings: SourceSettings) -> tuple[str | None, str | None]:
-    if row["fault"]:
-        return "too_long" if row["too_long"] else "malformed", row["fault"]
-    if row["n_bytes"] > settings.max_article_bytes:
-        return "too_long", f"longer than source.max_article_bytes, {settings.max_article_bytes:,}"
-    if given := row["unread_split"]:
-        return "malformed", f"split is {given[:40]!r}, not train, val or test"
-    return None, None
+def _named_split(raw: str) -> str | None:
+    return _SPLIT_NAMES.get(raw.strip().lower())

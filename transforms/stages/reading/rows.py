@@ -1,20 +1,18 @@
 """What every kind of source hands over."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from newsmill.transforms.stages.reading.columns import Layout
 
 # Sources are cut into chunks of about this size, which cores then share.
 CHUNK_BYTES = 2 << 20
 
-Form = Literal["json lines", "table", "xml feed", "json feed", "overlong"]
-
 _LINE_ENDING = re.compile(r"(?<!\r)\r++\n|\r")
 
 
 class Row(NamedTuple):
-    """`fields` are those that have a value, as `tidy` text.
+    """One row of a source. `fields` are those that have a value, as `tidy` text.
 
     A row with a `fault` is malformed, or else too long to be parsed. Its `raw_hash` stands for
     whatever could not be put into fields.
@@ -29,9 +27,12 @@ class Row(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    """Cutting a source is sequential and cheap; parsing is dear, and happens a chunk at a time."""
+    """Some rows of a source, not yet parsed. `form` names their parser.
 
-    form: Form
+    Cutting a source is sequential and cheap; parsing is dear, and happens a chunk at a time.
+    """
+
+    form: str
     row_noun: str
     first_row: int
     data: bytes

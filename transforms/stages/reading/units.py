@@ -1,49 +1,31 @@
-"""Units of reading, each for one worker, and the readers that they go to."""
+"""The units in which sources are read, and from a unit to its chunks and their rows."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.stages.reading import selection
 from newsmill.transforms.stages.reading.columns import Chosen, Mapper, map_columns
 from newsmill.transforms.stages.reading.discover import Source, Sources
-from newsmill.transforms.stages.reading.kinds import Kind
-from newsmill.transforms.stages.reading.readers import (
-    columnar,
-    csv_files,
-    feed_items,
-    feeds,
-    json_files,
-    jsonl,
-    regular_jsonl,
-    tables,
-)
-from newsmill.transforms.stages.reading.readers.databases import selection
-from newsmill.transforms.stages.reading.readers.databases.selection import Selection
+from newsmill.transforms.stages.reading.kinds import READERS, reader_of
+from newsmill.transforms.stages.reading.readers import tables
 from newsmill.transforms.stages.reading.readers.lines import parse_overlong
+from newsmill.transforms.stages.reading.readers.reader import Parser
 from newsmill.transforms.stages.reading.readers.streams import DAMAGE, cut_short
 from newsmill.transforms.stages.reading.row_table import RowTable
-from newsmill.transforms.stages.reading.rows import Chunk, Form, Row
+from newsmill.transforms.stages.reading.rows import Chunk, Row
+from newsmill.transforms.stages.reading.selection import Selection
 
-_CUTTERS: dict[Kind, Callable[[str, SourceSettings], Iterator[Chunk]]] = {
-    "JSON": json_files.cut,
-    "CSV": csv_files.cut,
-    "Parquet": columnar.cut_parquet,
-    "Arrow": columnar.cut_arrow,
-    "feed": feeds.cut_xml,
-}
-_PARSERS: dict[Form, Callable[[bytes, int, Mapper], Iterator[Row]]] = {
-    "json lines": jsonl.parse,
-    "table": tables.parse,
-    "xml feed": feed_items.parse_xml,
-    "json feed": feed_items.parse_json,
-    "overlong": parse_overlong,
-}
-_SHORTCUTS: dict[Form, Callable[[bytes, int, Mapper], RowTable | None]] = {
-    "json lines": regular_jsonl.parse,
-    "table": tables.parse_sound,
+_PARSERS = {
+    parser.form: parser
+    for parser in (
+        Parser("table", tables.parse, tables.parse_sound),
+        Parser("overlong", parse_overlong),
+        *(parser for reader in READERS for parser in reader.parsers),
+    )
 }
 
 
@@ -58,7 +40,7 @@ class Unit:
 
 @dataclass(frozen=True)
 class ReadPlan:
-    """`units` come largest first. `watermarks` are to be stored once the run has published."""
+    """The units to read, largest first, and the watermarks to store once they are published."""
 
     units: list[Unit]
     watermarks: dict[str, str]
@@ -68,19 +50,21 @@ class ReadPlan:
 def read_plan(
     sources: Sources, settings: SourceSettings, watermarks: dict[str, str]
 ) -> Iterator[ReadPlan]:
-    """Units can be read for as long as this is open: it holds the databases' snapshots."""
+    """Plan the units. They can be read for as long as this holds the databases' snapshots."""
     units, marks = [], {}
-    files = [source.name for source in sources.found if source.kind in _CUTTERS]
+    files = [source.name for source in sources.found if reader_of(source.kind).cut]
     sizes = dict(zip(files, storage.sizes(files), strict=True))
     with ExitStack() as snapshots:
         for source in sources.found:
-            if source.kind in _CUTTERS:
+            if source.name in sizes:
                 units.append(Unit(source, sizes[source.name] or 0))
                 continue
             plan = snapshots.enter_context(
                 selection.planned(source, settings, watermarks.get(source.name))
             )
-            units += [Unit(source, plan.n_bytes // len(plan.parts), part) for part in plan.parts]
+            units += [
+                Unit(source, plan.n_bytes // len(plan.selections), each) for each in plan.selections
+            ]
             if plan.watermark:
                 marks[source.name] = plan.watermark
         yield ReadPlan(sorted(units, key=lambda unit: -unit.n_bytes), marks)
@@ -90,19 +74,21 @@ def chunks(unit: Unit, settings: SourceSettings) -> Generator[Chunk, None, None]
     if unit.selection:
         yield from selection.cut(unit.source, unit.selection, settings)
         return
+    cut = reader_of(unit.source.kind).cut
+    assert cut, "only a database has no `cut`"
     try:
-        yield from _CUTTERS[unit.source.kind](unit.source.name, settings)
+        yield from cut(unit.source.name, settings)
     except DAMAGE as error:
         raise cut_short(unit.source.name, error) from error
 
 
 def parse(chunk: Chunk, chosen: Chosen) -> Iterator[Row]:
-    return _PARSERS[chunk.form](chunk.data, chunk.first_row, _mapper(chunk, chosen))
+    return _PARSERS[chunk.form].parse(chunk.data, chunk.first_row, _mapper(chunk, chosen))
 
 
 def parse_whole(chunk: Chunk, chosen: Chosen) -> RowTable:
     """The rows that `parse` gives, read a column at a time if nothing in the chunk is amiss."""
-    shortcut = _SHORTCUTS.get(chunk.form)
+    shortcut = _PARSERS[chunk.form].parse_whole
     found = shortcut and shortcut(chunk.data, chunk.first_row, _mapper(chunk, chosen))
     return found or RowTable.of_rows(parse(chunk, chosen))
 

@@ -2,22 +2,12 @@
 
 import hashlib
 
-from pydantic import BaseModel
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.corpus.manifest import File
+from newsmill.transforms.corpus.comparison import Candidate
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.work.staging import CorpusFolder
-
-
-class Candidate(BaseModel):
-    name: str
-    vocab_size: int
-    model: File
-    # Neither is known of a given model. Sizes that come from one training share its seconds.
-    recipe: str | None = None
-    train_seconds: float | None = None
 
 
 def read_given_model(path: str) -> bytes:

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
+from newsmill.transforms.corpus.comparison import Comparison
 from newsmill.transforms.corpus.manifest import Fit, Shard
-from newsmill.transforms.stages.tokenizer.compare import Comparison
 
 _FEWEST_TOKENS = 1_000
 _FEWER_CHARACTERS = 0.1

@@ -1,73 +1,61 @@
-"""Choosing the articles on which tokenizers are trained and compared.
+"""Drawing the articles on which tokenizers are trained.
 
-Both choices go by the hash of the text, so they depend on neither files nor their order.
+The choice goes by the hash of the text, so it depends on neither files nor their order.
 """
 
 from collections.abc import Iterator
+from functools import partial
+from types import NoneType
 
 import pyarrow as pa
 
-from newsmill.transforms.corpus.manifest import File
-from newsmill.transforms.corpus.schemas import SAMPLE
-from newsmill.transforms.settings.tokenizer import SampleSettings
-from newsmill.transforms.work.database import Ledger, write_units
-from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.parts import fetch_listed
-from newsmill.transforms.work.slices import Routed, Slice
-from newsmill.transforms.work.staging import CorpusFolder
-from newsmill.transforms.work.tables import read_table, write_table
+from newsmill.transforms.base.columns.texts import TEXT
+from newsmill.transforms.work.partitions import Routed
+from newsmill.transforms.work.parts import Parts
+from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.slices import Slice, SliceUnits, read_slices
+from newsmill.transforms.work.sql import Sql
+from newsmill.transforms.work.tables import WorkTable
+from newsmill.transforms.work.verdicts import Articles
 
-_TRAINING = """
-CREATE TABLE for_training AS
-SELECT place, doc_id, lang, n_chars, n_bytes
+SAMPLED = pa.schema({"doc_id": pa.string(), "lang": pa.string(), "n_chars": pa.int64()})
+
+_WITHIN_BUDGET = """
+CREATE TABLE chosen AS
+SELECT row_id, n_bytes
 FROM kept JOIN (SELECT unnest(?) AS lang, unnest(?) AS budget) USING (lang)
 -- An article above the whole budget must not end its language's sample.
 WHERE split = 'train' AND n_chars <= budget
 QUALIFY sum(n_chars) OVER (PARTITION BY lang ORDER BY text_key) <= budget
 """
 
-# A language too small to have `val` articles is measured on `train`, never on `test`.
-_EVALUATION = """
-CREATE TABLE for_evaluation AS
-SELECT place, doc_id, lang, n_chars, n_bytes
-FROM kept SEMI JOIN (
-    SELECT lang, max(split) AS split FROM kept WHERE split IN ('train', 'val') GROUP BY lang
-) USING (lang, split)
-QUALIFY row_number() OVER (PARTITION BY lang ORDER BY text_key) <= ?
-"""
 
-_UNITS = "SELECT place, sum(n_bytes) OVER (ORDER BY place) // {size} AS unit FROM {chosen}"
-
-
-def choose_training(ledger: Ledger, work: WorkFolder, settings: SampleSettings) -> Routed:
-    languages = [lang for (lang,) in ledger.execute("SELECT DISTINCT lang FROM kept").fetchall()]
-    ledger.execute(_TRAINING, [languages, [settings.budget(lang) for lang in languages]])
-    query = _UNITS.format(size=16 << 20, chosen="for_training")
-    return write_units(ledger, query, work.file("training-plan", 0))
+def draw_sample(run: Run, kept: Articles) -> WorkTable:
+    """The sampled articles with their text, gathered so that training reads nothing else."""
+    with run.sql() as db:
+        kept.load(db, "kept", ["lang", "split", "n_chars", "n_bytes", "text_key"])
+        languages = [lang for (lang,) in db.execute("SELECT DISTINCT lang FROM kept").fetchall()]
+        db.execute(_WITHIN_BUDGET, [languages, list(map(run.settings.sample.budget, languages))])
+        units = chosen_as_units(run, db, "sample plan", 16 << 20)
+    sample = run.new_table("sample", SAMPLED.append(pa.field("text", TEXT)))
+    run.executor.for_each("gather", partial(_gather, kept.parts, sample), units, NoneType)
+    return sample
 
 
-def choose_evaluation(ledger: Ledger, work: WorkFolder, articles: int) -> Routed:
-    ledger.execute(_EVALUATION, [articles])
-    query = _UNITS.format(size=1 << 20, chosen="for_evaluation")
-    return write_units(ledger, query, work.file("evaluation-plan", 0))
+def chosen_as_units(run: Run, db: Sql, name: str, unit_bytes: int) -> SliceUnits:
+    """The row ids in the SQL table `chosen`, in units of about that much text."""
+    unit = f"(sum(n_bytes) OVER (ORDER BY row_id) // {unit_bytes})::BIGINT"
+    listed = db.sql(f"SELECT row_id, {unit} AS unit FROM chosen").to_arrow_table()
+    return run.new_units(name, Routed(listed.select(["row_id"]), listed["unit"].to_numpy()))
 
 
-def gather_sample(work: WorkFolder, number: int, unit: Slice) -> None:
-    texts = pa.concat_tables(fetch_listed(work, [unit], ["text"]))
-    write_table(work.file("sample", number), texts)
-
-
-def sample_texts(work: WorkFolder) -> Iterator[str]:
-    """The gathered sample. No recipe depends on its order."""
-    for path in work.files("sample"):
-        for batch in read_table(path).to_batches(1024):
+def sample_texts(sample: WorkTable) -> Iterator[str]:
+    """The sample's texts. No recipe depends on their order."""
+    for table in sample.read_all(["text"]):
+        for batch in table.to_batches(1024):
             yield from batch["text"].to_pylist()
 
 
-def record_sample(folder: CorpusFolder, ledger: Ledger, run: int, *, trained: bool) -> File:
-    purposes = ("training", "evaluation") if trained else ("evaluation",)
-    query = " UNION ALL ".join(
-        f"SELECT *, '{each}' AS purpose FROM for_{each}" for each in purposes
-    )
-    rows = ledger.sql(f"{query} ORDER BY purpose, lang, doc_id").to_arrow_reader(100_000)
-    return folder.write_parquet(f"tokenizer/{run:05}-sample.parquet", SAMPLE, rows)
+def _gather(parts: Parts, out: WorkTable, number: int, unit: Slice) -> None:
+    row_ids = read_slices([unit])["row_id"]
+    out.write(number, pa.concat_tables(parts.fetch(row_ids, out.schema.names)))

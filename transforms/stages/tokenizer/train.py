@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
+from newsmill.transforms.corpus.comparison import Candidate
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.tokenizer import Recipe, TokenizerSettings
 from newsmill.transforms.stages.tokenizer.candidates import store_candidate
@@ -14,7 +16,9 @@ from newsmill.transforms.stages.tokenizer.recipes.unigram import train_unigram
 from newsmill.transforms.stages.tokenizer.recipes.word_aligned import train_word_aligned
 from newsmill.transforms.stages.tokenizer.sample import sample_texts
 from newsmill.transforms.stages.tokenizer.words import require_analyser
+from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.staging import CorpusFolder
+from newsmill.transforms.work.tables import WorkTable
 
 _RECIPES = {"bpe": train_bpe, "unigram": train_unigram, "word-aligned": train_word_aligned}
 
@@ -32,11 +36,17 @@ def check_recipes(settings: TokenizerSettings) -> None:
         require_analyser("The recipe word-aligned")
 
 
-def train_on_sample(folder: CorpusFolder, settings: TokenizerSettings, threads: int) -> None:
-    """Store the candidates, and list them in the checkpoint of the step `train`."""
-    models = train_candidates(sample_texts(folder.work), settings, threads)
-    candidates = [store_candidate(folder, *model) for model in models]
-    folder.work.write_checkpoint("train", 0, candidates)
+def train(run: Run, sample: WorkTable) -> list[Candidate]:
+    settings, threads = run.settings.tokenizer, run.executor.n_workers
+    job = partial(_train_and_store, run.folder, sample, settings, threads)
+    return run.executor.in_a_process("train", job, list[Candidate])
+
+
+def _train_and_store(
+    folder: CorpusFolder, sample: WorkTable, settings: TokenizerSettings, threads: int
+) -> list[Candidate]:
+    models = train_candidates(sample_texts(sample), settings, threads)
+    return [store_candidate(folder, *model) for model in models]
 
 
 def train_candidates(

@@ -1,53 +1,40 @@
 """One text from title, description and content, with each thing said once."""
 
-from typing import NamedTuple
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from newsmill.transforms.text.composition.cuts import without_cut_mark
+from newsmill.transforms.base.columns.characters import CharacterMap
+from newsmill.transforms.base.columns.lengths import lengths
+from newsmill.transforms.base.columns.texts import (
+    Flags,
+    are_filled,
+    as_lines,
+    blanked,
+    chosen,
+    matching,
+    replaced,
+    text,
+)
+from newsmill.transforms.text.composition import cuts
+from newsmill.transforms.text.composition.comparison import comparable
 from newsmill.transforms.text.composition.overlap import said_once
-from newsmill.transforms.text.composition.title import with_title, without_title_before_excerpt
-from newsmill.transforms.text.plain.field import read_field
-from newsmill.transforms.text.rules import footers, read_more
+from newsmill.transforms.text.composition.title import (
+    SITE_NAME_CUE,
+    may_repeat,
+    opening_chars,
+    with_title,
+    without_title_before_excerpt,
+)
 
-# Raise this when any text rule changes its result.
-VERSION = 2
-
-ENDING_CUE = f"{footers.CUE}|{read_more.CUE}"
-
-
-class Cleaned(NamedTuple):
-    """`fields` are the three raw fields as plain text, before anything is left out of them."""
-
-    title: str
-    text: str
-    fields: tuple[str, str, str]
-    had_markup: bool
-
-
-def clean_article(title: str, description: str, content: str) -> Cleaned:
-    r"""The clean title and the whole text, from the three raw fields.
-
-    >>> clean_article("朝市が復活", "五年ぶりに開か…", "<p>五年ぶりに開かれた。</p>").text
-    '朝市が復活\n五年ぶりに開かれた。'
-    """
-    is_copy = content == description
-    title, in_title = read_field(title)
-    description, in_description = read_field(description)
-    content, in_content = (description, False) if is_copy else read_field(content)
-    fields = (title, description, content)
-    return Cleaned(title, from_fields(*fields), fields, in_title or in_description or in_content)
-
-
-def from_fields(title: str, description: str, content: str, folded: str | None = None) -> str:
-    """The whole text, from fields that are plain text. `folded` is `comparable(content)`."""
-    # Before footers go, since the cut may lie inside one.
-    if content and content.startswith(without_cut_mark(description)):
-        description = ""
-    description, body = without_endings(description, title), without_endings(content, title)
-    return compose(title, description, body, folded if body == content else None)
+_COMPARABLE = CharacterMap(comparable)
+_ALL = 2**62
 
 
 def compose(title: str, description: str, content: str, folded: str | None = None) -> str:
     r"""Join clean fields by line breaks, leaving out what another already says.
+
+    `folded` is `comparable(content)`, if the caller has it.
 
     >>> compose("Bridge reopens", "", "Bridge reopens after repairs.")
     'Bridge reopens after repairs.'
@@ -55,13 +42,43 @@ def compose(title: str, description: str, content: str, folded: str | None = Non
     'Art\nA summary.\nArtists met.'
     """
     if description and content:
-        parts = said_once(
+        sections = said_once(
             without_title_before_excerpt(description, title, content), content, folded
         )
     else:
-        parts = [description or content] if description or content else []
-    return "\n".join(with_title(title, parts))
+        sections = [description or content] if description or content else []
+    return "\n".join(with_title(title, sections))
 
 
-def without_endings(body: str, title: str) -> str:
-    return body and read_more.without_read_more(footers.without_footer(body, title), title)
+def compose_all(titles: pa.Array, descriptions: pa.Array, contents: pa.Array) -> pa.Array:
+    """The `compose` of each row. Only rows in which something may repeat pass through Python."""
+    has_both = are_filled(descriptions) & are_filled(contents)
+    only_body = blanked(pc.if_else(are_filled(contents), contents, descriptions), has_both)
+    folded, unfolded = _COMPARABLE(contents, np.where(has_both, _ALL, 0))
+    folded = pc.if_else(unfolded, text(None), folded) if unfolded.any() else folded
+    doubtful = has_both | _may_repeat_title(titles, only_body)
+    rows = (chosen(column, doubtful) for column in (titles, descriptions, contents, folded))
+    return replaced(as_lines(titles, only_body), doubtful, map(compose, *rows))
+
+
+def are_excerpts(descriptions: pa.Array, contents: pa.Array) -> Flags:
+    """Which descriptions are only how their content starts, but for the mark of a cut."""
+    found = are_filled(descriptions) & are_filled(contents)
+    starts = map(cuts.without_cut_mark, chosen(descriptions, found))
+    found[found] = list(map(str.startswith, chosen(contents, found), starts))
+    return found
+
+
+def _may_repeat_title(titles: pa.Array, bodies: pa.Array) -> Flags:
+    asked = are_filled(titles) & are_filled(bodies)
+    if not asked.any():
+        return asked
+    reach = opening_chars(lengths(titles)) * asked
+    keys, unfolded_title = _COMPARABLE(titles, reach)
+    openings, unfolded_body = _COMPARABLE(bodies, reach)
+    found = asked & (unfolded_title | unfolded_body | matching(titles, cuts.CUE))
+    asked &= ~found
+    headlines = matching(bodies, "\n") | matching(titles, SITE_NAME_CUE)
+    columns = chosen(keys, asked), chosen(openings, asked), headlines[asked].tolist()
+    found[asked] = list(map(may_repeat, *columns))
+    return found

@@ -11,7 +11,8 @@ from newsmill.transforms.text.plain import (
 )
 from newsmill.transforms.text.plain.characters import mend_characters, tidy_spacing
 
-CUE = "|".join(rule.CUE for rule in (aozora, characters, entities, markup, scripts, stripped))
+# Matches every field that is not plain text already.
+CUE = "|".join(each.CUE for each in (aozora, characters, entities, markup, scripts, stripped))
 
 _MOST_ESCAPES = 3
 

@@ -1,1 +1,11 @@
-"""Rules."""
+"""The cleaning rules, a module each. A corpus remembers them by name, so a name never changes."""
+
+from newsmill.transforms.text.rules import footers, read_more
+
+RULES = (
+    footers.RULE,
+    read_more.RULE,
+)
+
+# Raise this when cleaning changes its result in any way but by a new rule.
+VERSION = 2

@@ -5,12 +5,12 @@ import re
 from newsmill.transforms.text.composition.cuts import without_cut_mark
 from newsmill.transforms.text.composition.title import without_site_name
 from newsmill.transforms.text.fold import fold_letters
+from newsmill.transforms.text.rules.rule import Rule
 
 # Only this many characters at the end are searched, so that long fields cost no more.
 _REACH = 700
 
 _HINTS = ("appeared", "erschien zuerst", "apparu en premier", "最初に表示")
-CUE = "|".join(_HINTS)
 _START = re.compile("The post |Der Beitrag |L['’]article |Cet article |投稿 ")
 _SOURCE = re.compile(
     r" (?:(?:appeared first|first appeared) on|erschien zuerst auf|est apparu en premier sur)"
@@ -66,3 +66,6 @@ def _footer_start(before: str, title: str) -> int | None:
 
 def _letters(text: str) -> str:
     return _NOT_A_LETTER.sub("", fold_letters(text))
+
+
+RULE = Rule("footer", without_footer, on="body", cue="|".join(_HINTS))

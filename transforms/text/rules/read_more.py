@@ -2,6 +2,8 @@
 
 import re
 
+from newsmill.transforms.text.rules.rule import Rule
+
 # Only this many characters at the end are searched, so that long fields cost no more.
 _REACH = 70
 _ADDRESS_REACH = 300
@@ -14,8 +16,8 @@ _LABELS = (
     "|続きを読む|続きをみる|続きを見る|続きはこちら|もっと読む|もっと見る|全文を読む"
 )
 # RE2 cannot look behind, but it can match the bracket.
-CUE = _LABELS.replace("(?<=", "(?:")
-_ANY_LABEL = re.compile(CUE)
+_CUE = _LABELS.replace("(?<=", "(?:")
+_ANY_LABEL = re.compile(_CUE)
 _HINT = re.compile("ead|READ|lesen|mehr|Lire|lecture|savoir|続き|もっと|全文")
 _WHERE = (
     r"(?: [Hh]ere| of this story| de l['’]article)?"
@@ -58,3 +60,6 @@ def without_read_more(text: str, title: str) -> str:
 def _without_link(text: str) -> str:
     found = _AT_THE_END.search(text, max(0, len(text) - _REACH))
     return text[: found.start()].rstrip() if found else text
+
+
+RULE = Rule("read_more", without_read_more, on="body", cue=_CUE)

@@ -25,7 +25,7 @@ class Export:
     root: str
     manifest: Manifest
     format: ExportFormat
-    parts: list[Subset]
+    subsets: list[Subset]
     seed: int
     eos_id: int | None
 
@@ -37,7 +37,7 @@ class Export:
         return subset.tokens_with_eos - (subset.documents if self.eos_id is None else 0)
 
     def write(self, folder: str, progress: Callable[[str, int, int], None]) -> None:
-        done, total = 0, sum(subset.documents for subset in self.parts)
+        done, total = 0, sum(subset.documents for subset in self.subsets)
 
         def advance(documents: int) -> None:
             nonlocal done
@@ -46,11 +46,11 @@ class Export:
 
         model = storage.read_bytes(checked_path(self.root, self.manifest.tokenizer.model))
         with staged(folder) as staging:
-            for subset in self.parts:
+            for subset in self.subsets:
                 self._write_subset(f"{staging}/{subset.stem}", subset, advance)
             beside = {"tokenizer.model": model, "export.json": self._description().encode()}
             if self.format == ExportFormat.PARQUET:
-                beside["README.md"] = dataset_card(self.manifest, self.parts).encode()
+                beside["README.md"] = dataset_card(self.manifest, self.subsets).encode()
             for name, data in beside.items():
                 storage.write_bytes(f"{staging}/{name}", data, durable=True)
 
@@ -83,7 +83,7 @@ class Export:
             "tokenizer_sha256": self.manifest.tokenizer.model.sha256,
             "parts": {
                 subset.stem: {"documents": subset.documents, "tokens": self.tokens(subset)}
-                for subset in self.parts
+                for subset in self.subsets
             },
         }
         return json.dumps(description, indent=1) + "\n"
@@ -105,7 +105,7 @@ def plan_export(
     elif eos_id is not None:
         raise InputError("--eos-id has no use with parquet, which holds text and no ids.")
     export = Export(root, manifest, format, subsets_of(manifest, by_language), seed, eos_id)
-    if not export.parts:
+    if not export.subsets:
         raise InputError("The corpus has no documents.")
     if format in (ExportFormat.NANOGPT, ExportFormat.LLMC) and export.vocab_size > 2**16:
         raise InputError(

@@ -5,7 +5,7 @@ import pyarrow as pa
 from newsmill.transforms.corpus.keys.grams import GramSets
 from newsmill.transforms.stages.duplicates.by_link import MOST_TEXTS_A_LINK
 from newsmill.transforms.stages.duplicates.versions import Version, superseded
-from newsmill.transforms.text.articles import fold_all
+from newsmill.transforms.text.fold_columns import fold_all
 from newsmill.transforms.work.verdicts import Tier
 from support import cases, query, write_jsonl
 

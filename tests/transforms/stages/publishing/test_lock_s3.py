@@ -13,6 +13,7 @@ import pytest
 import s3
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.storage import s3 as objects_module
+from newsmill.transforms.corpus.files import described
 from newsmill.transforms.corpus.manifest import read_manifest, read_stored
 from newsmill.transforms.errors import Busy, InputError, NewsmillError
 from newsmill.transforms.stages.publishing import lock_s3 as leased
@@ -21,7 +22,7 @@ from newsmill.transforms.stages.publishing.prune import prune
 from newsmill.transforms.stages.publishing.publish import finish_publishing, publish
 from newsmill.transforms.work.lease import Lease, LeaseLost
 from newsmill.transforms.work.resume import discard, resume
-from newsmill.transforms.work.staging import CorpusFolder, described
+from newsmill.transforms.work.staging import CorpusFolder
 
 THEN, NOW = datetime(2026, 1, 1, tzinfo=UTC), datetime(2026, 1, 2, tzinfo=UTC)
 

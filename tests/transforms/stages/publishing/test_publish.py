@@ -5,13 +5,14 @@ from unittest.mock import patch
 
 import pytest
 
+from newsmill.flows import demo
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import read_manifest
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.stages.publishing.publish import finish_publishing, publish
 from newsmill.transforms.stages.publishing.verify import verify
 from newsmill.transforms.work.staging import CorpusFolder
-from support import contents, run_here, story, write_jsonl
+from support import contents, here, run_here, story, write_jsonl
 
 
 class Crash(BaseException):
@@ -68,6 +69,32 @@ def test_a_crash_at_any_step_leaves_a_whole_version_and_the_next_run_finishes(
             publish(folder, manifest, no_epilogue)
         assert read_manifest(folder.root) == manifest and is_whole(folder)
     assert fatal > 5 and versions_seen == {1}
+
+
+def test_a_crash_just_after_the_manifest_is_replaced(corpus, tmp_path):
+    """The new version stands, while the files that repeat it are still the old one's."""
+    out = shutil.copytree(corpus, tmp_path / "corpus")
+    write = storage.write_bytes
+
+    def crashing(path, *arguments, **options):
+        write(path, *arguments, **options)
+        if path == f"{out}/manifest.json":
+            raise Crash
+
+    with patch.object(storage, "write_bytes", crashing), pytest.raises(Crash):
+        run_here("--out", out, "--retrain", "--set", "tokenizer.vocab_sizes=[3000]")
+    manifest, published = read_manifest(str(out)), contents(out)
+    assert manifest.version == 2 and len(published[2]) == 3000
+    assert len(published[0]) == len(contents(corpus)[0])
+    assert "tokenizer.model is not that of" in here("verify", out, status=1).stderr
+
+    done = run_here(demo.ARTICLES, "--out", out)
+    assert "Finished publishing run 2" in done.stderr and "Nothing new" in done.stdout
+    assert read_manifest(str(out)) == manifest and contents(out) == published
+    assert "version 2 " in (out / "views.sql").read_text()
+    assert "bpe-3000" in (out / "report.md").read_text()
+    assert not (out / "newsmill-work").exists()
+    here("verify", out)
 
 
 def test_all_files_are_flushed_before_the_manifest_is_replaced(ready, tmp_path):

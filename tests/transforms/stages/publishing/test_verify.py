@@ -4,8 +4,8 @@ import shutil
 import pyarrow as pa
 import pytest
 
+from newsmill.transforms.corpus.files import described
 from newsmill.transforms.corpus.manifest import read_manifest
-from newsmill.transforms.work.staging import described
 from support import here, run_here
 
 

@@ -47,7 +47,7 @@ def test_one_row_group_makes_many_pieces_unless_it_is_cut_short(tmp_path, write)
     path = tmp_path / "export"
     write(pa.table({"lang": ["en"] * 900, "title": ["x" * 10_000] * 900}), path)
     found = read(path)
-    assert len(found.pieces) >= 3
+    assert len(found.chunks) >= 3
     assert [row.number for row in found.rows] == list(range(1, 901))
     with pytest.raises(InputError, match="cannot be read to its end"):
         read(path, path.read_bytes()[:-50])

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.stages.reading.chunk_files import plan_parts
+from newsmill.transforms.stages.cleaning.clean import plan_parts
 from newsmill.transforms.stages.reading.readers import streams
 from reading import read
 from support import jsonl
@@ -173,4 +173,4 @@ def test_an_endless_row_is_never_held(tmp_path, name, before, after):
 
 def test_one_compressed_file_makes_many_parts(tmp_path):
     data = zstd(jsonl([{"lang": "en", "title": "x" * 10_000}] * 2000))
-    assert len(plan_parts(read(tmp_path / "a.jsonl", data).pieces)) >= 8
+    assert len(plan_parts(read(tmp_path / "a.jsonl", data).chunks)) >= 8

@@ -68,5 +68,5 @@ def test_rows_seen_before_count_towards_the_share_of_broken_ones(tmp_path):
         found.warnings()
     earlier = SourceCounts()
     earlier.count_rows(RowTable.of_rows(found.rows[:1] * 593))
-    parts = [found.tallies, dict.fromkeys(found.tallies, earlier)]
+    parts = [found.by_source, dict.fromkeys(found.by_source, earlier)]
     assert checked_total(parts, SourceSettings()).rows == 600

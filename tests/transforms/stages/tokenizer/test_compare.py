@@ -1,8 +1,8 @@
 import pytest
 
+from newsmill.transforms.corpus.comparison import Candidate, Comparison, Measure
 from newsmill.transforms.corpus.manifest import File
-from newsmill.transforms.stages.tokenizer.candidates import Candidate
-from newsmill.transforms.stages.tokenizer.compare import Comparison, Measure, compare
+from newsmill.transforms.stages.tokenizer.compare import compare
 from support import newsmill, query
 
 

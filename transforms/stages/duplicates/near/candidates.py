@@ -1,20 +1,22 @@
-"""Pairs of articles that share a band and whose signatures are alike, in four steps."""
+"""Finding pairs of articles that share a band and whose signatures are alike."""
 
-from collections.abc import Iterable
+from typing import Any
 
+import apache_beam as beam
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from newsmill.transforms.base.columns.hashes import byte_rows
 from newsmill.transforms.base.columns.repeats import may_repeat
 from newsmill.transforms.corpus.keys.minhash import BANDS, BINS, band_keys
 from newsmill.transforms.settings.corpus import DedupeSettings
-from newsmill.transforms.work.partitions import Buckets, byte_rows
-from newsmill.transforms.work.parts import fetch, part_of
-from newsmill.transforms.work.published import FIRST_PUBLISHED_PART
-from newsmill.transforms.work.slices import Routed, Slice, read_slices, write_slices
-from newsmill.transforms.work.tables import Integers, write_table
+from newsmill.transforms.work.partitions import Partitions, Routed
+from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, Parts, part_of
+from newsmill.transforms.work.pipelines import Shuffle
+from newsmill.transforms.work.slices import SliceUnits
+from newsmill.transforms.work.tables import Integers, WorkTable
 from newsmill.transforms.work.verdicts import BEST_FIRST, RANK_COLUMNS, Tier
 
 # `excess` is the estimated similarity less the threshold that applies to the pair.
@@ -31,43 +33,69 @@ _MARGIN = 0.13
 _ROWS_A_COMPARISON = 1_024
 
 
-def key_by_band(buckets: Buckets, part: int, standing: Slice) -> Routed:
-    """From the articles of a part that no other rule has dropped, to band buckets."""
-    places = np.sort(read_slices([standing])["place"].to_numpy())
-    stored = pa.concat_tables(fetch(buckets.work, places, ["signature"]))
+class FindCandidates(Shuffle):
+    """Locality-sensitive hashing: from the articles that `units` list, to `candidates`.
+
+    The worse of a pair is never a published article.
+    """
+
+    TRIPS = 2
+
+    def __init__(
+        self,
+        name: str,
+        units: SliceUnits,
+        partitions: Partitions,
+        parts: Parts,
+        settings: DedupeSettings,
+        candidates: WorkTable,
+    ) -> None:
+        super().__init__(name, units, partitions)
+        self._parts, self._settings, self._candidates = parts, settings, candidates
+
+    def expand(self, begin: Any) -> Any:
+        return (
+            begin
+            | self.create()
+            | self.step(key_by_band, self._parts, self.partitions)
+            | "bands into partitions" >> beam.GroupByKey()
+            | self.step(find_shared_bands, self.partitions)
+            | "requests to parts" >> beam.GroupByKey()
+            | self.step(fetch_signatures, self._parts, self.partitions)
+            | "signatures into partitions" >> beam.GroupByKey()
+            | self.step(pair_up, self._settings, self._candidates)
+        )
+
+
+def key_by_band(parts: Parts, partitions: Partitions, _: int, listed: pa.Table) -> Routed:
+    stored = pa.concat_tables(parts.fetch(listed["row_id"], ["signature", "row_id"]))
     keys = band_keys(byte_rows(stored["signature"])).ravel()
-    table = pa.table({"band": keys, "place": np.repeat(places, BANDS)})
-    return buckets.scatter("band-keys", part, table, keys)
+    row_ids = np.repeat(stored["row_id"].to_numpy(), BANDS)
+    return partitions.by_key(pa.table({"band": keys, "row_id": row_ids}), keys)
 
 
-def find_shared_bands(buckets: Buckets, bucket: int, slices: Iterable[Slice]) -> Routed:
-    """From a band bucket to the parts whose signatures it needs."""
-    keys = read_slices(slices)
+def find_shared_bands(partitions: Partitions, _: int, keys: pa.Table) -> Routed:
+    """Ask the parts for the articles in each band that a new one shares with another."""
     keys = keys.take(may_repeat(keys["band"].to_numpy()))
-    is_new = part_of(keys["place"].to_numpy()) < FIRST_PUBLISHED_PART
-    wanted = keys.filter(pc.is_in(keys["band"], keys["band"].filter(is_new)))
-    path = buckets.file("band-requests", bucket)
-    return write_slices(path, wanted, buckets.holders(wanted["place"].to_numpy()))
+    is_new = part_of(keys["row_id"].to_numpy()) < FIRST_PUBLISHED_PART
+    return partitions.by_part(keys.filter(pc.is_in(keys["band"], keys["band"].filter(is_new))))
 
 
-def fetch_signatures(buckets: Buckets, part: int, slices: Iterable[Slice]) -> Routed:
-    """From a part back to band buckets, now with the signatures."""
-    wanted = read_slices(slices).sort_by("place")
-    found = fetch(buckets.work, wanted["place"].to_numpy(), ["signature", "split", *RANK_COLUMNS])
-    members = pa.concat_tables(found)
+def fetch_signatures(parts: Parts, partitions: Partitions, _: int, wanted: pa.Table) -> Routed:
+    """Send those articles back to their band's partition, now with their signatures."""
+    wanted = wanted.sort_by("row_id")
+    members = pa.concat_tables(parts.fetch(wanted["row_id"], ["signature", "split", *RANK_COLUMNS]))
     members = members.append_column("band", wanted["band"])
-    return buckets.scatter("band-members", part, members, wanted["band"].to_numpy())
+    return partitions.by_key(members, wanted["band"].to_numpy())
 
 
-def pair_up(
-    settings: DedupeSettings, buckets: Buckets, bucket: int, slices: Iterable[Slice]
-) -> None:
-    """Store a band bucket's candidates."""
-    members = read_slices(slices).sort_by([("band", "ascending"), *BEST_FIRST])
-    places, rows = members["place"].to_numpy(), byte_rows(members["signature"])
+def pair_up(settings: DedupeSettings, out: WorkTable, partition: int, members: pa.Table) -> None:
+    """Store a partition's candidates."""
+    members = members.sort_by([("band", "ascending"), *BEST_FIRST])
+    row_ids, rows = members["row_id"].to_numpy(), byte_rows(members["signature"])
     splits = members["split"].combine_chunks().dictionary_encode().indices.to_numpy()
     _, firsts, sizes = np.unique(members["band"].to_numpy(), return_index=True, return_counts=True)
-    ranks = np.arange(len(places)) - np.repeat(firsts, sizes)
+    ranks = np.arange(len(row_ids)) - np.repeat(firsts, sizes)
     within, across = settings.thresholds()
     new = np.flatnonzero((members["tier"].to_numpy() > Tier.PUBLISHED) & (ranks > 0))
     found = [CANDIDATES.empty_table()]
@@ -81,9 +109,9 @@ def pair_up(
         excess[row, rival] = estimates - np.where(splits[worse] == splits[better], within, across)
         crowded = ranks[chunk] > 2 * _REACH
         chosen = _proposed(excess, crowded)[row, rival]
-        columns = [places[worse], places[better], excess[row, rival], crowded[row]]
+        columns = [row_ids[worse], row_ids[better], excess[row, rival], crowded[row]]
         found.append(pa.table([column[chosen] for column in columns], schema=CANDIDATES))
-    write_table(buckets.work.file("candidates", bucket), pa.concat_tables(found))
+    out.write(partition, pa.concat_tables(found))
 
 
 def distances_to_rivals(ranks: Integers) -> Integers:
@@ -95,7 +123,10 @@ def distances_to_rivals(ranks: Integers) -> Integers:
 def _proposed(
     excess: npt.NDArray[np.float32], crowded: npt.NDArray[np.bool_]
 ) -> npt.NDArray[np.bool_]:
-    """All rivals that may be similar enough; in a crowd only the best and the most alike."""
+    """The rivals to check: all that may be similar enough, but in a crowd only two.
+
+    Those are the best and the most alike.
+    """
     plausible = excess >= -_MARGIN
     allowed = np.repeat(~crowded[:, None], excess.shape[1], axis=1)
     for rivals in (plausible.argmax(axis=1), excess.argmax(axis=1)):

@@ -1,1 +1,1 @@
-"""Readers."""
+"""A module for each kind of source. `reading/kinds.py` lists their readers."""

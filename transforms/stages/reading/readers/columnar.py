@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.columns import readable_columns
 from newsmill.transforms.stages.reading.readers import tables
+from newsmill.transforms.stages.reading.readers.reader import Reader
 from newsmill.transforms.stages.reading.readers.streams import seekable
 from newsmill.transforms.stages.reading.rows import CHUNK_BYTES, Chunk
 
@@ -36,3 +37,17 @@ def cut_arrow(path: str, settings: SourceSettings) -> Iterator[Chunk]:
 def _columns(path: str, schema: pa.Schema, settings: SourceSettings) -> list[str]:
     nested = {column.name: str(column.type) for column in schema if pa.types.is_nested(column.type)}
     return readable_columns(path, schema.names, settings.columns, nested)
+
+
+PARQUET = Reader(
+    "Parquet",
+    endings=(".parquet", ".pq"),
+    recognizes=lambda head: head.data.startswith(b"PAR1"),
+    cut=cut_parquet,
+)
+ARROW = Reader(
+    "Arrow",
+    endings=(".arrow", ".arrows", ".feather", ".ipc"),
+    recognizes=lambda head: head.data.startswith((b"ARROW1", b"\xff\xff\xff\xff")),
+    cut=cut_arrow,
+)

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from newsmill.transforms.base.batches import pack
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.stages.reading.columns import readable_columns
+from newsmill.transforms.stages.reading.columns import map_columns, readable_columns
 from newsmill.transforms.stages.reading.readers import tables
 from newsmill.transforms.stages.reading.readers.csv_header import Header, as_names, find_header
 from newsmill.transforms.stages.reading.readers.csv_records import (
@@ -23,6 +23,7 @@ from newsmill.transforms.stages.reading.readers.lines import (
     raw_hash,
     whole_lines,
 )
+from newsmill.transforms.stages.reading.readers.reader import Head, Reader
 from newsmill.transforms.stages.reading.readers.streams import cut_short
 from newsmill.transforms.stages.reading.rows import CHUNK_BYTES, Chunk
 
@@ -106,3 +107,11 @@ def _fault(record: Record, least: int, most: int) -> str:
     fault = "a quote is out of place" if cells is None else f"{len(cells)} cells, not {least}"
     excerpt = str(record.raw)[:_EXCERPT_BYTES].encode(BYTES).decode(errors="replace")
     return f"{fault}: {excerpt.strip()}"
+
+
+def _has_a_header(head: Head) -> bool:
+    header = find_header(head.text.encode(), head.settings) if head.is_named else None
+    return bool(header and map_columns(header.names, head.settings.columns).has_text)
+
+
+READER = Reader("CSV", endings=(".csv", ".tsv", ".tab"), recognizes=_has_a_header, cut=cut)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.stages.reading.readers import encodings
+from newsmill.transforms.stages.reading.readers import encodings, feed_items
 from newsmill.transforms.stages.reading.readers.jsonl import DECODER
+from newsmill.transforms.stages.reading.readers.reader import Parser, Reader
 from newsmill.transforms.stages.reading.readers.streams import blocks, cut_short
 from newsmill.transforms.stages.reading.rows import Chunk
 
@@ -80,3 +81,13 @@ def _as_western(error: UnicodeError) -> tuple[str, int]:
 
 _STRAY_BYTES = "newsmill-latin-1"
 codecs.register_error(_STRAY_BYTES, _as_western)
+
+
+READER = Reader(
+    "feed",
+    # These may as well be a site map or an error page.
+    doubtful_endings=(".xml", ".rss", ".rdf", ".atom"),
+    recognizes=lambda head: ROOT.search(head.text),
+    cut=cut_xml,
+    parsers=(Parser("xml feed", feed_items.parse_xml),),
+)

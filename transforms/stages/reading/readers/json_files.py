@@ -5,11 +5,19 @@ from collections.abc import Iterator
 from itertools import chain
 
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.stages.reading.readers import feeds, json_items, jsonl
+from newsmill.transforms.stages.reading.readers import (
+    feed_items,
+    feeds,
+    json_items,
+    jsonl,
+    regular_jsonl,
+)
 from newsmill.transforms.stages.reading.readers.encodings import Text
 from newsmill.transforms.stages.reading.readers.lines import most_raw_bytes
+from newsmill.transforms.stages.reading.readers.reader import Parser, Reader
 from newsmill.transforms.stages.reading.rows import Chunk
 
+_ANY_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _ARRAY = re.compile(rb"\s*\[\s*(?:\{|\]|null\b|\Z)")
 _SPREAD_OBJECT = re.compile(rb'\s*\{[ \t\r]*\n\s*"|\s*\{[^\n]*[\[{,][ \t\r]*\n[ \t]+["{]')
 _FEED = re.compile(rb'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
@@ -38,3 +46,15 @@ def _by_shape(path: str, blocks: Iterator[bytes], most: int) -> Iterator[Chunk]:
         if is_spread:
             return json_items.cut(path, whole, most, wrapped=False)
     return jsonl.cut(path, whole, most)
+
+
+READER = Reader(
+    "JSON",
+    endings=(".jsonl", ".ndjson", ".json"),
+    recognizes=lambda head: _ANY_JSON.match(head.text),
+    cut=cut,
+    parsers=(
+        Parser("json lines", jsonl.parse, regular_jsonl.parse),
+        Parser("json feed", feed_items.parse_json),
+    ),
+)

@@ -13,36 +13,40 @@ import pyarrow.parquet as pq
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.settings import Settings
+from newsmill.transforms.stages.cleaning.drafts import Cleaner, RowCounts
+from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.reading.chunk_files import rows_of
-from newsmill.transforms.stages.reading.columns import TEXT_FIELDS, map_columns
-from newsmill.transforms.stages.reading.counts import SourceCounts
+from newsmill.transforms.stages.reading.columns import map_columns
 from newsmill.transforms.stages.reading.discover import discover
 from newsmill.transforms.stages.reading.kinds import kind_of
 from newsmill.transforms.stages.reading.readers.streams import COMPRESSED_ENDING
-from newsmill.transforms.stages.reading.records import Record, Rejection, each_record
+from newsmill.transforms.stages.reading.records import origin
 from newsmill.transforms.stages.reading.units import chunks, read_plan
-from newsmill.transforms.text.composition.compose import clean_article
+from newsmill.transforms.stages.steps import ActiveSteps
+from newsmill.transforms.text import TEXT_FIELDS
 from newsmill.transforms.text.languages import language
 from newsmill.transforms.tools.inspection.texts import plain
 from newsmill.transforms.tools.inspection.texts.text import Text, verbatim
 
-_SETTINGS = SourceSettings()
+_SETTINGS = Settings()
 _ID_LENGTH = 64
 
 
 def holds_records(path: str) -> bool:
-    return os.path.isfile(path) and bool(kind_of(os.path.abspath(path), _SETTINGS, named=False))
+    return os.path.isfile(path) and bool(
+        kind_of(os.path.abspath(path), _SETTINGS.source, named=False)
+    )
 
 
 def read_records(path: str, lang: str | None) -> Iterator[Text]:
-    """`lang` stands in for a record's own."""
+    """The texts of a file's records. `lang` stands in for a record's own."""
     if (finished := _finished_texts(path)) is None:
         yield from _articles(path, lang)
         return
-    for place, record in finished:
+    for where, record in finished:
         own = lang or language(str(record.get("lang") or ""))
-        yield verbatim(_name(f"{path}, {place}", record.get("id")), own, record["text"] or "")
+        yield verbatim(_name(f"{path}, {where}", record.get("id")), own, record["text"] or "")
 
 
 def parquet_rows(path: str, columns: list[str]) -> Iterator[dict[str, Any]]:
@@ -73,26 +77,24 @@ def _finished_texts(path: str) -> Iterable[tuple[str, dict[str, Any]]] | None:
 
 
 def _is_finished(fields: list[str]) -> bool:
-    """A corpus's own `text` holds its title, so a title beside it changes nothing."""
+    """Whether these fields hold a finished text. A title beside it is in that text already."""
     columns = map_columns(fields, {}).columns
     return columns.get("content") == ("text",) and "description" not in columns
 
 
-def _name(place: str, record_id: object) -> str:
+def _name(where: str, record_id: object) -> str:
     # A feed's ids are often long links.
     shown = f"{record_id}"[:_ID_LENGTH] + "…" * (len(f"{record_id}") > _ID_LENGTH)
-    return place if record_id is None else f"{place} (id {shown})"
+    return where if record_id is None else f"{where} (id {shown})"
 
 
 def _articles(path: str, lang: str | None) -> Iterator[Text]:
     rows = with_text = 0
-    for place, record in _records(path):
+    for record in _records(path):
         rows += 1
-        with_text += isinstance(record, Rejection) or any(
-            getattr(record, name) for name in TEXT_FIELDS
-        )
-        name, read = _name(place, record.id), partial(_cleaned, place, record)
-        yield Text(name, lang or record.lang, bytes.fromhex(record.doc_id), read)
+        with_text += bool(record["reason"] or any(record[name] for name in TEXT_FIELDS))
+        name, key = _name(origin(record), record["id"]), bytes.fromhex(record["doc_id"])
+        yield Text(name, lang or record["lang"], key, partial(_text, record))
     if rows and not with_text:
         raise InputError(
             f"{path} has no field for a text, such as text, title or content. "
@@ -100,16 +102,20 @@ def _articles(path: str, lang: str | None) -> Iterator[Text]:
         )
 
 
-def _records(path: str) -> Iterator[tuple[str, Record | Rejection]]:
-    sources = discover([path], os.devnull, _SETTINGS)
-    with read_plan(sources, _SETTINGS, {}) as plan:
+def _records(path: str) -> Iterator[dict[str, Any]]:
+    """A file's records, each with its clean `text` or else a `reason`."""
+    cleaner = Cleaner(_SETTINGS, ActiveSteps.every())
+    with read_plan(discover([path], os.devnull, _SETTINGS.source), _SETTINGS.source, {}) as plan:
         for unit in plan.units:
-            for chunk in chunks(unit, _SETTINGS):
-                rows = rows_of(chunk, unit.source.name, {}, "")
-                yield from each_record(replace(rows, source=path), _SETTINGS, SourceCounts())
+            for chunk in chunks(unit, _SETTINGS.source):
+                rows = replace(rows_of(chunk, unit.source.name, {}, ""), source=path)
+                batch = cleaner.clean([rows], RowCounts(), Samples())
+                texts = iter(batch.drafts["text"].to_pylist())
+                for record in batch.records.to_pylist():
+                    yield record if record["reason"] else record | {"text": next(texts)}
 
 
-def _cleaned(place: str, record: Record | Rejection) -> str:
-    if isinstance(record, Rejection):
-        raise InputError(f"{place} cannot be read{(record.detail or '').removeprefix(place)}")
-    return clean_article(record.title, record.description, record.content).text
+def _text(record: dict[str, Any]) -> str:
+    if record["reason"]:
+        raise InputError(f"{origin(record)} cannot be read: {record['fault']}")
+    return str(record["text"])

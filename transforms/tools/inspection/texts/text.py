@@ -22,7 +22,7 @@ _LANGUAGES = {
 
 
 class Text(NamedTuple):
-    """`key` orders texts at random. `read` is put off, as a sample needs few to be cleaned."""
+    """A text to tokenize. `key` orders texts at random, and `read` raises for a malformed row."""
 
     name: str
     lang: str

@@ -31,7 +31,7 @@ def items(database, monkeypatch):
 
 def test_all_ranges_see_one_snapshot_while_a_crawler_writes(items):
     quiet = read(items.url)
-    assert len(quiet.pieces) > 2
+    assert len(quiet.chunks) > 2
     assert [record.id for record in quiet.records] == [str(n) for n in range(1, 3001)]
 
     def crawl(number):
@@ -44,7 +44,7 @@ def test_all_ranges_see_one_snapshot_while_a_crawler_writes(items):
 
     assert read(items.url, before_unit=crawl).digests == quiet.digests
     assert "new" in read(items.url).titles
-    assert "s3cr" not in repr(quiet.pieces)
+    assert "s3cr" not in repr(quiet.chunks)
 
 
 def test_the_table_cannot_be_emptied_under_the_snapshot(items):
@@ -89,7 +89,7 @@ def test_a_huge_value_stays_on_the_server(database):
     found = read(database.url, query=query, max_article_bytes=1000)
     assert [each.reason for each in found.rejections] == ["too_long"] * 2
     assert len({each.doc_id for each in found.rejections}) == 2
-    assert sum(piece.n_bytes for piece in found.pieces) < 10_000
+    assert sum(chunk.n_bytes for chunk in found.chunks) < 10_000
 
 
 def test_passwords(items, monkeypatch, tmp_path):

@@ -16,6 +16,7 @@ from newsmill.transforms.stages.reading.readers.databases.database import (
     columns_of,
     text_rows,
 )
+from newsmill.transforms.stages.reading.readers.reader import Reader
 
 _ROWS_A_READ = 2048
 # One thread gives the rows of any query in the same order each time.
@@ -59,3 +60,11 @@ def opened(path: str) -> Iterator[DuckDB]:
         if "Could not set lock" in str(error):
             raise NewsmillError(f"{path} is locked by a writer. Try again later.") from None
         raise InputError(f"{path} cannot be read: {error}") from None
+
+
+READER = Reader(
+    "DuckDB",
+    doubtful_endings=(".duckdb", ".ddb"),
+    recognizes=lambda head: head.data[8:12] == b"DUCK" and head.data[14:15] == b"\0",
+    connect=lambda path, *_: opened(path),
+)

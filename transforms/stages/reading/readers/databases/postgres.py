@@ -16,6 +16,7 @@ from newsmill.transforms.stages.reading.readers.databases.database import (
     text_rows,
 )
 from newsmill.transforms.stages.reading.readers.databases.postgres_link import Link
+from newsmill.transforms.stages.reading.readers.reader import Reader
 
 RANGE_BYTES = 16 << 20
 _MOST_RANGES = 64
@@ -102,3 +103,6 @@ def opened(address: str, timeout: int, snapshot: str = "") -> Iterator[PostgreSQ
             "WHERE current_setting(name, true) IS NOT NULL"
         )
         yield PostgreSQL(link)
+
+
+READER = Reader("PostgreSQL", connect=opened)

@@ -15,6 +15,7 @@ from newsmill.transforms.stages.reading.readers.databases.database import (
     Table,
     text_rows,
 )
+from newsmill.transforms.stages.reading.readers.reader import Reader
 
 _ROWS_A_READ = 256
 _MOST_SECONDS_LOCKED = 60
@@ -61,3 +62,12 @@ def opened(path: str, timeout: int) -> Iterator[SQLite]:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             raise NewsmillError(f"{path} is locked by a writer. Try again later.") from None
         raise InputError(f"{path} cannot be read: {error}") from None
+
+
+READER = Reader(
+    "SQLite",
+    # Windows' thumbnails are a .db too.
+    doubtful_endings=(".db", ".db3", ".sqlite", ".sqlite3"),
+    recognizes=lambda head: head.data.startswith(b"SQLite format 3\0"),
+    connect=lambda path, timeout, _: opened(path, timeout),
+)

@@ -10,8 +10,8 @@ from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.columns import map_columns, readable_columns
 from newsmill.transforms.stages.reading.discover import Source
+from newsmill.transforms.stages.reading.kinds import reader_of
 from newsmill.transforms.stages.reading.readers import tables
-from newsmill.transforms.stages.reading.readers.databases import sqlite
 from newsmill.transforms.stages.reading.readers.databases.database import (
     Column,
     Database,
@@ -40,7 +40,7 @@ class Selection:
 
 
 class Plan(NamedTuple):
-    parts: list[Selection]
+    selections: list[Selection]
     n_bytes: int
     watermark: str
 
@@ -48,15 +48,9 @@ class Plan(NamedTuple):
 def _opened(
     source: Source, settings: SourceSettings, snapshot: str = ""
 ) -> AbstractContextManager[Database]:
-    if source.kind == "PostgreSQL":
-        from newsmill.transforms.stages.reading.readers.databases import postgres
-
-        return postgres.opened(source.address, settings.timeout_seconds, snapshot)
-    if source.kind == "DuckDB":
-        from newsmill.transforms.stages.reading.readers.databases import duck
-
-        return duck.opened(source.name)
-    return sqlite.opened(source.name, settings.timeout_seconds)
+    connect = reader_of(source.kind).connect
+    assert connect, "only a file has no `connect`"
+    return connect(source.address or source.name, settings.timeout_seconds, snapshot)
 
 
 @contextmanager
@@ -64,7 +58,7 @@ def planned(source: Source, settings: SourceSettings, watermark: str | None) -> 
     with ExitStack() as stack:
         database = stack.enter_context(_opened(source, settings))
         plan = _plan(database, source, settings, watermark)
-        if not plan.parts[0].snapshot:
+        if not plan.selections[0].snapshot:
             stack.close()
         # The caller's failures are none of the database's, so they do not pass through it.
         held = stack.pop_all()

@@ -1,0 +1,97 @@
+"""The whole flow, stage by stage. Prefect and `--no-prefect` both call `all_stages`."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from newsmill.flows.derived_files import write_derived_files
+from newsmill.flows.progress import Progress
+from newsmill.flows.request import Request
+from newsmill.flows.running import NothingNew, StageCaller, carry_on, give_up, running
+from newsmill.transforms.corpus.change import Change
+from newsmill.transforms.corpus.manifest import Manifest, Tokenizer
+from newsmill.transforms.stages.cleaning.clean import Totals, clean
+from newsmill.transforms.stages.duplicates.equal import drop_equal
+from newsmill.transforms.stages.duplicates.near.rounds import drop_similar
+from newsmill.transforms.stages.finishing.finish import Finished, finish
+from newsmill.transforms.stages.finishing.splits import fix_splits
+from newsmill.transforms.stages.furniture.learn import learn_furniture
+from newsmill.transforms.stages.publishing.departed import check_departed
+from newsmill.transforms.stages.publishing.drops import record_drops
+from newsmill.transforms.stages.publishing.publish import publish
+from newsmill.transforms.stages.publishing.published import Published, open_published
+from newsmill.transforms.stages.publishing.record import next_manifest
+from newsmill.transforms.stages.publishing.tokenize import tokenize
+from newsmill.transforms.stages.reading.read import Chunks, read_sources
+from newsmill.transforms.stages.steps import ActiveSteps
+from newsmill.transforms.stages.tokenizer.adopt import adopt_best
+from newsmill.transforms.stages.tokenizer.candidates import store_candidate
+from newsmill.transforms.stages.tokenizer.sample import draw_sample
+from newsmill.transforms.stages.tokenizer.train import train
+from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.verdicts import Articles
+
+
+@dataclass(frozen=True)
+class Extracted:
+    """The new articles, and the published ones that stay."""
+
+    chunks: Chunks
+    totals: Totals
+    new: Finished
+    staying: Published
+
+
+def all_stages(request: Request, change: Change, stage: StageCaller) -> Manifest | NothingNew:
+    """One run, in a folder that the caller has locked. `stage` calls, shows and times a stage."""
+    steps, progress = ActiveSteps.of(change), stage.progress
+    with running(request, change, progress) as run:
+        extracted = stage("extract", run, extract, request, steps, progress)
+        if isinstance(extracted, NothingNew):
+            give_up(run)
+            return extracted
+        kept, dropped = stage("dedupe", run, dedupe, extracted)
+        tokenizer = _tokenizer(stage, run, kept, request.given_model)
+        tokenized = stage("tokenize", run, tokenize, kept, tokenizer, extracted.staying)
+
+    def publish_version(run: Run) -> Manifest:
+        manifest = next_manifest(run, steps, extracted.chunks, extracted.totals, dropped, tokenized)
+        publish(run.folder, manifest, partial(write_derived_files, run.folder, progress))
+        return manifest
+
+    return stage("publish", run, publish_version)
+
+
+def extract(
+    run: Run, request: Request, steps: ActiveSteps, progress: Progress
+) -> Extracted | NothingNew:
+    chunks = read_sources(run, request.sources)
+    began = carry_on(run, request, chunks, progress)
+    drafts = clean(run, steps, chunks, began)
+    if run.change.kind == "add" and not drafts.totals.taken_in:
+        return NothingNew(drafts.totals.already_seen, drafts.totals.held_back, run.warnings)
+    published = open_published(run)
+    if run.change.rebuild:
+        check_departed(run, drafts, published.parts, allowed=request.allow_missing)
+    staying = Published() if run.change.rebuild else published
+    furniture = learn_furniture(run, drafts.parts | staying.parts)
+    splits = fix_splits(run, drafts.parts, published.parts)
+    return Extracted(chunks, drafts.totals, finish(run, steps, drafts, furniture, splits), staying)
+
+
+def dedupe(run: Run, extracted: Extracted) -> tuple[Articles, dict[str, int]]:
+    """The articles to tokenize, and the number of drops for each reason."""
+    articles = drop_equal(run, extracted.new.parts | extracted.staying.parts)
+    articles = drop_similar(run, articles)
+    dropped = record_drops(run, extracted.totals, extracted.new.drops, articles)
+    return articles if run.change.retrain else articles.new, dropped
+
+
+def _tokenizer(stage: StageCaller, run: Run, kept: Articles, given: bytes | None) -> Tokenizer:
+    if run.change.base and not run.change.retrain:
+        return run.change.base.tokenizer
+    if given:
+        candidates = [store_candidate(run.folder, "given", given)]
+        return stage("compare", run, adopt_best, kept, candidates, None)
+    sample = stage("sample", run, draw_sample, kept)
+    candidates = stage("train", run, train, sample)
+    return stage("compare", run, adopt_best, kept, candidates, sample)

@@ -1,0 +1,45 @@
+"""The tables of a corpus beside its documents. Each is any number of Parquet files."""
+
+from typing import NamedTuple
+
+import pyarrow as pa
+
+
+class Table(NamedTuple):
+    name: str
+    schema: pa.Schema
+
+
+def _table(name: str, /, **columns: pa.DataType) -> Table:
+    return Table(name, pa.schema(columns))
+
+
+_TEXT, _COUNT, _RUN = pa.string(), pa.int64(), pa.int32()
+
+DROPPED = _table(
+    "dropped",
+    **dict.fromkeys(("doc_id", "id", "link", "lang", "feed"), _TEXT),
+    **dict.fromkeys(("reason", "duplicate_of", "detail"), _TEXT),
+    n_chars=_COUNT,
+    run=_RUN,
+)
+CLEANING = _table(
+    "cleaning",
+    lang=_TEXT,
+    feed=_TEXT,
+    **dict.fromkeys(("articles", "with_markup", "raw_chars"), _COUNT),
+    **dict.fromkeys(("markup_chars", "repeated_chars", "boilerplate_chars"), _COUNT),
+    run=_RUN,
+)
+# `kind` is markup, repetition or boilerplate: the step between `before` and `after`.
+CLEANING_SAMPLES = _table(
+    "cleaning_samples", doc_id=_TEXT, lang=_TEXT, kind=_TEXT, before=_TEXT, after=_TEXT
+)
+BOILERPLATE = _table(
+    "boilerplate", feed=_TEXT, line=_TEXT, stories=_COUNT, feed_stories=_COUNT, run=_RUN
+)
+# A row for each rule that changed an article. Corpora of format 1 lack it.
+EDITS = _table("edits", doc_id=_TEXT, lang=_TEXT, rule=_TEXT, removed_chars=_COUNT, run=_RUN)
+
+# A table that a corpus lacks reads as empty, so a new one needs no new format.
+TABLES = (DROPPED, CLEANING, CLEANING_SAMPLES, BOILERPLATE, EDITS)

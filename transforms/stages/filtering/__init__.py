@@ -1,0 +1,1 @@
+"""Signals, which measure articles, and filters, which drop them."""

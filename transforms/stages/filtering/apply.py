@@ -1,0 +1,49 @@
+"""Applying filters to a table."""
+
+from collections.abc import Sequence
+from functools import cache
+from threading import Lock
+
+import duckdb
+import pyarrow as pa
+
+from newsmill.transforms.corpus.tables import DROPPED
+from newsmill.transforms.settings import Settings
+from newsmill.transforms.stages.filtering.filters import Filter
+
+# The drops of a stage, before they join the corpus's table.
+DROPS = pa.schema([column for column in DROPPED.schema if column.name != "run"])
+
+_CONNECTION_IN_USE = Lock()
+
+
+def filtered(rows: pa.Table, filters: Sequence[Filter], settings: Settings) -> pa.Table:
+    """The rows with two more columns, `reason` and `detail`, which are null for those that stay."""
+    reasons = _first_that_holds(filters, [f"'{each.reason}'" for each in filters])
+    details = _first_that_holds(filters, [each.detail or f"'{each.name}'" for each in filters])
+    with _CONNECTION_IN_USE:
+        db = _connection()
+        (query,) = db.extract_statements(f"SELECT {reasons}, {details} FROM articles")
+        values = {
+            f"{name}_{key}": value
+            for name, section in settings
+            for key, value in section
+            if f"{name}_{key}" in query.named_parameters
+        }
+        db.register("articles", rows)
+        judged: pa.Table = db.execute(query, values).to_arrow_table()
+        db.unregister("articles")
+    return rows.append_column("reason", judged[0]).append_column("detail", judged[1])
+
+
+def _first_that_holds(filters: Sequence[Filter], values: list[str]) -> str:
+    pairs = zip(filters, values, strict=True)
+    cases = " ".join(f"WHEN ({each.condition}) THEN ({value})" for each, value in pairs)
+    return f"(CASE WHEN false THEN NULL {cases} END)::VARCHAR"
+
+
+@cache
+def _connection() -> duckdb.DuckDBPyConnection:
+    """One for the process, since connecting takes longer than filtering a batch."""
+    db = duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1})
+    return db.execute("SET enable_progress_bar = false")
