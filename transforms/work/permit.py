@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.base.storage.fence import fenced
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.work.installation import Installation, installation, mismatch
 
@@ -35,7 +34,7 @@ class Permit:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Around a unit of work, on a worker."""
-        with _TURN, fenced(self.check):
+        with _TURN, storage.fenced(self.check):
             self.check()
             yield
 
@@ -90,26 +89,23 @@ def granted(work_root: str) -> Iterator[Permit]:
     renew()
     renewer = threading.Thread(target=keep_renewing, daemon=True)
     renewer.start()
-    end = revoke
+    succeeded = False
     try:
         yield Permit(path, installation())
-        end = _remove
+        succeeded = True
     finally:
         over.set()
         renewer.join()
-        end(work_root)
+        # After a success no unit is still running, so there is nobody to wait for.
+        revoke(work_root, wait=not succeeded)
 
 
-def revoke(work_root: str) -> None:
+def revoke(work_root: str, *, wait: bool = True) -> None:
     """When this returns, no worker of an earlier pipeline writes any more."""
-    was_granted = storage.names_in(_folder(work_root))
-    _remove(work_root)
-    if was_granted:
-        time.sleep(2 * _TRUST_SECONDS)
-
-
-def _remove(work_root: str) -> None:
+    must_wait = wait and storage.names_in(_folder(work_root))
     storage.remove(_folder(work_root))
+    if must_wait:
+        time.sleep(2 * _TRUST_SECONDS)
 
 
 def _folder(work_root: str) -> str:

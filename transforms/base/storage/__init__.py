@@ -14,6 +14,7 @@ from newsmill.transforms.base.extras import require
 from newsmill.transforms.base.storage import local
 from newsmill.transforms.base.storage.address import checked_address
 from newsmill.transforms.base.storage.address import is_remote as is_remote
+from newsmill.transforms.base.storage.local import fenced as fenced
 from newsmill.transforms.base.storage.local import readable_name as readable_name
 from newsmill.transforms.errors import InputError
 

@@ -3,17 +3,18 @@
 import os
 import posixpath
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 import pyarrow as pa
 from pyarrow import fs
 
-from newsmill.transforms.base.storage.fence import check_fence
 from newsmill.transforms.errors import InputError
 
 _FILES = fs.LocalFileSystem()
 _TEMPORARY = ".tmp"
+_FENCE: ContextVar[Callable[[], None]] = ContextVar("fence", default=lambda: None)
 
 
 def readable_name(path: str) -> str:
@@ -93,7 +94,21 @@ def make_folder(path: str) -> None:
 
 
 @contextmanager
+def fenced(check: Callable[[], None]) -> Iterator[None]:
+    """Call `check` before this thread begins or finishes a file. It stops the write by raising.
+
+    For work that may have been cancelled. S3 needs no fence, as no two attempts share a file there.
+    """
+    token = _FENCE.set(check)
+    try:
+        yield
+    finally:
+        _FENCE.reset(token)
+
+
+@contextmanager
 def create(path: str, *, durable: bool = False) -> Iterator[pa.NativeFile]:
+    check_fence = _FENCE.get()
     check_fence()
     folder = posixpath.dirname(path)
     make_folder(folder)
