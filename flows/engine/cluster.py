@@ -49,6 +49,5 @@ def _check(cluster: Cluster, permit: Permit, work: WorkFolder, files: list[str])
 
 
 def _drive(cluster: Cluster, permit: Permit, pipeline: Pipeline) -> None:
-    transform = pipeline
-    transform.permit = permit
-    import_module(cluster.module).drive(cluster, transform)
+    pipeline.permit = permit
+    import_module(cluster.module).drive(cluster, pipeline)

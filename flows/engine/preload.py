@@ -18,7 +18,7 @@ class _Hider(MetaPathFinder):
 
 gc.disable()
 sys.meta_path.insert(0, _Hider())
-import_module("newsmill.flows.engine.driver")
+import_module("newsmill.flows.engine.direct")
 import_module("newsmill.flows.engine.beam_overhead").cut_overhead()
 for name in _WORK:
     import_module(f"newsmill.transforms.{name}")

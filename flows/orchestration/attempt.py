@@ -16,8 +16,8 @@ from prefect.client.schemas.objects import State, StateType
 from prefect.exceptions import Abort, ObjectNotFound
 from prefect.states import AwaitingRetry
 
+from newsmill.flows.engine.processes import STOP
 from newsmill.flows.orchestration.artifacts import ProgressInPrefect
-from newsmill.flows.orchestration.children import STOP
 from newsmill.flows.orchestration.connection import using
 from newsmill.flows.orchestration.order import Order
 from newsmill.flows.orchestration.records import FORESEEN, failed

@@ -11,7 +11,7 @@ from http.client import HTTPConnection, HTTPException
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from newsmill.flows.orchestration.children import STOP, child
+from newsmill.flows.engine.processes import STOP, send_output_to, spawned
 from newsmill.transforms.errors import NewsmillError
 
 HOST = "127.0.0.1"
@@ -36,7 +36,7 @@ def own_server(home: Path, port: int, *, temporary: bool) -> Iterator[OwnServer]
     log = home / "newsmill-server.log"
     with (
         _listener(port) as listener,
-        child(partial(_serve, listener, home, log, temporary)) as process,
+        spawned(partial(_serve, listener, home, log, temporary)) as process,
     ):
         port = listener.getsockname()[1]
         # Now a request waits until the server is ready, and fails as soon as it dies.
@@ -59,9 +59,7 @@ def _listener(port: int) -> socket.socket:
 
 
 def _serve(listener: socket.socket, home: Path, log: Path, temporary: bool) -> None:
-    with log.open("ab") as file:
-        os.dup2(file.fileno(), 1)
-        os.dup2(file.fileno(), 2)
+    send_output_to(log)
     defaults = {
         # Without a host, the UI works on any port, and through an SSH tunnel.
         "PREFECT_UI_API_URL": "/api",

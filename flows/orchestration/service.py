@@ -19,8 +19,8 @@ from prefect.exceptions import ObjectNotFound
 from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, get_current_settings, temporary_settings
 from prefect.states import Cancelled
 
+from newsmill.flows.engine.processes import spawned
 from newsmill.flows.orchestration.attempt import Attempt
-from newsmill.flows.orchestration.children import child
 from newsmill.flows.orchestration.connection import connected
 from newsmill.flows.orchestration.order import Order
 from newsmill.flows.orchestration.records import AT_WORK, close, close_dead_runs
@@ -112,7 +112,7 @@ class _Service:
 
     def _watch(self, attempt: Attempt) -> State[Any]:
         """Gives the state for the run, should it record none."""
-        with child(attempt) as process:
+        with spawned(attempt) as process:
             process.join(_POLL_SECONDS)
             while process.is_alive():
                 with suppress(httpx.HTTPError):
