@@ -87,8 +87,9 @@ def test_the_unit(tmp_path):
     assert serve_flags(command)["cron"] == "30 3 * * *"
     if not shutil.which("systemd-analyze"):
         pytest.skip("systemd is not installed")
-    # The program must exist.
-    (unit := tmp_path / "newsmill.service").write_text(UNIT.replace(command[0], NEWSMILL))
+    # The program must exist. Through a link, as the checkout's path may hold a space or a quote.
+    (program := tmp_path / "newsmill").symlink_to(NEWSMILL)
+    (unit := tmp_path / "newsmill.service").write_text(UNIT.replace(command[0], f'"{program}"'))
     done = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
     assert done.returncode == 0 and "newsmill.service" not in done.stderr, done.stderr
 
