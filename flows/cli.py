@@ -5,7 +5,7 @@ import gc
 import io
 import signal
 import sys
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -48,9 +48,28 @@ app.add_typer(
 )
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("newsmill", version("newsmill"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    """Run the command line. Bad input ends with status 2, and any other failure with 1."""
     arguments = sys.argv[1:]
-    # Child processes are handed `sys.argv`.
+    # Child processes are handed `sys.argv`, and must not get a password.
     sys.argv[1:] = map(without_password, arguments)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Results are UTF-8 whatever the locale.
