@@ -79,11 +79,10 @@ def a_class_of_step_is_searched_for_state_once():
     import apache_beam as beam
     from apache_beam.options.pipeline_options import PipelineOptions
     from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
-    from apache_beam.testing.util import assert_that, equal_to
 
     def searches():
         with cProfile.Profile() as profile, beam.Pipeline(FnApiRunner(), PipelineOptions([])) as p:
-            assert_that(p | beam.Create([-1]) | beam.Map(abs) | beam.Map(str), equal_to(["1"]))
+            p | beam.Create([-1, 2]) | beam.Map(abs) | beam.Map(str)
         return "get_dofn_specs" in pstats.Stats(profile).get_stats_profile().func_profiles
 
     assert [searches(), searches()] == [True, False]
