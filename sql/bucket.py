@@ -1,4 +1,8 @@
-"""A corpus in a bucket, for DuckDB, whose own S3 reader is an extension to be downloaded."""
+"""The file system through which DuckDB reads a corpus in a bucket.
+
+DuckDB's own S3 reader is an extension to be downloaded, and obstore's fsspec adapter would let SQL
+read and write any object.
+"""
 
 import glob
 import threading
@@ -12,7 +16,7 @@ from newsmill.transforms.errors import InputError
 
 
 class _FileForEachThread(threading.local):
-    """DuckDB's threads share one file, and each seeks and then reads without a lock."""
+    """An object that each thread opens anew, as DuckDB's threads seek and read without a lock."""
 
     def __init__(self, address: str) -> None:
         self._file = ObjectFile(address)
@@ -22,7 +26,7 @@ class _FileForEachThread(threading.local):
 
 
 class BucketFiles(AbstractFileSystem):  # type: ignore[misc]
-    """The files of one manifest, to be read. DuckDB asks only for the columns that it needs."""
+    """Read-only access to one manifest's files. DuckDB fetches only the columns that it needs."""
 
     protocol = "s3"
     cachable = False
@@ -37,21 +41,21 @@ class BucketFiles(AbstractFileSystem):  # type: ignore[misc]
         return path
 
     def glob(self, path: str, maxdepth: int | None = None, **options: Any) -> list[str]:
-        return [self._ours(self._patterns.get(path, path))]
+        return [self._allowed(self._patterns.get(path, path))]
 
     def info(self, path: str, **options: Any) -> dict[str, Any]:
-        return {"name": path, "size": self._sizes[self._ours(path)], "type": "file"}
+        return {"name": path, "size": self._sizes[self._allowed(path)], "type": "file"}
 
     def modified(self, path: str) -> datetime:
-        """A published file never changes."""
+        """A fixed time, as a published file never changes."""
         return datetime.fromtimestamp(0, UTC)
 
     def _open(self, path: str, mode: str = "rb", **options: Any) -> _FileForEachThread:
         if mode != "rb":
             raise InputError("SQL cannot write to a bucket. Name a local file.")
-        return _FileForEachThread(self._ours(path))
+        return _FileForEachThread(self._allowed(path))
 
-    def _ours(self, path: str) -> str:
+    def _allowed(self, path: str) -> str:
         if path not in self._sizes:
             raise InputError(f"In a bucket, SQL reaches only the corpus's files, not {path}.")
         return path

@@ -1,4 +1,4 @@
-"""Beam's own options, as `--beam` passes them on."""
+"""Checking the options that `--beam` passes on to Beam."""
 
 import argparse
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def unknown_options(flags: Sequence[str]) -> list[str]:
-    """A sentence for each flag that Beam would drop without a word. A bad value raises."""
+    """A message for each unknown flag, which Beam would ignore silently. A bad value raises."""
     parser = _Parser(allow_abbrev=False, add_help=False, conflict_handler="resolve")
     for group in PipelineOptions.__subclasses__():
         group._add_argparse_args(parser)  # type: ignore[arg-type]

@@ -1,7 +1,7 @@
 """Running pipelines on workers that we did not start.
 
-The runner's client lives in a supervised process, as the direct runner does. Its end closes the
-connection, and the end of the permit stops the units that are under way.
+The runner's client lives in a supervised process, as the direct runner does. Ending that process
+closes the connection, and revoking the permit stops the units that are under way.
 """
 
 from collections.abc import Callable
@@ -21,13 +21,13 @@ _CHECK = "check"
 
 @dataclass(frozen=True)
 class ClusterWorkers:
-    """One run's use of a cluster. `work_root` is the run's work folder."""
+    """A cluster's workers, as one run uses them. Their permits are kept in `work_root`."""
 
     cluster: Cluster
     work_root: str
 
     def check(self, work: WorkFolder, files: list[str]) -> list[str]:
-        """Raise unless the cluster can read `files` and do the run. Gives lines for the user."""
+        """Raise unless the cluster can read `files` and do the run. Returns lines to show."""
         storage.remove(work.root)
         storage.make_folder(work.root)
         try:

@@ -7,7 +7,7 @@ _CONTAINER_LIMIT = "/sys/fs/cgroup/cpu.max"
 
 
 def usable_cores(limit_file: str = _CONTAINER_LIMIT) -> int:
-    """Beam's own count ignores both CPU affinity and a container's quota."""
+    """The number of cores within CPU affinity and a container's quota. Beam ignores both."""
     cores = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )

@@ -23,8 +23,11 @@ _MOST_FAULTS_SHOWN = 3
 def check_machines(
     client: distributed.Client, permit: Permit, work: WorkFolder, files: list[str]
 ) -> None:
-    """The scheduler needs the code too, as it unpickles the tasks."""
-    ask = _asker()
+    """Raise unless each worker has the driver's code and reaches the work folder and `files`.
+
+    The scheduler needs the code too, as it unpickles the tasks.
+    """
+    ask = _remote_checker()
     same_code = pickle.dumps(partial(_installation_fault, _with_dask(permit.driver)))
     access = pickle.dumps(partial(_access_fault, permit.path, work, files))
     answers = {f"worker {at}": fault for at, fault in client.run(ask, same_code, access).items()}
@@ -33,29 +36,32 @@ def check_machines(
     for machine, fault in sorted(answers.items()):
         if fault:
             machines[fault].append(machine)
-    told = [
+    messages = [
         f"The Dask {first}{f' (like {len(others)} more)' if others else ''} {fault}"
         for fault, (first, *others) in machines.items()
     ]
-    if told:
-        raise NewsmillError("\n".join(told[:_MOST_FAULTS_SHOWN]))
+    if messages:
+        raise NewsmillError("\n".join(messages[:_MOST_FAULTS_SHOWN]))
 
 
-def _asker() -> Callable[..., Any]:
-    """An inner function travels by value, and so runs where newsmill is missing."""
+def _remote_checker() -> Callable[..., Any]:
+    """A function that runs pickled checks on a machine and returns the first fault.
 
-    def first_fault(questions: tuple[bytes, ...]) -> str:
+    It is an inner function, which travels by value, and so runs where newsmill is missing.
+    """
+
+    def first_fault(checks: tuple[bytes, ...]) -> str:
         try:
-            return next(filter(None, (pickle.loads(each)() for each in questions)), "")
+            return next(filter(None, (pickle.loads(each)() for each in checks)), "")
         except Exception as error:
             return (
                 f"lacks newsmill, or has another version of it ({error}). "
                 "Install what the driver has, and restart it."
             )
 
-    async def ask(*questions: bytes) -> str:
+    async def ask(*checks: bytes) -> str:
         # Importing Beam would keep a worker from answering its scheduler.
-        return await asyncio.to_thread(first_fault, questions)
+        return await asyncio.to_thread(first_fault, checks)
 
     return ask
 

@@ -1,4 +1,4 @@
-"""The process that imports Beam once, and from which all others fork. Cheap to import."""
+"""The fork server: it imports Beam once, and all workers fork from it. Cheap to import."""
 
 import multiprocessing
 import os
@@ -19,14 +19,14 @@ _ALLOCATORS = {
 
 
 def preload(module: str) -> None:
-    """Have `warm_up` import this too. After that, each child must import it for itself."""
+    """Have the fork server import this module too. It has no effect after `warm_up`."""
     if module not in _PRELOADED:
         _PRELOADED.append(module)
 
 
 @cache
 def warm_up() -> None:
-    """Start it in the background."""
+    """Start the fork server in the background, once."""
     CONTEXT.set_forkserver_preload(_PRELOADED)
     ours = {name: value for name, value in _ALLOCATORS.items() if name not in os.environ}
     os.environ.update(ours)

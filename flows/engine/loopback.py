@@ -8,7 +8,7 @@ LOOPBACK = "127.0.0.1"
 
 
 def listen_on_loopback_only() -> None:
-    """Beam would open its unauthenticated ports on every interface. For the whole process."""
+    """Bind this process's gRPC servers to loopback. Beam's have no login, on every interface."""
     make_server = grpc.server
 
     def loopback_server(*args: Any, **kwargs: Any) -> Any:

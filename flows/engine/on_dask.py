@@ -32,10 +32,11 @@ _SHUFFLED_PARTITIONS_A_WORKER = 3
 
 
 def check(cluster: Cluster, permit: Permit, work: WorkFolder, files: list[str]) -> list[str]:
+    """Raise unless the cluster can do the run. Returns lines to show."""
     if unknown := unknown_options(cluster.flags):
         raise InputError("\n".join(unknown))
     with _connected(cluster, _CONNECT_SECONDS) as client:
-        threads = _workers(client, _FIRST_WORKER_SECONDS)
+        threads = _wait_for_workers(client, _FIRST_WORKER_SECONDS)
         check_machines(client, permit, work, files)
     lines = [f"Dask workers: {len(threads)}"]
     if max(threads) > 1:
@@ -44,10 +45,11 @@ def check(cluster: Cluster, permit: Permit, work: WorkFolder, files: list[str]) 
 
 
 def drive(cluster: Cluster, transform: Pipeline) -> None:
+    """Run a pipeline on the cluster and wait for it."""
     # A shuffle on disk would need one disk for all workers.
     dask.config.set({"dataframe.shuffle.method": "tasks"})
     with _connected(cluster, _OUTAGE_SECONDS) as client:
-        workers = len(_workers(client, _OUTAGE_SECONDS))
+        workers = len(_wait_for_workers(client, _OUTAGE_SECONDS))
         flags = [f"--dask_client_address={cluster.scheduler}", *cluster.flags]
         if not any(flag.startswith(("--dask_npartitions", "--dask_partition")) for flag in flags):
             flags.append(f"--dask_partition_size={partition_size(transform, workers)}")
@@ -56,13 +58,13 @@ def drive(cluster: Cluster, transform: Pipeline) -> None:
         result: Any = root.run()
         while not _ends_soon(result.futures):
             # Dask would wait for ever.
-            _workers(client, _OUTAGE_SECONDS)
+            _wait_for_workers(client, _OUTAGE_SECONDS)
         result.wait_until_finish()
         result.client.close()
 
 
 def partition_size(transform: Pipeline, workers: int) -> int:
-    """A partition is one task, and Beam would put 128 units in each."""
+    """How many units go into one Dask task. Beam would put 128 in each."""
     is_shuffled = isinstance(transform, Shuffle)
     most = workers * (_SHUFFLED_PARTITIONS_A_WORKER if is_shuffled else _TASKS_A_WORKER)
     return max(1, math.ceil(len(transform.units) / most))
@@ -75,8 +77,8 @@ def _ends_soon(futures: list[distributed.Future[Any]]) -> bool:
     return False
 
 
-def _workers(client: distributed.Client, patience: float) -> list[int]:
-    """The number of threads of each worker, once there is one."""
+def _wait_for_workers(client: distributed.Client, patience: float) -> list[int]:
+    """Wait until there is a worker, and return each worker's number of threads."""
     deadline = time.monotonic() + patience
     while not (threads := client.nthreads()):
         if time.monotonic() > deadline:
@@ -90,11 +92,12 @@ def _workers(client: distributed.Client, patience: float) -> list[int]:
 
 @contextmanager
 def _connected(cluster: Cluster, patience: float) -> Iterator[distributed.Client]:
+    """A client of the scheduler, with Dask's errors put in the user's terms."""
     scheduler = f"The Dask scheduler at {cluster.scheduler}"
     # Dask's own timeout does not cover a server that accepts and then says nothing.
-    aside = ThreadPoolExecutor(1)
-    connecting = aside.submit(distributed.Client, cluster.scheduler, timeout=patience)
-    aside.shutdown(wait=False)
+    thread = ThreadPoolExecutor(1)
+    connecting = thread.submit(distributed.Client, cluster.scheduler, timeout=patience)
+    thread.shutdown(wait=False)
     try:
         client = connecting.result(patience)
     except Exception as error:

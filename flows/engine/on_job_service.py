@@ -18,16 +18,18 @@ from newsmill.transforms.work.pipelines import Pipeline
 
 # Beam would run `pip freeze` for each pipeline.
 _DEFAULTS = ("--experiments=disable_logging_submission_environment", "--no_save_main_session")
-_OURS = re.compile(r"NewsmillError: (.*?)(?: \[while running |\n\n|\Z)", re.S)
-_ANY = re.compile(r"^[\w.]*(?:Error|Exception): .*", re.M)
+_OUR_ERROR = re.compile(r"NewsmillError: (.*?)(?: \[while running |\n\n|\Z)", re.S)
+_ANY_ERROR = re.compile(r"^[\w.]*(?:Error|Exception): .*", re.M)
 
 
 def check(cluster: Cluster, _permit: Permit, _work: WorkFolder, _files: list[str]) -> list[str]:
+    """Lines to show about unknown options, which are not refused."""
     # A job service has options of its own, of which only it knows.
     return [f"{each} It is left to the runner." for each in unknown_options(cluster.flags)]
 
 
 def drive(cluster: Cluster, transform: Pipeline) -> None:
+    """Run a pipeline as one job and wait for it."""
     # With environment_type=LOOPBACK, this process serves as the worker.
     listen_on_loopback_only()
     options = PipelineOptions([*_DEFAULTS, *cluster.flags])
@@ -42,10 +44,10 @@ def drive(cluster: Cluster, transform: Pipeline) -> None:
 
 
 def _cause(cluster: Cluster, error: Exception) -> str:
-    """A worker's error comes as text, amid the tracebacks of all that passed it on."""
+    """The message for a failed job. A worker's error comes as text, amid many tracebacks."""
     text = f"{type(error).__name__}: {error}"
-    if ours := _OURS.search(text):
+    if ours := _OUR_ERROR.search(text):
         return ours[1].strip()
     if "No module named 'newsmill" in text:
         return "A worker does not have newsmill. Install what the driver has, and restart it."
-    return f"The {cluster.runner} runner failed: {(_ANY.findall(text) or [text])[-1]}"
+    return f"The {cluster.runner} runner failed: {(_ANY_ERROR.findall(text) or [text])[-1]}"

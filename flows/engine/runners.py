@@ -20,7 +20,7 @@ _PATIENCE_SECONDS = 3
 
 @dataclass(frozen=True)
 class Cluster:
-    """Any runner whose workers we do not start. `flags` are as Beam takes them."""
+    """A runner whose workers we do not start. `flags` are Beam's options, as --NAME=VALUE."""
 
     runner: str
     scheduler: str = ""
@@ -28,12 +28,12 @@ class Cluster:
 
     @property
     def module(self) -> str:
-        """It has the functions `check` and `drive`."""
+        """The name of the module with this runner's functions `check` and `drive`."""
         return f"newsmill.flows.engine.{'on_dask' if self.runner == 'dask' else 'on_job_service'}"
 
 
 def checked_cluster(runner: str, scheduler: str | None, options: Sequence[str]) -> Cluster | None:
-    """None stands for the direct runner."""
+    """The cluster that the flags name, once it has answered, or None for the direct runner."""
     name = runner.lower().removesuffix("runner")
     if name not in NAMES:
         raise InputError(f"--runner {runner} is unknown. Choose from {', '.join(NAMES)}.")
@@ -51,11 +51,11 @@ def checked_cluster(runner: str, scheduler: str | None, options: Sequence[str]) 
         if not scheduler:
             raise InputError("--runner dask needs --scheduler ADDRESS.")
         require("dask", "--runner dask", "dask", "distributed")
-        _reach("Dask scheduler", scheduler)
+        _check_reachable("Dask scheduler", scheduler)
     elif name == "portable":
         if not (endpoint := given.get("--job_endpoint")):
             raise InputError("--runner portable needs --beam job_endpoint=HOST:PORT.")
-        _reach("job service", endpoint)
+        _check_reachable("job service", endpoint)
     preload(cluster.module)
     return cluster
 
@@ -66,8 +66,11 @@ def _flag(option: str) -> str:
     return f"--{found[1]}{found[2] or ''}"
 
 
-def _reach(server: str, address: str) -> None:
-    """The runners' own clients would wait for a minute, and only after our slow imports."""
+def _check_reachable(server: str, address: str) -> None:
+    """Raise unless a server listens at the address.
+
+    The runners' own clients would wait for a minute, and only after our slow imports.
+    """
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
         host, port = parts.hostname, parts.port

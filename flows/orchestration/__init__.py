@@ -11,5 +11,5 @@ _DEFAULTS = {
 
 
 def set_environment() -> None:
-    """Prefect reads its settings on import."""
+    """Turn off Prefect's analytics and its log on the terminal. It reads these on import."""
     os.environ.update(_DEFAULTS | dict(os.environ) | _NO_ANALYTICS)

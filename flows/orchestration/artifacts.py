@@ -17,7 +17,7 @@ _SECONDS_BETWEEN_UPDATES = 3
 
 
 class ProgressInPrefect(Progress):
-    """Lines go to the run's log, and each stage has a bar that shows the step it is at."""
+    """Progress that also goes to the run's log, and to a bar for each stage's current step."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,5 +1,7 @@
-"""One attempt at a scheduled run. It has a process of its own, so its memory comes back, and its
-death does not end the schedule."""
+"""One attempt at a scheduled run.
+
+It has a process of its own, so its memory comes back, and its death does not end the schedule.
+"""
 
 import signal
 import traceback
@@ -20,14 +22,14 @@ from newsmill.flows.engine.processes import STOP
 from newsmill.flows.orchestration.artifacts import ProgressInPrefect
 from newsmill.flows.orchestration.connection import using
 from newsmill.flows.orchestration.order import Order
-from newsmill.flows.orchestration.records import FORESEEN, failed
+from newsmill.flows.orchestration.records import EXPECTED_ERRORS, failed
 from newsmill.flows.run import prepared, start_workers_parent
 from newsmill.transforms.errors import Busy, InputError
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """`delay` is the wait after a passing fault, or None for the last attempt."""
+    """The job for that process. `delay` is the seconds before a retry, or None if none is left."""
 
     order: Order
     out: str
@@ -46,15 +48,16 @@ class Attempt:
             try:
                 self._run(client)
             except Exception as fault:
-                if not isinstance(fault, FORESEEN):
+                if not isinstance(fault, EXPECTED_ERRORS):
                     traceback.print_exc()
                 # A fault within the flow is on record already.
                 if client.read_flow_run(self.run).state_type == StateType.PENDING:
                     client.set_flow_run_state(self.run, self.state_after(fault))
 
     def state_after(self, fault: Exception) -> State[Any]:
+        """The run's state after a fault: awaiting a retry if the fault may pass, else failed."""
         is_bad_input = isinstance(fault, InputError) and not isinstance(fault, Busy)
-        if self.delay is None or is_bad_input or not isinstance(fault, FORESEEN):
+        if self.delay is None or is_bad_input or not isinstance(fault, EXPECTED_ERRORS):
             return failed(fault)
         then = datetime.now(UTC) + timedelta(seconds=self.delay)
         return AwaitingRetry(scheduled_time=then, message=f"{fault}\nNext try in {self.delay} s.")

@@ -19,6 +19,7 @@ _SECONDS_TO_SEND = 3
 
 @contextmanager
 def connected(progress: Progress, *, temporary: bool) -> Iterator[OwnServer | None]:
+    """Point Prefect at a server that answers. Yields that server if we had to start it."""
     settings, server = get_current_settings(), None
     with ExitStack() as stack:
         if not settings.api.url:
@@ -29,9 +30,9 @@ def connected(progress: Progress, *, temporary: bool) -> Iterator[OwnServer | No
             )
             port = 0 if temporary else settings.server.api.port
             server = stack.enter_context(own_server(settings.home, port, temporary=temporary))
-            _pass_by_proxies()
+            _bypass_proxies()
             stack.enter_context(using(f"{server.address}/api"))
-        if fault := _health():
+        if fault := _health_fault():
             which = "Prefect's server" if server else "The server at PREFECT_API_URL"
             mend = "pass --no-prefect" if temporary else "unset it to have a server started"
             reason = without_password(str(fault))
@@ -41,6 +42,7 @@ def connected(progress: Progress, *, temporary: bool) -> Iterator[OwnServer | No
 
 @contextmanager
 def using(api: str) -> Iterator[None]:
+    """Point Prefect at this API, and on leaving send what it has queued."""
     with temporary_settings({PREFECT_API_URL: api}):
         try:
             yield
@@ -50,7 +52,7 @@ def using(api: str) -> Iterator[None]:
             EventsWorker.drain_all(_SECONDS_TO_SEND)
 
 
-def _health() -> Exception | None:
+def _health_fault() -> Exception | None:
     try:
         with get_client(sync_client=True) as client:
             return client.api_healthcheck()
@@ -58,7 +60,7 @@ def _health() -> Exception | None:
         return error
 
 
-def _pass_by_proxies() -> None:
+def _bypass_proxies() -> None:
     direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     if direct != "*":
         os.environ["no_proxy"] = f"{direct},{HOST}" if direct else HOST

@@ -1,4 +1,4 @@
-"""The run as a Prefect flow, with a task a stage."""
+"""The run as a Prefect flow, with a task for each stage."""
 
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 def run_as_flow(request: Request, change: Change) -> list[Section]:
-    """Uses the configured Prefect server, or else a temporary one on loopback."""
+    """Run all stages on the configured or a temporary Prefect server, and return the summary."""
     progress = ProgressInPrefect()
     try:
         with connected(progress, temporary=True):
@@ -42,7 +42,10 @@ def stages_in_a_flow(
     scheduled: FlowRun | None = None,
     state_after: Callable[[Exception], State[Any]] = failed,
 ) -> list[Section]:
-    """For the holder of the folder's lock."""
+    """Run all stages as a new flow run, or as the `scheduled` one, and return the summary.
+
+    The caller has claimed the folder.
+    """
 
     def work() -> list[Section]:
         sections = summary(
@@ -53,7 +56,7 @@ def stages_in_a_flow(
 
     call = _Call(work, state_after)
 
-    # The parameter tells runs apart. The request is none, because it may hold a password.
+    # The parameter tells runs apart. The request is not one, as it may hold a password.
     @flow(name=FLOW, persist_result=False)
     def newsmill(out: str) -> State[Any] | None:
         return call.make()
@@ -76,7 +79,7 @@ def _as_task(name: str, stage: Callable[[], T]) -> T:
 
 
 class _Call(Generic[T]):
-    """Keeps a function's result or exception from Prefect, which gets only a state."""
+    """A call whose result or exception is kept here, so that Prefect gets only a state."""
 
     def __init__(
         self, work: Callable[[], T], state_after: Callable[[Exception], State[Any]]

@@ -1,4 +1,4 @@
-"""What Prefect is told of runs that went wrong."""
+"""Recording in Prefect the runs that failed or were killed."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,21 +13,24 @@ from prefect.states import Crashed, Failed
 from newsmill.transforms.errors import NewsmillError
 
 FLOW = "newsmill"
-AT_WORK = (StateType.RUNNING, StateType.CANCELLING)
-FORESEEN = (NewsmillError, OSError, httpx.HTTPError)
+ACTIVE = (StateType.RUNNING, StateType.CANCELLING)
+EXPECTED_ERRORS = (NewsmillError, OSError, httpx.HTTPError)
 
 
 def failed(fault: Exception) -> State[Any]:
-    """Given the exception, Prefect would store its causes, and those may quote a password."""
-    if isinstance(fault, FORESEEN):
+    """A Failed state with only a message. An exception's causes may quote a password."""
+    if isinstance(fault, EXPECTED_ERRORS):
         return Failed(message=str(fault))
     return Failed(message=f"{type(fault).__name__}: see newsmill's standard error.")
 
 
 def close_dead_runs(
-    client: SyncPrefectClient, out: str, states: Sequence[StateType] = AT_WORK
+    client: SyncPrefectClient, out: str, states: Sequence[StateType] = ACTIVE
 ) -> None:
-    """For the holder of the folder's lock: a run is at work only while it holds that lock."""
+    """Mark as crashed the runs on the folder `out` that are in one of these `states`.
+
+    The caller has claimed the folder, so none of them can still be running.
+    """
     for run in client.read_flow_runs(
         flow_filter=FlowFilter.model_validate({"name": {"any_": [FLOW]}}),
         flow_run_filter=FlowRunFilter.model_validate({"state": {"type": {"any_": states}}}),
@@ -41,7 +44,7 @@ def close(client: SyncPrefectClient, run: UUID, state: State[Any]) -> None:
     """Put a run in `state`, and leave none of its stages running."""
     for task in client.read_task_runs(
         flow_run_filter=FlowRunFilter.model_validate({"id": {"any_": [run]}}),
-        task_run_filter=TaskRunFilter.model_validate({"state": {"type": {"any_": AT_WORK}}}),
+        task_run_filter=TaskRunFilter.model_validate({"state": {"type": {"any_": ACTIVE}}}),
     ):
         client.set_task_run_state(task.id, Crashed(message=state.message), force=True)
     client.set_flow_run_state(run, state, force=True)

@@ -45,7 +45,7 @@ def next_time(schedule: CronSchedule) -> datetime:
 
 
 def deploy(client: SyncPrefectClient, out: str, schedule: CronSchedule) -> UUID:
-    """A folder has one deployment, so a new schedule replaces the old."""
+    """Create the folder's one deployment and return its id. A new schedule replaces the old."""
     label = re.sub(r"[^\w.-]+", "-", os.path.basename(out))
     return client.create_deployment(
         client.create_flow_from_name(FLOW),
@@ -58,7 +58,10 @@ def deploy(client: SyncPrefectClient, out: str, schedule: CronSchedule) -> UUID:
 
 
 def claim_due_run(client: SyncPrefectClient, deployment: UUID) -> UUID | None:
-    """The latest of the due runs. It takes in all that the others would, so they are skipped."""
+    """Mark the latest due run as pending and return its id, or None if there is none to start.
+
+    It takes in all the articles that the others would, so they are skipped.
+    """
     now = datetime.now(UTC)
     # The server gives them by pages, the earliest first.
     while len(due := client.get_scheduled_flow_runs_for_deployments([deployment], now)) > 1:

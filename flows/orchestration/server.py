@@ -1,4 +1,7 @@
-"""A Prefect server of our own, on loopback. Prefect's own launchers leave orphans."""
+"""A Prefect server of our own, on loopback.
+
+Prefect's launcher stops its server only in an exit handler, so a killed run would leave an orphan.
+"""
 
 import os
 import signal
@@ -31,7 +34,7 @@ class OwnServer:
 
 @contextmanager
 def own_server(home: Path, port: int, *, temporary: bool) -> Iterator[OwnServer]:
-    """On `port` if that is free. A temporary server has neither a UI nor a scheduler."""
+    """Run a server, on `port` if that is free. A temporary one has no UI and no scheduler."""
     home.mkdir(parents=True, exist_ok=True)
     log = home / "newsmill-server.log"
     with (

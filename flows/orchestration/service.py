@@ -1,4 +1,7 @@
-"""`newsmill serve`: carry out the runs that the server schedules, one at a time."""
+"""`newsmill serve`: carry out the runs that the server schedules, one at a time.
+
+Prefect's own `serve` would start every missed run, the earliest first, where we want only the last.
+"""
 
 import time
 from collections import Counter
@@ -23,7 +26,7 @@ from newsmill.flows.engine.processes import spawned
 from newsmill.flows.orchestration.attempt import Attempt
 from newsmill.flows.orchestration.connection import connected
 from newsmill.flows.orchestration.order import Order
-from newsmill.flows.orchestration.records import AT_WORK, close, close_dead_runs
+from newsmill.flows.orchestration.records import ACTIVE, close, close_dead_runs
 from newsmill.flows.orchestration.schedule import claim_due_run, deploy, next_time
 from newsmill.flows.orchestration.server import OwnServer
 from newsmill.flows.progress import Progress
@@ -36,10 +39,11 @@ from newsmill.transforms.stages.publishing.lock import claimed
 T = TypeVar("T")
 
 _POLL_SECONDS = 3
-_UNFINISHED = (StateType.PENDING, *AT_WORK)
+_UNFINISHED = (StateType.PENDING, *ACTIVE)
 
 
 def serve(order: Order, request: Request, schedule: CronSchedule) -> None:
+    """Register the schedule, and carry out its runs until interrupted."""
     progress, out = Progress(), request.folder.root
     with connected(progress, temporary=False) as server, get_client(sync_client=True) as client:
         try:
@@ -71,18 +75,18 @@ class _Service:
         while True:
             # A run can be deleted in the UI at any moment.
             with suppress(ObjectNotFound):
-                while run := self._ask(partial(claim_due_run, self.client, deployment)):
+                while run := self._retrying(partial(claim_due_run, self.client, deployment)):
                     self._carry_out(run)
             time.sleep(_POLL_SECONDS)
 
-    def _ask(self, question: Callable[[], T]) -> T:
-        """Wait out a server that is down."""
+    def _retrying(self, call: Callable[[], T]) -> T:
+        """Make a request, and repeat it for as long as the server is down."""
         said = False
         while True:
             if self.server:
                 self.server.check_alive()
             try:
-                return question()
+                return call()
             except httpx.HTTPError as error:
                 if not said:
                     self._say(f"Waiting for Prefect's server: {without_password(str(error))}")
@@ -90,28 +94,32 @@ class _Service:
             time.sleep(_POLL_SECONDS)
 
     def _carry_out(self, run: UUID) -> None:
+        """Make one attempt at a run, and see that its outcome is recorded."""
         tried = self.retries.pop(run, 0)
         delay = next(iter(self.request.settings.run.retry_seconds[tried:]), None)
         api = str(get_current_settings().api.url)
         attempt = Attempt(self.order, self.request.folder.root, api, run, delay)
         self._say(f"Starting retry {tried}." if tried else "Starting a run.")
         try:
-            ending = self._watch(attempt)
+            fallback = self._watch(attempt)
         except KeyboardInterrupt:
             with suppress(httpx.HTTPError, ObjectNotFound):
                 if (state := self._state(run)).type in (*_UNFINISHED, StateType.CRASHED):
                     close(self.client, run, Cancelled(message="newsmill serve was stopped."))
             raise
-        state = self._ask(partial(self._state, run))
+        state = self._retrying(partial(self._state, run))
         if state.type in (*_UNFINISHED, StateType.CRASHED):
-            state = ending
-            self._ask(partial(close, self.client, run, ending))
+            state = fallback
+            self._retrying(partial(close, self.client, run, fallback))
         if state.is_scheduled():
             self.retries[run] = tried + 1
         self._say(f"{state.name}: {state.message}" if state.message else f"{state.name}.")
 
     def _watch(self, attempt: Attempt) -> State[Any]:
-        """Gives the state for the run, should it record none."""
+        """Run an attempt in a child process until it ends or is cancelled.
+
+        Returns the state to record if the attempt has recorded none.
+        """
         with spawned(attempt) as process:
             process.join(_POLL_SECONDS)
             while process.is_alive():

@@ -23,7 +23,10 @@ _LIBRARIES = (
 
 @cache
 def installation() -> Installation:
-    """Cached, as a worker goes on running the code that it has imported after an upgrade."""
+    """The versions of newsmill, Python and the libraries that shape the result.
+
+    Cached, because after an upgrade a worker goes on running the code that it has imported.
+    """
     package, code = Path(__file__).parent.parent, hashlib.sha256()
     for path in sorted(package.rglob("*.py")):
         code.update(path.relative_to(package).as_posix().encode() + path.read_bytes())
@@ -35,7 +38,7 @@ def installation() -> Installation:
 
 
 def mismatch(found: Installation, wanted: Installation) -> str:
-    """How a machine differs from the driver, if it does.
+    """How a machine differs from the driver, or "" if it does not.
 
     >>> mismatch({"numpy": "2.1"}, {"numpy": "2.3"})
     'has numpy 2.1, not 2.3. Install what the driver has, and restart it.'

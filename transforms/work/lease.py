@@ -1,6 +1,7 @@
-"""The object that says which attempt may write to a corpus in a bucket.
+"""The lease: the lock on a corpus in S3, an object that names the attempt that may write.
 
-It is changed only by conditional writes, so of two attempts that reach for it, one fails.
+It is changed only by conditional writes, so of two attempts that try at once, one fails. filelock
+locks only on a file system, and obstore has the conditional write but no lock.
 """
 
 from contextlib import AbstractContextManager, suppress
@@ -23,8 +24,12 @@ class LeaseLost(NewsmillError):
         )
 
 
-class Terms(BaseModel):
-    """`publishing` is the attempt whose files are on their way to being the next version."""
+class LeaseState(BaseModel):
+    """What the lease says, and the ETag and time of the object from which it was read.
+
+    `holder` is the attempt that may write, and `publishing` the one whose files are becoming the
+    next version. Either may be empty.
+    """
 
     holder: str = Field("", pattern=_ATTEMPT)
     publishing: str = Field("", pattern=_ATTEMPT)
@@ -36,7 +41,7 @@ class Terms(BaseModel):
 
 @dataclass(frozen=True)
 class Lease:
-    """As `attempt` sees it."""
+    """One attempt's handle on the lease, whether or not it holds it."""
 
     work_root: str
     attempt: str
@@ -45,31 +50,32 @@ class Lease:
     def path(self) -> str:
         return f"{self.work_root}/lease"
 
-    def read(self) -> Terms:
+    def read(self) -> LeaseState:
         with suppress(FileNotFoundError):
             stored = storage.objects().read(self.path)
             try:
-                terms = Terms.model_validate_json(stored.data)
+                state = LeaseState.model_validate_json(stored.data)
             except ValidationError:
                 raise NewsmillError(f"{self.path} is damaged. Delete it.") from None
-            return terms.model_copy(update={"tag": stored.tag, "written": stored.written})
-        return Terms()
+            return state.model_copy(update={"tag": stored.tag, "written": stored.written})
+        return LeaseState()
 
-    def replace(self, seen: Terms, **changes: str) -> bool:
-        """Unless it has changed since it was `seen`."""
-        terms = seen.model_copy(update={**changes, "writes": seen.writes + 1})
-        return storage.objects().write_if(self.path, terms.model_dump_json().encode(), seen.tag)
+    def replace(self, seen: LeaseState, **changes: str) -> bool:
+        """Write the lease if nobody else has since `seen` was read. Returns whether it did."""
+        state = seen.model_copy(update={**changes, "writes": seen.writes + 1})
+        return storage.objects().write_if(self.path, state.model_dump_json().encode(), seen.tag)
 
-    def confirm(self) -> Terms:
-        if (terms := self.read()).holder != self.attempt:
+    def confirm(self) -> LeaseState:
+        """Read the lease, and raise `LeaseLost` unless this attempt holds it."""
+        if (state := self.read()).holder != self.attempt:
             raise LeaseLost
-        return terms
+        return state
 
     def change(self, **changes: str) -> None:
-        """Any change renews it."""
+        """Update the lease, which this attempt must hold. Any update also renews it."""
         while not self.replace(self.confirm(), **changes):
             pass
 
     def guarding(self) -> AbstractContextManager[None]:
-        """For writing outside the attempt's own folder."""
+        """A context in which each write confirms the lease first. For files that attempts share."""
         return storage.objects().guarded(self.confirm)

@@ -1,8 +1,8 @@
-"""A cluster's leave to write into the work folder.
+"""The permit: a file that gives a cluster's workers leave to write into the work folder.
 
-We cannot end a cluster's workers, and a runner cancels only the tasks that have not begun. So a
-worker writes only while a file says that it may. The driver renews that file while a pipeline
-runs, and both its end and the next run remove it.
+No library does this for us: we cannot end a cluster's workers, and a runner cancels only the tasks
+that have not begun. The file holds an expiry time, which the driver renews while a pipeline runs.
+The end of the pipeline removes it, and so does the next run.
 """
 
 import socket
@@ -22,24 +22,26 @@ TERM_SECONDS = 60
 _RENEWAL_SECONDS = 5
 # For this long a worker relies on its last look at the permit.
 _TRUST_SECONDS = 0.5
-# The work holds the GIL, so a worker's threads lose little by taking turns, and share no caches.
-_TURN = threading.Lock()
+# So that a worker's threads never use a cache at once. It costs little, as the work holds the GIL.
+_ONE_UNIT_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Permit:
+    """What a worker is given: the permit's path, and what the driver has installed."""
+
     path: str
     driver: Installation
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Around a unit of work, on a worker."""
-        with _TURN, storage.fenced(self.check):
+        """Wrap a unit of work: check the permit now, and again for each local file written."""
+        with _ONE_UNIT_AT_A_TIME, storage.fenced(self.check):
             self.check()
             yield
 
     def check(self) -> None:
-        if fault := _recent_fault(self.path, time.monotonic() // _TRUST_SECONDS):
+        if fault := _cached_fault(self.path, time.monotonic() // _TRUST_SECONDS):
             raise NewsmillError(f"{this_worker()} {fault}")
 
     def check_installation(self) -> None:
@@ -52,13 +54,14 @@ def this_worker() -> str:
 
 
 @lru_cache(maxsize=8)
-def _recent_fault(path: str, _period: float) -> str:
-    # A read may cross a renewal, which a network file system answers with an error.
+def _cached_fault(path: str, _period: float) -> str:
+    """`permit_fault`, cached for one period of `_TRUST_SECONDS`."""
+    # Twice, as a network file system answers a read that crosses a renewal with an error.
     return permit_fault(path) and permit_fault(path)
 
 
 def permit_fault(path: str) -> str:
-    """Why this machine may not work under the permit, if so."""
+    """Why this machine may not work under the permit, or "" if it may."""
     try:
         expiry = int(storage.read_bytes(path))
     except (OSError, NewsmillError) as error:
@@ -76,6 +79,7 @@ def permit_fault(path: str) -> str:
 
 @contextmanager
 def granted(work_root: str) -> Iterator[Permit]:
+    """Write a permit, renew it in the background, and revoke it on leaving."""
     path, over = f"{_folder(work_root)}/{uuid.uuid4().hex}", threading.Event()
 
     def renew() -> None:
@@ -101,7 +105,7 @@ def granted(work_root: str) -> Iterator[Permit]:
 
 
 def revoke(work_root: str, *, wait: bool = True) -> None:
-    """When this returns, no worker of an earlier pipeline writes any more."""
+    """Delete all permits, and `wait` until no worker that had one can write any more."""
     must_wait = wait and storage.names_in(_folder(work_root))
     storage.remove(_folder(work_root))
     if must_wait:

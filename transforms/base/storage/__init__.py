@@ -1,4 +1,8 @@
-"""Reading, writing and listing files. A path is a string: a local path or an s3:// address."""
+"""Reading, writing and listing files. A path is a string: a local path or an s3:// address.
+
+The file systems of pyarrow and fsspec have neither durable writes to a disk nor writes to S3 on
+condition of an ETag, and publishing needs both.
+"""
 
 import os
 from collections import deque
@@ -27,7 +31,9 @@ R = TypeVar("R")
 _REQUESTS_AT_ONCE = 8
 
 
-class _Files(Protocol):
+class _Backend(Protocol):
+    """What `local` and `Objects` both do."""
+
     def is_file(self, path: str) -> bool: ...
     def is_folder(self, path: str) -> bool: ...
     def size(self, path: str) -> int: ...
@@ -43,26 +49,26 @@ class _Files(Protocol):
 
 @cache
 def objects() -> "Objects":
-    """Object storage, with what only it can do. A local run never loads it."""
+    """The S3 backend, for what only S3 can do. A local run never imports it."""
     require("s3", "An s3:// address", "obstore", "botocore", "fsspec")
     from newsmill.transforms.base.storage.s3 import Objects
 
     return Objects()
 
 
-def _holder(path: str) -> _Files:
+def _backend(path: str) -> _Backend:
     return objects() if is_remote(path) else local
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
-    """A path as the user gave it, in the form that the other functions take."""
+    """The user's path or address, in the form that the other functions take."""
     if "://" in (text := os.fspath(path)):
         return checked_address(text)
     return os.path.abspath(os.path.expanduser(text))
 
 
 def on_disk(path: str | os.PathLike[str]) -> str:
-    """As `absolute`, for the commands that cannot use a bucket."""
+    """Like `absolute`, but refuses an address. For the commands that cannot use S3."""
     if "://" in os.fspath(path):
         # The address is not repeated, as it may hold a password.
         raise InputError("This takes only local files, not an address. Name a path on a disk.")
@@ -70,63 +76,63 @@ def on_disk(path: str | os.PathLike[str]) -> str:
 
 
 def each(function: Callable[[T], R], items: Iterable[T], place: str) -> Iterator[R]:
-    """As `map`, but a few at a time if `place` is in a bucket, where requests mostly wait."""
+    """Like `map`, but in a few threads if `place` is in a bucket, where requests mostly wait."""
     if not is_remote(place):
         yield from map(function, items)
         return
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
-        begun: deque[Future[R]] = deque()
+        pending: deque[Future[R]] = deque()
         for item in items:
-            begun.append(pool.submit(function, item))
-            if len(begun) == _REQUESTS_AT_ONCE:
-                yield begun.popleft().result()
-        while begun:
-            yield begun.popleft().result()
+            pending.append(pool.submit(function, item))
+            if len(pending) == _REQUESTS_AT_ONCE:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
 def is_file(path: str) -> bool:
-    return _holder(path).is_file(path)
+    return _backend(path).is_file(path)
 
 
 def is_folder(path: str) -> bool:
-    return _holder(path).is_folder(path)
+    return _backend(path).is_folder(path)
 
 
 def size(path: str) -> int:
-    return _holder(path).size(path)
+    return _backend(path).size(path)
 
 
 def sizes(paths: list[str]) -> list[int | None]:
-    """None for what is no file."""
+    """The size of each file, or None where a path is not a file."""
     place = next(filter(is_remote, paths), "")
-    return list(each(lambda path: _holder(path).size_if_there(path), paths, place))
+    return list(each(lambda path: _backend(path).size_if_there(path), paths, place))
 
 
 def names_in(folder: str) -> list[str]:
-    """The finished files and the folders directly in `folder`; none if it is missing."""
-    return _holder(folder).names_in(folder)
+    """The names of the folders and finished files directly in `folder`, if that exists."""
+    return _backend(folder).names_in(folder)
 
 
 def files_below(folder: str) -> list[str]:
-    """Everything below `folder` that is no folder, broken links included."""
-    return _holder(folder).files_below(folder)
+    """The paths of all files below `folder`, at any depth, broken links included."""
+    return _backend(folder).files_below(folder)
 
 
 def open_file(path: str) -> pa.NativeFile:
-    return _holder(path).open_file(path)
+    return _backend(path).open_file(path)
 
 
 def map_file(path: str) -> pa.NativeFile:
-    """An object is first copied to a temporary file, which goes with the mapping."""
-    return _holder(path).map_file(path)
+    """Map a file into memory. An S3 object is first copied to a temporary file with no name."""
+    return _backend(path).map_file(path)
 
 
 def read_bytes(path: str) -> bytes:
-    return _holder(path).read_bytes(path)
+    return _backend(path).read_bytes(path)
 
 
 def read_if_there(path: str) -> bytes | None:
-    return _holder(path).read_if_there(path)
+    return _backend(path).read_if_there(path)
 
 
 def make_folder(path: str) -> None:
@@ -147,7 +153,7 @@ def write_bytes(path: str, data: bytes | pa.Buffer, *, durable: bool = False) ->
 
 
 def begin_flush(path: str) -> None:
-    """Have a file written to the disk in the background, so that `flush` need not wait."""
+    """Start writing a file to the disk in the background, so that `flush` need not wait."""
     if not is_remote(path):
         local.begin_flush(path)
 
@@ -159,7 +165,7 @@ def flush(folder: str) -> None:
 
 
 def move_durably(moves: list[tuple[str, str]]) -> None:
-    """Give durable files new names that are durable too. Objects keep their old names as well."""
+    """Rename durable files so that a power cut cannot undo it. S3 objects are copied instead."""
     if moves and is_remote(place := moves[0][0]):
         list(each(lambda move: objects().copy(*move), moves, place))
     else:
@@ -167,11 +173,11 @@ def move_durably(moves: list[tuple[str, str]]) -> None:
 
 
 def remove_unfinished(folder: str) -> None:
-    """Delete what writers that were killed have left directly in `folder`."""
+    """Delete the temporary files that killed writers have left directly in `folder`."""
     if not is_remote(folder):
         local.remove_unfinished(folder)
 
 
 def remove(path: str) -> None:
     """Delete a file or a whole folder, if it is there."""
-    _holder(path).remove(path)
+    _backend(path).remove(path)

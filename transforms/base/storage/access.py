@@ -1,4 +1,7 @@
-"""Which S3 server this process's environment names, and with which keys."""
+"""The S3 server, region and keys that this process's environment names.
+
+obstore's provider for profiles needs boto3, which asks an EC2 instance's metadata by default.
+"""
 
 import os
 import re
@@ -18,7 +21,7 @@ _DEFAULT_REGION = "us-east-1"
 
 @dataclass(frozen=True)
 class Access:
-    """Without an `endpoint`, the server is AWS's in `region`."""
+    """A server and the keys for it. Without an `endpoint`, the server is AWS in `region`."""
 
     endpoint: str | None
     region: str
@@ -38,6 +41,7 @@ class Access:
 
 
 def find_access() -> Access:
+    """Read the AWS_* variables, and a profile unless they give both a server and keys."""
     endpoint = _variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
     region = _variable("AWS_REGION", "AWS_DEFAULT_REGION")
     key, secret = _variable("AWS_ACCESS_KEY_ID"), _variable("AWS_SECRET_ACCESS_KEY")
@@ -45,7 +49,9 @@ def find_access() -> Access:
     if not (endpoint and key and secret):
         return _from_profile(endpoint, region)
     token = _variable("AWS_SESSION_TOKEN")
-    return Access(_checked(endpoint), region or _DEFAULT_REGION, lambda: _keys(key, secret, token))
+    return Access(
+        _checked_endpoint(endpoint), region or _DEFAULT_REGION, lambda: _keys(key, secret, token)
+    )
 
 
 def _from_profile(endpoint: str | None, region: str | None) -> Access:
@@ -82,7 +88,7 @@ def _from_profile(endpoint: str | None, region: str | None) -> Access:
         return _keys(now.access_key, now.secret_key, now.token, until)
 
     region = region or profile.get("region") or _DEFAULT_REGION
-    return Access(_checked(endpoint) if endpoint else None, region, current)
+    return Access(_checked_endpoint(endpoint) if endpoint else None, region, current)
 
 
 def _keys(
@@ -92,10 +98,11 @@ def _keys(
 
 
 def _variable(*names: str) -> str | None:
+    """The value of the first of these environment variables that is not blank."""
     return next(filter(None, (os.environ.get(name, "").strip() for name in names)), None)
 
 
-def _checked(endpoint: str) -> str:
+def _checked_endpoint(endpoint: str) -> str:
     try:
         parts = urlsplit(endpoint)
         is_plain = parts.port != 0 and endpoint.isascii() and not set(endpoint) & set('@?# <>"')

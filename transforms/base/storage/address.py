@@ -1,4 +1,4 @@
-"""s3://BUCKET/KEY."""
+"""Parsing and checking addresses of the form s3://BUCKET/KEY."""
 
 import re
 
@@ -12,12 +12,13 @@ def is_remote(path: str) -> bool:
 
 
 def split(address: str) -> tuple[str, str]:
+    """The bucket and the key."""
     bucket, _, key = address.removeprefix(SCHEME).partition("/")
     return bucket, key.rstrip("/")
 
 
 def checked_address(text: str) -> str:
-    """A refused address is not repeated, as it may hold a key.
+    """An address in its normal form. An error does not quote it, as it may hold a secret.
 
     >>> checked_address("S3://news/corpus//2026/")
     's3://news/corpus/2026'

@@ -1,4 +1,7 @@
-"""A client for each bucket, and its failures in the user's terms."""
+"""An obstore client for each bucket, and its errors in the user's terms.
+
+obstore sends, signs and retries. Its errors quote the server's answer, which may hold a secret.
+"""
 
 import os
 import re
@@ -28,7 +31,7 @@ class Changed(NewsmillError):
 
 
 class NotSupported(InputError):
-    """The server lacks a part of S3."""
+    """The server does not implement this part of S3."""
 
 
 class NoSuchRange(NewsmillError):
@@ -36,25 +39,25 @@ class NoSuchRange(NewsmillError):
 
 
 class _Unreachable(NewsmillError):
-    """No answer came."""
+    """The server did not answer."""
 
 
 @contextmanager
 def request(address: str) -> Iterator[tuple[S3Store, str]]:
-    """The client and the key. A missing object is a `FileNotFoundError`."""
+    """Yield the client and the object's key. A missing object raises `FileNotFoundError`."""
     bucket, key = split(address)
     settings = (bucket, *((name, os.environ[name]) for name in os.environ if name[:4] == "AWS_"))
     if not (known := _CLIENTS.get(settings)):
         access = find_access()
-        # A server that is down is told at once, while one that fails during a run is waited for.
+        # A server that is down at the start is reported at once. Later it is waited for.
         # Unlike HEAD, a listing also says why it was refused.
-        with _explained(access, address):
+        with _translating_errors(access, address):
             client = _client(access, bucket, retries=1, seconds=5)
             client.list_with_delimiter(f"{key}/.newsmill".lstrip("/"))
             known = _CLIENTS[settings] = access, _client(access, bucket, retries=20, seconds=600)
     access, client = known
     try:
-        with _explained(access, address):
+        with _translating_errors(access, address):
             yield client, key
     except _Unreachable:
         # Or each step of tidying up would wait as long again.
@@ -95,15 +98,15 @@ def _client(access: Access, bucket: str, *, retries: int, seconds: int) -> S3Sto
 
 
 @contextmanager
-def _explained(access: Access, address: str) -> Iterator[None]:
+def _translating_errors(access: Access, address: str) -> Iterator[None]:
     try:
         yield
     except (exceptions.BaseError, OSError) as error:
-        raise _failure(access, address, error) from None
+        raise _translated(access, address, error) from None
 
 
-def _failure(access: Access, address: str, error: Exception) -> Exception:
-    """Never with the server's own words, which may quote a key."""
+def _translated(access: Access, address: str, error: Exception) -> Exception:
+    """Our error for one of obstore's. It leaves out the server's words, which may quote a key."""
     text, server = str(error), access.server
     code = found[1] if (found := re.search(r"<Code>([A-Za-z]+)</Code>", text)) else ""
     status = found[1] if (found := re.search(r"status code: (\d{3})", text)) else ""

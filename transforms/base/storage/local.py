@@ -1,4 +1,4 @@
-"""Files on this machine's disks."""
+"""The backend for files on this machine's disks. `storage` describes the functions."""
 
 import os
 import posixpath
@@ -117,11 +117,11 @@ def create(path: str, *, durable: bool = False) -> Iterator[pa.NativeFile]:
         with _FILES.open_output_stream(temporary, compression=None) as file:
             yield file
         if durable:
-            _flush(temporary)
+            _fsync(temporary)
         check_fence()
         _FILES.move(temporary, path)
         if durable:
-            _flush(folder)
+            _fsync(folder)
     except BaseException:
         with suppress(OSError):
             _FILES.delete_file(temporary)
@@ -133,7 +133,7 @@ def write_bytes(path: str, data: bytes | pa.Buffer, *, durable: bool = False) ->
         file.write(data)
 
 
-def _flush(path: str) -> None:
+def _fsync(path: str) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -151,7 +151,7 @@ def begin_flush(path: str) -> None:
 def flush(top: str) -> None:
     for folder, _, names in os.walk(top):
         for path in [*(f"{folder}/{name}" for name in names), folder]:
-            _flush(path)
+            _fsync(path)
 
 
 def move_durably(moves: list[tuple[str, str]]) -> None:
@@ -167,7 +167,7 @@ def move_durably(moves: list[tuple[str, str]]) -> None:
             folder = posixpath.dirname(folder)
         folders.add(top)
     for folder in folders:
-        _flush(folder)
+        _fsync(folder)
 
 
 def remove_unfinished(folder: str) -> None:

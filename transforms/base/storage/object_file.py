@@ -1,4 +1,7 @@
-"""An object as a file that can seek, in few requests."""
+"""An S3 object as a seekable file that needs few requests.
+
+obstore's reader, on which its fsspec files build, cannot hold its reads to one ETag.
+"""
 
 import io
 from typing import TYPE_CHECKING, Any
@@ -8,22 +11,22 @@ from newsmill.transforms.base.storage.connection import NoSuchRange, request
 if TYPE_CHECKING:
     from obstore import GetOptions
 
-_LEAST, _MOST = 64 << 10, 8 << 20
+_MIN_FETCH, _MAX_FETCH = 64 << 10, 8 << 20
 
 
 class ObjectFile(io.RawIOBase):
-    """Opening fetches the end, which has a Parquet or Arrow file's index, or all of a small file.
+    """A read-only file. Reading an object that was replaced raises, and never mixes old and new.
 
-    An object that is replaced while it is open gives an error, never a mix of the two.
+    Opening fetches the tail, which has a Parquet or Arrow file's index, or all of a small file.
     """
 
     def __init__(self, address: str) -> None:
-        self._address, self._position, self._ahead = address, 0, _LEAST
+        self._address, self._position, self._ahead = address, 0, _MIN_FETCH
         try:
-            self.size, self._tag, self._end = _opened(address, {"range": {"suffix": _LEAST}})
+            self.size, self._tag, self._tail = _fetch(address, {"range": {"suffix": _MIN_FETCH}})
         except NoSuchRange:
-            # As for an empty object.
-            self.size, self._tag, self._end = _opened(address, {})
+            # An empty object has no range.
+            self.size, self._tag, self._tail = _fetch(address, {})
         self._block, self._block_start = b"", -1
 
     def readable(self) -> bool:
@@ -43,7 +46,7 @@ class ObjectFile(io.RawIOBase):
         stop = self.size if size is None or size < 0 else min(self.size, self._position + size)
         found = []
         while self._position < stop:
-            found.append(self._some(self._position, stop))
+            found.append(self._read_some(self._position, stop))
             self._position += len(found[-1])
         return b"".join(found)
 
@@ -52,21 +55,23 @@ class ObjectFile(io.RawIOBase):
         buffer[: len(data)] = data
         return len(data)
 
-    def _some(self, start: int, stop: int) -> bytes:
-        if start >= (end_start := self.size - len(self._end)):
-            return self._end[start - end_start : stop - end_start]
+    def _read_some(self, start: int, stop: int) -> bytes:
+        """The bytes from `start` to `stop`, or fewer where the cached block ends."""
+        if start >= (tail_start := self.size - len(self._tail)):
+            return self._tail[start - tail_start : stop - tail_start]
         block_stop = self._block_start + len(self._block)
         if not self._block_start <= start < block_stop:
             # The longer a reader goes straight on, the further we read ahead.
-            self._ahead = min(2 * self._ahead, _MOST) if start == block_stop else _LEAST
-            wanted = (start, min(max(stop, start + self._ahead), end_start))
+            self._ahead = min(2 * self._ahead, _MAX_FETCH) if start == block_stop else _MIN_FETCH
+            wanted = (start, min(max(stop, start + self._ahead), tail_start))
             with request(self._address) as (client, key):
                 found = client.get(key, options={"range": wanted, "if_match": self._tag})
                 self._block, self._block_start = bytes(found.bytes()), start
         return self._block[start - self._block_start : stop - self._block_start]
 
 
-def _opened(address: str, options: "GetOptions") -> tuple[int, str | None, bytes]:
+def _fetch(address: str, options: "GetOptions") -> tuple[int, str | None, bytes]:
+    """The object's size and ETag, and the bytes that `options` ask for."""
     with request(address) as (client, key):
         found = client.get(key, options=options)
         return found.meta["size"], found.meta["e_tag"], bytes(found.bytes())

@@ -1,4 +1,7 @@
-"""Objects in a bucket, as files. A folder exists for as long as an object lies below it."""
+"""The backend for S3: objects as files. A folder exists while an object lies below it.
+
+obstore's fsspec adapter has no conditional writes, so this calls its client directly.
+"""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -27,7 +30,7 @@ _GUARD: ContextVar[Callable[[], object] | None] = ContextVar("guard", default=No
 
 @dataclass(frozen=True)
 class Stored:
-    """`written` is by the server's clock."""
+    """An object's content and ETag, and when it was `written` by the server's clock."""
 
     data: bytes
     tag: str
@@ -35,6 +38,8 @@ class Stored:
 
 
 class Objects:
+    """The functions of `storage` for S3, and conditional writes."""
+
     def is_file(self, path: str) -> bool:
         return bool(split(path)[1] and _head(path))
 
@@ -60,7 +65,7 @@ class Objects:
         return sorted(self.tags_below(folder))
 
     def tags_below(self, folder: str) -> dict[str, str | None]:
-        """Each object's address and ETag."""
+        """The ETag of each object below `folder`, by address."""
         with request(folder) as (client, key):
             found = client.list(key or None, chunk_size=1000).collect()
         # Consoles make a folder by storing an empty object under its name.
@@ -118,7 +123,10 @@ class Objects:
         raise NewsmillError(f"Another program keeps changing {path}.")
 
     def write_if(self, path: str, data: bytes, tag: str | None) -> bool:
-        """Write only over the object with this ETag, or over none. Tells if `data` is there now."""
+        """Write if the object has the ETag `tag` or, with None, if there is no object.
+
+        Returns whether the object now holds `data`.
+        """
         for _ in range(_TRIES):
             if _put_if(path, data, tag):
                 return True
@@ -129,7 +137,7 @@ class Objects:
         raise NewsmillError(f"The server keeps refusing to create {path}.")
 
     def honours_conditions(self, path: str) -> bool:
-        """Tried on an object at `path`, which stays."""
+        """Whether the server obeys If-Match and If-None-Match. Leaves a test object at `path`."""
         self.write_bytes(path, b"first")
         first = _tag(path)
         try:
@@ -141,7 +149,10 @@ class Objects:
 
     @contextmanager
     def guarded(self, check: Callable[[], object]) -> Iterator[None]:
-        """Within this, a write replaces only what was there when `check` last passed."""
+        """Call `check` before each write or delete in this context. It stops them by raising.
+
+        A write then replaces only the object that was there when `check` passed.
+        """
         token = _GUARD.set(check)
         try:
             yield
@@ -149,7 +160,7 @@ class Objects:
             _GUARD.reset(token)
 
     def copy(self, source: str, target: str) -> None:
-        """Within one bucket, by the server."""
+        """Have the server copy an object within its bucket."""
         with request(source) as (client, key):
             client.copy(key, split(target)[1])
 
@@ -184,7 +195,7 @@ def _put_if(path: str, data: bytes, tag: str | None) -> bool:
 
 @lru_cache(maxsize=1)
 def _mapped(path: str, tag: str | None) -> pa.Buffer:
-    """Kept, since a worker looks up the known articles for each of its units."""
+    """A mapped copy of an object. Cached, as a worker looks up known articles for each unit."""
     with ObjectFile(path) as source, tempfile.TemporaryFile() as copy:
         while block := source.read(_PART_BYTES):
             copy.write(block)

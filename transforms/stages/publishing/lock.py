@@ -1,4 +1,4 @@
-"""One writer at a time, in a folder that is new, empty or a corpus."""
+"""Claiming a corpus folder for one writer: with a file lock on a disk, with the lease in S3."""
 
 import os
 import re
@@ -19,6 +19,7 @@ _LOCK = "lock"
 
 
 def check_usable(folder: CorpusFolder) -> None:
+    """Raise unless the folder is new, empty or a corpus."""
     root = folder.root
     if re.search(r"[?\\]", root):
         raise InputError(f"--out {root}: DuckDB cannot open a path with ? or \\ in it.")
@@ -36,21 +37,24 @@ def check_usable(folder: CorpusFolder) -> None:
 
 @contextmanager
 def claimed(folder: CorpusFolder) -> Iterator[None]:
-    """Unfinished work stays for the next run."""
+    """Be the folder's only writer, or raise `Busy`. Unfinished work stays for the next run."""
     check_usable(folder)
     with (leased if storage.is_remote(folder.root) else _locked)(folder):
         yield
 
 
 def while_claimed(folder: CorpusFolder) -> AbstractContextManager[None]:
-    """Within this, a writer that has lost its claim changes nothing. A lock cannot be lost."""
+    """A context in which a writer that has lost the lease changes nothing.
+
+    On a disk it does nothing, as a file lock cannot be lost.
+    """
     is_leased = storage.is_remote(folder.root)
     return Lease(folder.work_root, folder.attempt).guarding() if is_leased else nullcontext()
 
 
 @contextmanager
 def _locked(folder: CorpusFolder) -> Iterator[None]:
-    """The lock ends with the process that holds it."""
+    """Hold the file lock, which ends with this process at the latest."""
     existed = storage.is_folder(folder.root)
     lock = FileLock(f"{folder.work_root}/{_LOCK}", blocking=False)
     try:

@@ -1,4 +1,4 @@
-"""Holding a corpus in a bucket: a lease that is renewed, and a folder on the local disk."""
+"""Claiming a corpus in S3: taking and renewing the lease, and a local folder for the attempt."""
 
 import glob
 import os
@@ -20,11 +20,12 @@ RENEWAL_SECONDS = 10
 
 @contextmanager
 def leased(folder: CorpusFolder) -> Iterator[None]:
+    """Hold the lease, or raise `Busy`. A failure after its loss is raised as `LeaseLost`."""
     lease = Lease(folder.work_root, folder.attempt)
-    with _on_this_machine(folder):
+    with _local_folder(folder):
         _acquire(folder, lease)
         ended = Event()
-        Thread(target=_keep, args=(folder, lease, ended), daemon=True).start()
+        Thread(target=_keep_renewing, args=(folder, lease, ended), daemon=True).start()
         try:
             _remove_dead_local_folders(folder)
             yield
@@ -58,16 +59,16 @@ def _acquire(folder: CorpusFolder, lease: Lease) -> None:
     seen = lease.read()
     is_fresh = seen.written and (now - seen.written).total_seconds() < LEASE_SECONDS
     is_held = seen.holder not in ("", folder.attempt) and is_fresh
-    if (is_held and not _has_died_here(CorpusFolder(folder.root, seen.holder).local_work)) or (
-        not lease.replace(seen, holder=folder.attempt)
-    ):
+    is_busy = is_held and not _has_died_here(CorpusFolder(folder.root, seen.holder).local_work)
+    if is_busy or not lease.replace(seen, holder=folder.attempt):
         raise Busy(
             f"Another run is writing to {folder.root}. If it was killed, "
             f"its lease ends within {LEASE_SECONDS} seconds."
         )
 
 
-def _keep(folder: CorpusFolder, lease: Lease, ended: Event) -> None:
+def _keep_renewing(folder: CorpusFolder, lease: Lease, ended: Event) -> None:
+    """Renew the lease until `ended`. Its loss is reported as a failure, which stops the run."""
     while not ended.wait(RENEWAL_SECONDS):
         with suppress(NewsmillError, OSError):
             try:
@@ -85,29 +86,30 @@ def _is_lost(lease: Lease) -> bool:
 
 
 @contextmanager
-def _on_this_machine(folder: CorpusFolder) -> Iterator[None]:
-    """The folder goes with the run, unless an error refers to the log in it."""
+def _local_folder(folder: CorpusFolder) -> Iterator[None]:
+    """Make and lock the attempt's local folder. Delete it after, unless an error names its log."""
     os.makedirs(folder.local_work, mode=0o700, exist_ok=True)
     with _sign_of_life(folder.local_work):
         for work in (folder.reading, folder.work):
             storage.make_folder(work.local)
-        spent = folder.local_work
+        to_delete = folder.local_work
         try:
             yield
         except Exception as error:
             if folder.local_work in str(error):
-                spent = folder.work.spill
+                to_delete = folder.work.spill
             raise
         finally:
-            shutil.rmtree(spent, ignore_errors=True)
+            shutil.rmtree(to_delete, ignore_errors=True)
 
 
 def _sign_of_life(local_work: str) -> FileLock:
+    """The file lock that an attempt holds for as long as its process lives."""
     return FileLock(f"{local_work}/lock", blocking=False)
 
 
 def _has_died_here(local_work: str) -> bool:
-    """Then there is no need to wait for its lease to end."""
+    """Whether the attempt ran on this machine and is dead, so that its lease can be taken now."""
     if os.path.isdir(f"{local_work}/run"):
         with suppress(Timeout, OSError), _sign_of_life(local_work):
             return True

@@ -12,13 +12,18 @@ from newsmill.transforms.work.staging import CorpusFolder
 
 @dataclass(frozen=True)
 class Pruned:
+    """How much was deleted."""
+
     versions: int
     files: int
     bytes: int
 
 
 def prune(folder: CorpusFolder, keep: Collection[int]) -> Pruned:
-    """Deletes no file that a manifest does not name. The caller has claimed the folder."""
+    """Delete all older versions but those in `keep`. The caller has claimed the folder.
+
+    A file that no manifest names is left alone.
+    """
     current = read_manifest(folder.root)
     check_complete(folder.root, current)
     kept = [current, *(read_manifest(folder.root, version) for version in keep)]

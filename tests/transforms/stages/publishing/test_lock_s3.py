@@ -58,7 +58,7 @@ def stage(corpus):
     return staged
 
 
-def epilogue(root):
+def write_derived(root):
     return lambda manifest: storage.write_bytes(f"{root}/views.sql", b"%d" % manifest.version)
 
 
@@ -166,7 +166,7 @@ def test_a_writer_that_freezes_before_any_write_harms_nothing(stage):
         with suppress(LeaseLost), claimed(first := CorpusFolder(root)):
             manifest = stage(first)
             with patch.object(objects_module, "_put_if", put_if):
-                publish(first, manifest, epilogue(root))
+                publish(first, manifest, write_derived(root))
         if not others:
             break
         assert storage.objects().tags_below(root).items() >= others[0].items()
@@ -179,11 +179,11 @@ def test_a_writer_that_freezes_before_any_write_harms_nothing(stage):
 
 def publish_up_to_two(root, stage):
     with taken_over(root) as folder:
-        finish_publishing(folder, epilogue(root))
+        finish_publishing(folder, write_derived(root))
         resume(folder.work, [], NOW)
         if not storage.is_file(f"{root}/manifest.json"):
-            publish(folder, stage(folder), epilogue(root))
-        publish(folder, stage(folder, 2), epilogue(root))
+            publish(folder, stage(folder), write_derived(root))
+        publish(folder, stage(folder, 2), write_derived(root))
     tags = storage.objects().tags_below(root)
     return {path: tag for path, tag in tags.items() if not path.startswith(folder.work_root)}
 
@@ -192,8 +192,8 @@ def test_a_version_is_never_published_twice_nor_pruned_without_the_lease(root, s
     published = publish_up_to_two(root, stage)
     with claimed(folder := CorpusFolder(root)):
         with pytest.raises(NewsmillError, match="Another run has published version 2"):
-            publish(folder, stage(folder, 2), epilogue(root))
-        assert not finish_publishing(folder, epilogue(root))
+            publish(folder, stage(folder, 2), write_derived(root))
+        assert not finish_publishing(folder, write_derived(root))
         with taken_over(root), pytest.raises(LeaseLost):
             prune(folder, [])
     assert storage.objects().tags_below(root).items() >= published.items()
@@ -203,8 +203,8 @@ def test_publishing_that_failed_halfway_can_be_tried_again(root, stage):
     with claimed(folder := CorpusFolder(root)):
         manifest = stage(folder)
         with patch.object(storage, "move_durably", side_effect=OSError), pytest.raises(OSError):
-            publish(folder, manifest, epilogue(root))
+            publish(folder, manifest, write_derived(root))
         later = manifest.model_copy(deep=True)
         later.runs[-1].finished = NOW
-        publish(folder, later, epilogue(root))
+        publish(folder, later, write_derived(root))
     assert read_manifest(root) == read_stored(root, 1) == manifest
