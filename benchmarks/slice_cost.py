@@ -10,7 +10,6 @@ import tracemalloc
 import numpy as np
 import pyarrow as pa
 
-from newsmill.transforms.work.delivery import Deliveries
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.partitions import Routed
 from newsmill.transforms.work.slices import read_slices
@@ -23,13 +22,12 @@ def main(folder: str) -> None:
     rows = np.arange(PARTITIONS)
     routed = Routed(pa.table({"key": rows, "row_id": rows}), rows)
     scatter = Step(WorkFolder(folder), "scatter", lambda _: routed, None)
-    deliveries = Deliveries(f"{folder}/deliveries")
     start = time.process_time()
-    for _, each in do_shuffled_unit((0, None), scatter, deliveries):
+    for _, each in do_shuffled_unit((0, None), scatter, folder):
         read_slices([each])
     print(f"{(time.process_time() - start) / PARTITIONS * 1e6:.0f} µs of CPU a slice")
     tracemalloc.start()
-    given = do_shuffled_unit((0, None), scatter, deliveries)
+    given = do_shuffled_unit((0, None), scatter, folder)
     print(f"{tracemalloc.get_traced_memory()[0] / len(given):.0f} bytes of memory a reference")
 
 

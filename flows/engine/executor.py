@@ -17,7 +17,7 @@ from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.permit import revoke
 from newsmill.transforms.work.pipelines import ForEachUnit, Pipeline, Shuffle
 from newsmill.transforms.work.resume import discard
-from newsmill.transforms.work.units import SHUFFLE, Unit
+from newsmill.transforms.work.units import Unit
 
 T = TypeVar("T")
 
@@ -59,10 +59,13 @@ class BeamExecutor:
         self, name: str, function: Callable[..., Any], units: Sequence[Unit], result: type[T]
     ) -> list[T]:
         if undone := [unit for unit in units if not self.work.checkpoint(name, unit[0])]:
-            self._run(ForEachUnit(name, function, undone), len(undone), width=len(undone))
+            pipeline = ForEachUnit(name, function, undone)
+            pipeline.work = self.work
+            self._run(pipeline, len(undone), width=len(undone))
         return self.work.checkpoints(name, result, expected=len(units))
 
     def shuffle(self, transform: Shuffle) -> None:
+        transform.work = self.work
         done, width = f"{transform.name} done", transform.partitions.count
         if not self.work.checkpoint(done, 0):
             self._run(transform, transform.TRIPS * (len(transform.units) + width), width)
@@ -74,7 +77,7 @@ class BeamExecutor:
                     "Try another --runner."
                 )
             self.work.write_checkpoint(done, 0)
-        storage.remove(self.work.folder(SHUFFLE))
+        storage.remove(transform.folder)
 
     def in_a_process(self, name: str, job: Callable[[], T], result: type[T]) -> T:
         if not self.work.checkpoint(name, 0):
@@ -90,7 +93,7 @@ class BeamExecutor:
 
     def _run(self, pipeline: Pipeline, most_units: int, width: int) -> None:
         """Run a pipeline that can keep `width` workers busy."""
-        pipeline.work, tick = self.work, self._tick(pipeline.name, most_units)
+        tick = self._tick(pipeline.name, most_units)
         if self.cluster:
             self.cluster.run_pipeline(pipeline, self.work, tick)
         else:

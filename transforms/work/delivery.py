@@ -20,16 +20,19 @@ _MODULUS = 2**64
 
 @dataclass(frozen=True)
 class Deliveries:
+    """The records of the pass whose slices are in `folder`."""
+
     folder: str
 
     def record(self, step: str, unit: int, taken: Elements, given: Elements) -> None:
         """Note what a unit took and gave. One that is run again makes the same record."""
         amount = (_total(given) - _total(taken)) % _MODULUS
-        storage.write_bytes(f"{self.folder}/{step}.{unit}.{amount}", b"")
+        storage.write_bytes(f"{self.folder}/deliveries/{step}.{unit}.{amount}", b"")
 
     def add_up(self, fed: Elements) -> bool:
         """Whether all that was given, or `fed` to the pipeline at its start, was taken once."""
-        records = [name.rsplit(".", 1) for name in storage.names_in(self.folder)]
+        names = storage.names_in(f"{self.folder}/deliveries")
+        records = [name.rsplit(".", 1) for name in names]
         is_split = len({unit for unit, _ in records}) < len(records)
         left = _total(fed) + sum(int(amount) for _, amount in records)
         return not is_split and left % _MODULUS == 0

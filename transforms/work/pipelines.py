@@ -15,7 +15,7 @@ from newsmill.transforms.work.delivery import Deliveries
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.partitions import Partitions, Routed
 from newsmill.transforms.work.permit import Permit
-from newsmill.transforms.work.units import SHUFFLE, Step, Unit, do_shuffled_unit, do_unit
+from newsmill.transforms.work.units import Step, Unit, do_shuffled_unit, do_unit
 
 
 class Pipeline(beam.PTransform[Any, Any]):
@@ -64,13 +64,14 @@ class Shuffle(Pipeline):
         """
         label = function.__name__.replace("_", " ")
         step = Step(self.work, f"{self.name}, {label}", partial(function, *arguments), self.permit)
-        each = beam.FlatMap(do_shuffled_unit, step, self._deliveries)
+        each = beam.FlatMap(do_shuffled_unit, step, self.folder)
         return label >> each.with_output_types(Unit)
 
     def delivered_each_slice_once(self) -> bool:
         """Whether the runner delivered each slice exactly once. Valid only after the run."""
-        return self._deliveries.add_up([*self.units] * self.BRANCHES)
+        return Deliveries(self.folder).add_up([*self.units] * self.BRANCHES)
 
     @property
-    def _deliveries(self) -> Deliveries:
-        return Deliveries(self.work.folder(f"{SHUFFLE}/{self.name}"))
+    def folder(self) -> str:
+        """Where its slices are, until it has run."""
+        return self.work.folder(f"shuffle/{self.name}")

@@ -83,7 +83,7 @@ def _copy(source: WorkFolder, target: WorkFolder) -> None:
 
     def copy(path: str) -> None:
         relative = path.removeprefix(source.root)
-        if "checkpoints/" in relative or relative.startswith("/published/"):
+        if "checkpoints/" in relative:
             # These hold the paths of other work files, with the attempt's name in them.
             storage.write_bytes(target.root + relative, storage.read_bytes(path).replace(old, new))
         else:

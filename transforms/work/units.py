@@ -18,9 +18,6 @@ from newsmill.transforms.work.slices import Slice, SliceUnits, read_slices, writ
 # A number, and a reference to the unit's input.
 Unit = tuple[int, Any]
 
-# The folder for slices, which go as soon as their pipeline has run.
-SHUFFLE = "shuffle"
-
 _SLICE_UNITS: TypeAdapter[SliceUnits] = TypeAdapter(SliceUnits)
 
 
@@ -59,8 +56,8 @@ def do_unit(unit: Unit, step: Step) -> None:
             step.work.write_checkpoint(step.name, unit[0], step.function(*unit))
 
 
-def do_shuffled_unit(unit: Unit, step: Step, deliveries: Deliveries) -> SliceUnits:
-    """Do a unit of a pass: read its slices, and store the rows that it routes on as new ones."""
+def do_shuffled_unit(unit: Unit, step: Step, folder: str) -> SliceUnits:
+    """Do a unit of a pass: read its slices, and store what it routes on as slices in `folder`."""
     number, reference = unit
     # A group is sorted, as each runner has an order of its own.
     is_single = reference is None or isinstance(reference, Slice)
@@ -74,7 +71,7 @@ def do_shuffled_unit(unit: Unit, step: Step, deliveries: Deliveries) -> SliceUni
             routed = step.function(number)
         given = []
         if routed and routed.rows.num_rows:
-            given = write_slices(step.work.file(f"{SHUFFLE}/{step.name}", number), *routed)
-        deliveries.record(step.name, number, [(number, each) for each in taken], given)
+            given = write_slices(f"{folder}/{step.name}/{number:08}", *routed)
+        Deliveries(folder).record(step.name, number, [(number, each) for each in taken], given)
         step.work.write_checkpoint(step.name, number, given)
         return given

@@ -38,13 +38,13 @@ def scatter(part):
     ids=["right", "run again", "group lost", "slice lost", "split", "repeated", "swapped"],
 )
 def test_each_slice_is_taken_once(tmp_path, deliver, adds_up):
-    work, deliveries = WorkFolder(str(tmp_path)), Deliveries(f"{tmp_path}/deliveries")
+    work, folder = WorkFolder(str(tmp_path)), str(tmp_path)
     first, second = Step(work, "1", scatter, None), Step(work, "2", lambda *_: None, None)
-    routed = [each for unit in PARTS for each in do_shuffled_unit(unit, first, deliveries)]
+    routed = [each for unit in PARTS for each in do_shuffled_unit(unit, first, folder)]
     groups = [[each for number, each in routed if number == key] for key in range(2)]
     for unit in deliver(*groups):
-        do_shuffled_unit(unit, second, deliveries)
-    assert deliveries.add_up(PARTS) == adds_up
+        do_shuffled_unit(unit, second, folder)
+    assert Deliveries(folder).add_up(PARTS) == adds_up
 
 
 def test_work_that_was_carried_on_in_another_folder(tmp_path):
