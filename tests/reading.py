@@ -1,7 +1,7 @@
 """Reading sources in process, as far as a run does before it cleans."""
 
 import tempfile
-from types import SimpleNamespace
+from collections import namedtuple
 from typing import NamedTuple
 
 from newsmill.transforms.settings import Settings
@@ -14,6 +14,9 @@ from newsmill.transforms.stages.reading.discover import discover
 from newsmill.transforms.stages.reading.rows import Row
 from newsmill.transforms.stages.reading.units import read_plan
 from newsmill.transforms.stages.steps import ActiveSteps
+
+Record = namedtuple("Record", ["doc_id", *FIELDS])
+Rejection = namedtuple("Rejection", "doc_id id link lang feed reason detail")
 
 
 class Read(NamedTuple):
@@ -30,7 +33,7 @@ class Read(NamedTuple):
 
     @property
     def records(self):
-        return [result for result in self.results if not result.reason]
+        return [result for result in self.results if isinstance(result, Record)]
 
     @property
     def titles(self):
@@ -38,7 +41,7 @@ class Read(NamedTuple):
 
     @property
     def rejections(self):
-        return [result for result in self.results if result.reason]
+        return [result for result in self.results if isinstance(result, Rejection)]
 
     @property
     def digests(self):
@@ -50,10 +53,8 @@ class Read(NamedTuple):
 
 
 def as_result(record):
-    """A record's values, less where it stood."""
-    texts = () if record["reason"] else FIELDS
-    names = ("doc_id", "id", "link", "lang", "feed", "reason", "detail", *texts)
-    return SimpleNamespace(**{name: record[name] for name in names})
+    kind = Rejection if record["reason"] else Record
+    return kind._make(record[name] for name in kind._fields)
 
 
 def as_rows(table):

@@ -20,10 +20,11 @@ class _HideUnused(MetaPathFinder):
 
 def _load() -> None:
     import newsmill.flows.engine.direct
-    import newsmill.transforms.stages.cleaning.clean
+    import newsmill.transforms.stages.duplicates.equal
+    import newsmill.transforms.stages.duplicates.near.rounds
     import newsmill.transforms.stages.finishing.finish
-    import newsmill.transforms.stages.publishing.shards
-    import newsmill.transforms.stages.tokenizer.compare  # noqa: F401
+    import newsmill.transforms.stages.publishing.tokenize
+    import newsmill.transforms.stages.tokenizer.adopt  # noqa: F401
     from newsmill.flows.engine.beam_overhead import cut_overhead
     from newsmill.transforms.base.columns.compiled import start_compiler
 

@@ -17,6 +17,7 @@ _MISTAKEN = {"jp": "ja", "cn": "zh", "iw": "he", "in": "id", "ji": "yi", "jw": "
 _NONE = ("un", "xx", "und", "mul", "mis", "zxx", "nan", "nil", "unk")
 _NAMED_IN = ("en", "de", "fr", "ja")
 _JAPANESE = re.compile("[ぁ-ヶー一-鿿]")
+_ANY_JAPANESE = re.compile("[\u3041-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uff66-\uff9f]")
 _KANA = re.compile("[ぁ-ゖァ-ヶ]")
 _CHINESE = re.compile("[的是了在這與於為將對從會，]")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -103,6 +104,10 @@ def belies(fields: Mapping[str, str], label: str) -> bool:
     text = clean_sample(fields)
     is_clear = len(text) >= _CONVINCING_CHARACTERS or _is_japanese(text)
     return is_clear and detect(text) not in (language(label), UNDETERMINED)
+
+
+def has_japanese(text: str) -> bool:
+    return _ANY_JAPANESE.search(text) is not None
 
 
 def _is_japanese(text: str) -> bool:

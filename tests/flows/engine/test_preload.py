@@ -12,7 +12,7 @@ from newsmill.transforms.work.folder import WorkFolder
 def the_modules_that_workers_need_are_imported():
     import sys
 
-    stages = ["cleaning.clean", "finishing.finish", "publishing.shards", "tokenizer.compare"]
+    stages = ["cleaning.clean", "finishing.finish", "duplicates.equal", "tokenizer.adopt"]
     needed = {"newsmill.flows.engine.direct", *(f"newsmill.transforms.stages.{s}" for s in stages)}
     assert not (missing := needed - set(sys.modules)), missing
 

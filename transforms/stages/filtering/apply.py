@@ -31,7 +31,7 @@ def filtered(rows: pa.Table, filters: Sequence[Filter], settings: Settings) -> p
             if f"{name}_{key}" in query.named_parameters
         }
         db.register("articles", rows)
-        judged: pa.Table = db.execute(query, values).to_arrow_table()
+        judged: pa.Table = db.sql(query.query, params=values).to_arrow_table()
         db.unregister("articles")
     return rows.append_column("reason", judged[0]).append_column("detail", judged[1])
 

@@ -12,12 +12,7 @@ from newsmill.transforms.stages.reading.columns import map_columns, readable_col
 from newsmill.transforms.stages.reading.discover import Source
 from newsmill.transforms.stages.reading.kinds import reader_of
 from newsmill.transforms.stages.reading.readers import tables
-from newsmill.transforms.stages.reading.readers.databases.database import (
-    Column,
-    Database,
-    Table,
-    quoted,
-)
+from newsmill.transforms.stages.reading.readers.database import Column, Database, Table, quoted
 from newsmill.transforms.stages.reading.readers.databases.watermark import Advance, advance
 from newsmill.transforms.stages.reading.readers.lines import most_raw_bytes
 from newsmill.transforms.stages.reading.rows import Chunk

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from newsmill.transforms.stages.tokenizer.words import word_boundaries
+from newsmill.transforms.text.languages import has_japanese
 from newsmill.transforms.tools.inspection.formats.tokenizer import Token, Tokenizer
 from newsmill.transforms.tools.inspection.suspects import Suspect, find_suspects
-from newsmill.transforms.tools.inspection.words import has_japanese, straddling
+from newsmill.transforms.tools.inspection.words import straddling
 
 
 class Inspected(NamedTuple):

@@ -1,16 +1,9 @@
 """Checking tokens against the boundaries of Japanese words."""
 
-import re
 from collections.abc import Sequence
 
 from newsmill.transforms.stages.tokenizer.words import straddles
 from newsmill.transforms.tools.inspection.formats.tokenizer import Token, continues_character
-
-_JAPANESE = re.compile("[\u3041-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uff66-\uff9f]")
-
-
-def has_japanese(text: str) -> bool:
-    return _JAPANESE.search(text) is not None
 
 
 def straddling(text: str, tokens: Sequence[Token], boundaries: Sequence[int]) -> list[bool]:

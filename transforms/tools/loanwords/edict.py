@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from newsmill.transforms.tools.inspection.words import has_japanese
+from newsmill.transforms.text.languages import has_japanese
 from newsmill.transforms.tools.loanwords.sounds import could_abbreviate, sounds_like
 
 CREDIT = (

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from newsmill.transforms.text.languages import has_japanese
 from newsmill.transforms.tools.inspection.formats.tokenizer import Tokenizer
-from newsmill.transforms.tools.inspection.words import has_japanese
 from newsmill.transforms.tools.loanwords.dictionary import Dictionary, Entry, escape
 from newsmill.transforms.tools.loanwords.matches import Matcher
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.tools.inspection.words import has_japanese
+from newsmill.transforms.text.languages import has_japanese
 from newsmill.transforms.tools.loanwords.dictionary import HIRAGANA, KANJI, KATAKANA, MARKERS, Entry
 
 _HEADER = "japanese\tenglish\tmarker\tseen"

@@ -114,7 +114,7 @@ def test_all_real_feeds_are_read():
     with open(SHARED / "feeds-index.tsv") as index:
         items = {row["file"]: int(row["items"]) for row in csv.DictReader(index, delimiter="\t")}
     found = read(SHARED / "feeds")
-    counts = {name.partition("/feeds/")[2]: tally.rows for name, tally in found.tallies.items()}
+    counts = {name.partition("/feeds/")[2]: each.rows for name, each in found.by_source.items()}
     assert Counter(counts) == Counter(items)
     assert not found.rejections
     for record in found.records:

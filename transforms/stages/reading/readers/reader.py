@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.columns import Mapper
-from newsmill.transforms.stages.reading.readers.databases.database import Database
+from newsmill.transforms.stages.reading.readers.database import Database
 from newsmill.transforms.stages.reading.row_table import RowTable
 from newsmill.transforms.stages.reading.rows import Chunk, Row
 

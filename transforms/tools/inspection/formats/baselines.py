@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
 from newsmill.transforms.stages.tokenizer.words import word_boundaries
+from newsmill.transforms.text.languages import has_japanese
 from newsmill.transforms.tools.inspection.formats.tokenizer import Token, character_spans
-from newsmill.transforms.tools.inspection.words import has_japanese
 
 _WORD_OR_SIGN = re.compile(r" ?\w+| ?[^\w\s]|\s")
 

@@ -8,6 +8,7 @@ from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import MANIFEST, read_manifest
 from newsmill.transforms.corpus.splits import SPLITS
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.text.languages import has_japanese
 from newsmill.transforms.tools.inspection.texts import plain, records
 from newsmill.transforms.tools.inspection.texts.text import (
     Text,
@@ -15,7 +16,6 @@ from newsmill.transforms.tools.inspection.texts.text import (
     language_in_name,
     verbatim,
 )
-from newsmill.transforms.tools.inspection.words import has_japanese
 
 _PLAIN_ENDINGS = (".txt", ".md")
 # A shorter line is taken to be in the language of the one before.

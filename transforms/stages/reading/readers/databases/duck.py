@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError, NewsmillError
-from newsmill.transforms.stages.reading.readers.databases.database import (
+from newsmill.transforms.stages.reading.readers.database import (
     Column,
     Extent,
     Table,

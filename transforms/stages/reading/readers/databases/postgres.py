@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pyarrow as pa
 
-from newsmill.transforms.stages.reading.readers.databases.database import (
+from newsmill.transforms.stages.reading.readers.database import (
     Column,
     Extent,
     Table,

@@ -9,12 +9,7 @@ import pyarrow as pa
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError, NewsmillError
-from newsmill.transforms.stages.reading.readers.databases.database import (
-    Column,
-    Extent,
-    Table,
-    text_rows,
-)
+from newsmill.transforms.stages.reading.readers.database import Column, Extent, Table, text_rows
 from newsmill.transforms.stages.reading.readers.reader import Reader
 
 _ROWS_A_READ = 256

@@ -10,12 +10,7 @@ from newsmill.transforms.base import hashing
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.dates import timestamp
-from newsmill.transforms.stages.reading.readers.databases.database import (
-    Column,
-    Database,
-    quoted,
-    text_rows,
-)
+from newsmill.transforms.stages.reading.readers.database import Column, Database, quoted, text_rows
 from newsmill.transforms.stages.reading.readers.databases.sqlite import SQLite
 
 _EPOCH = datetime(1970, 1, 1)
