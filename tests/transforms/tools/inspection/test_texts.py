@@ -68,7 +68,7 @@ def test_a_text_field_is_finished_and_an_article_is_cleaned(tmp_path):
     ("name", "content", "message"),
     [
         ("a.txt", "\n朝".encode("cp932"), "line 2 is not UTF-8"),
-        ("a.txt.gz", gzip.compress(b"word " * 99)[:-9], "cannot be read"),
+        ("a.txt.gz", gzip.compress(b"word " * 99, mtime=0)[:-9], "cannot be read"),
         ("a.jsonl", b'{"text": "a"}\n{"txet": "b"}', "line 2 has no text"),
         ("a.jsonl", b'{"text": "\\ud83d"}', "not valid Unicode"),
         ("a.jsonl", b'{"title": "a"}\n{"title": }\n', "line 2 cannot be read"),
