@@ -75,6 +75,8 @@ def main() -> None:
     # Results are UTF-8 whatever the locale.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    # Importing Beam makes many objects and no garbage. This spares a run 0.3 s of collecting.
+    gc.set_threshold(100_000)
     try:
         app(arguments)
     except NewsmillError as error:

@@ -17,7 +17,7 @@ from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.permit import revoke
 from newsmill.transforms.work.pipelines import ForEachUnit, Pipeline, Shuffle
 from newsmill.transforms.work.resume import discard
-from newsmill.transforms.work.units import Unit
+from newsmill.transforms.work.units import Unit, do_job
 
 T = TypeVar("T")
 
@@ -82,9 +82,7 @@ class BeamExecutor:
     def in_a_process(self, name: str, job: Callable[[], T], result: type[T]) -> T:
         if not self.work.checkpoint(name, 0):
             self.direct.dismiss()
-            supervise(
-                self.work, partial(_checkpointed, self.work, name, job), self._tick("working", 1)
-            )
+            supervise(self.work, partial(do_job, self.work, name, job), self._tick("working", 1))
         return self.work.checkpoints(name, result, expected=1)[0]
 
     def remove_meanwhile(self, folder: str) -> None:
@@ -102,7 +100,3 @@ class BeamExecutor:
     def _tick(self, name: str, units: int) -> Callable[[], None]:
         before = self.work.units_done()
         return lambda: self.progress.update(name, self.work.units_done() - before, units)
-
-
-def _checkpointed(work: WorkFolder, name: str, job: Callable[[], object]) -> None:
-    work.write_checkpoint(name, 0, job())

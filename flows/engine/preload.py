@@ -19,12 +19,15 @@ class _HideUnused(MetaPathFinder):
 
 
 def _load() -> None:
+    # Each child runs the parent's script again, which imports the command line.
+    import newsmill.flows.cli
     import newsmill.flows.engine.direct
     import newsmill.transforms.stages.duplicates.equal
     import newsmill.transforms.stages.duplicates.near.rounds
     import newsmill.transforms.stages.finishing.finish
     import newsmill.transforms.stages.publishing.tokenize
-    import newsmill.transforms.stages.tokenizer.adopt  # noqa: F401
+    import newsmill.transforms.stages.tokenizer.adopt
+    import newsmill.transforms.stages.tokenizer.train  # noqa: F401
     from newsmill.flows.engine.beam_overhead import cut_overhead
     from newsmill.transforms.base.columns.compiled import start_compiler
 

@@ -56,6 +56,11 @@ def do_unit(unit: Unit, step: Step) -> None:
             step.work.write_checkpoint(step.name, unit[0], step.function(*unit))
 
 
+def do_job(work: WorkFolder, name: str, job: Callable[[], object]) -> None:
+    """Do a step that is not divided into units, and store its result as its checkpoint."""
+    work.write_checkpoint(name, 0, job())
+
+
 def do_shuffled_unit(unit: Unit, step: Step, folder: str) -> SliceUnits:
     """Do a unit of a pass: read its slices, and store what it routes on as slices in `folder`."""
     number, reference = unit

@@ -1,7 +1,6 @@
 """What the text that cleaning removed would have cost in tokens."""
 
 from collections import Counter, defaultdict
-from itertools import chain
 
 import pyarrow.parquet as pq
 from sentencepiece import SentencePieceProcessor
@@ -30,16 +29,25 @@ def _tokens_a_character(corpus: Corpus) -> dict[tuple[str, str], float]:
     tokens: Counter[tuple[str, str]] = Counter()
     for entry in corpus.manifest.tables.get(CLEANING_SAMPLES.name, []):
         with opened(corpus.root, entry) as file:
-            batches = pq.ParquetFile(file).iter_batches(100)
-            for row in chain.from_iterable(batch.to_pylist() for batch in batches):
-                group = row["lang"], row["kind"]
-                chars[group] += len(row["before"]) - len(row["after"])
-                tokens[group] += tokens_saved(corpus.model, row["before"], row["after"])
+            for batch in pq.ParquetFile(file).iter_batches(100):
+                rows = batch.to_pylist()
+                saved = tokens_saved(corpus.model, [(row["before"], row["after"]) for row in rows])
+                for row, count in zip(rows, saved, strict=True):
+                    group = row["lang"], row["kind"]
+                    chars[group] += len(row["before"]) - len(row["after"])
+                    tokens[group] += count
     return {group: max(0, tokens[group]) / count for group, count in chars.items() if count > 0}
 
 
-def tokens_saved(model: SentencePieceProcessor, before: str, after: str) -> int:
-    """Pieces do not reach across spaces, so the words that both texts have need no encoding."""
-    old, new = Counter(before.split(" ")), Counter(after.split(" "))
-    gone, come = (" ".join(words.elements()) for words in (old - new, new - old))
-    return len(model.Encode(gone)) - len(model.Encode(come))
+def tokens_saved(model: SentencePieceProcessor, pairs: list[tuple[str, str]]) -> list[int]:
+    """For each pair of texts, how many tokens fewer the second has.
+
+    Pieces do not reach across spaces, so the words that both texts have need no encoding.
+    """
+    differences = []
+    for before, after in pairs:
+        old, new = Counter(before.split(" ")), Counter(after.split(" "))
+        differences += [" ".join(words.elements()) for words in (old - new, new - old)]
+    # One call, so that it takes all cores.
+    counts = list(map(len, model.Encode(differences)))
+    return [gone - come for gone, come in zip(counts[::2], counts[1::2], strict=True)]

@@ -13,7 +13,8 @@ def the_modules_that_workers_need_are_imported():
     import sys
 
     stages = ["cleaning.clean", "finishing.finish", "duplicates.equal", "tokenizer.adopt"]
-    needed = {"newsmill.flows.engine.direct", *(f"newsmill.transforms.stages.{s}" for s in stages)}
+    needed = {"newsmill.flows.cli", "newsmill.flows.engine.direct"}
+    needed |= {f"newsmill.transforms.stages.{each}" for each in (*stages, "tokenizer.train")}
     assert not (missing := needed - set(sys.modules)), missing
 
 

@@ -212,7 +212,7 @@ def test_tokens_saved_are_those_of_encoding_both_texts(model):
     ]
     assert len(pairs) > 50
     exact = sum(len(model.Encode(before)) - len(model.Encode(after)) for before, after in pairs)
-    assert sum(tokens_saved(model, *pair) for pair in pairs) == pytest.approx(exact, rel=0.005)
+    assert sum(tokens_saved(model, pairs)) == pytest.approx(exact, rel=0.005)
 
 
 def test_the_samples_rate_is_scaled_to_all_that_was_removed(copy, model):
