@@ -17,7 +17,7 @@ from newsmill.transforms.corpus.change import Change, check_allowed, plan_change
 from newsmill.transforms.corpus.files import check_complete
 from newsmill.transforms.errors import Busy, InputError
 from newsmill.transforms.settings import Settings
-from newsmill.transforms.stages.publishing.lock import claimed
+from newsmill.transforms.stages.publishing.lock import locked
 from newsmill.transforms.stages.publishing.publish import finish_publishing
 from newsmill.transforms.stages.reading.discover import discover
 from newsmill.transforms.stages.tokenizer.train import check_recipes
@@ -92,7 +92,7 @@ def prepared(request: Request, progress: Progress) -> Iterator[Change]:
 @contextmanager
 def held(folder: CorpusFolder, progress: Progress) -> Iterator[None]:
     """Lock the folder, and leave no version in it half published."""
-    with claimed(folder):
+    with locked(folder):
         if manifest := finish_publishing(folder, partial(write_derived_files, folder, progress)):
             progress.say(f"Finished publishing run {manifest.version}, which was interrupted.")
         yield

@@ -62,7 +62,7 @@ def model_file(corpus):
 
 @pytest.fixture(scope="session")
 def large_source(tmp_path_factory):
-    """Enough for several parts, buckets and shards."""
+    """Enough for several parts, partitions and shards."""
     return write_jsonl(tmp_path_factory.mktemp("large") / "articles.jsonl", many_rows(25))
 
 

@@ -44,7 +44,7 @@ def stages_in_a_flow(
 ) -> list[Section]:
     """Run all stages as a new flow run, or as the `scheduled` one, and return the summary.
 
-    The caller has claimed the folder.
+    The caller has locked the folder.
     """
 
     def work() -> list[Section]:

@@ -29,7 +29,7 @@ def close_dead_runs(
 ) -> None:
     """Mark as crashed the runs on the folder `out` that are in one of these `states`.
 
-    The caller has claimed the folder, so none of them can still be running.
+    The caller has locked the folder, so none of them can still be running.
     """
     for run in client.read_flow_runs(
         flow_filter=FlowFilter.model_validate({"name": {"any_": [FLOW]}}),

@@ -34,7 +34,7 @@ from newsmill.flows.request import Request
 from newsmill.sql.output import printable
 from newsmill.transforms.base.passwords import without_password
 from newsmill.transforms.errors import Busy, NewsmillError
-from newsmill.transforms.stages.publishing.lock import claimed
+from newsmill.transforms.stages.publishing.lock import locked
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ def serve(order: Order, request: Request, schedule: CronSchedule) -> None:
     progress, out = Progress(), request.folder.root
     with connected(progress, temporary=False) as server, get_client(sync_client=True) as client:
         try:
-            with suppress(Busy), claimed(request.folder):
+            with suppress(Busy), locked(request.folder):
                 close_dead_runs(client, out, _UNFINISHED)
             deployment = deploy(client, out, schedule)
         except httpx.HTTPError as error:

@@ -18,7 +18,7 @@ import pytest
 from newsmill.flows import demo
 from newsmill.flows.orchestration import set_environment
 from newsmill.flows.orchestration.order import Order
-from newsmill.transforms.stages.publishing.lock import claimed
+from newsmill.transforms.stages.publishing.lock import locked
 from newsmill.transforms.work.staging import CorpusFolder
 from support import NEWSMILL, contents, here, write_jsonl
 
@@ -205,7 +205,7 @@ def test_a_held_lock_is_retried_until_the_last_try_and_bad_settings_are_not(
     out, api = str(tmp_path), f"{served.ui}/api"
     pending = {"flow_id": served.deployment["flow_id"], "state": {"type": "PENDING"}}
     run = served.ask("api/flow_runs/", pending)["id"]
-    with configured(api), claimed(CorpusFolder(out)):
+    with configured(api), locked(CorpusFolder(out)):
         from newsmill.flows.orchestration.attempt import Attempt
 
         order = Order(None, [demo.ARTICLES], [f"run.out={json.dumps(out)}", f"run.{setting}"])

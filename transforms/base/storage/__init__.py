@@ -75,9 +75,9 @@ def on_disk(path: str | os.PathLike[str]) -> str:
     return absolute(path)
 
 
-def each(function: Callable[[T], R], items: Iterable[T], place: str) -> Iterator[R]:
-    """Like `map`, but in a few threads if `place` is in a bucket, where requests mostly wait."""
-    if not is_remote(place):
+def each(function: Callable[[T], R], items: Iterable[T], location: str) -> Iterator[R]:
+    """Like `map`, but in a few threads if `location` is in a bucket, where requests mostly wait."""
+    if not is_remote(location):
         yield from map(function, items)
         return
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
@@ -104,8 +104,8 @@ def size(path: str) -> int:
 
 def sizes(paths: list[str]) -> list[int | None]:
     """The size of each file, or None where a path is not a file."""
-    place = next(filter(is_remote, paths), "")
-    return list(each(lambda path: _backend(path).size_if_there(path), paths, place))
+    location = next(filter(is_remote, paths), "")
+    return list(each(lambda path: _backend(path).size_if_there(path), paths, location))
 
 
 def names_in(folder: str) -> list[str]:
@@ -166,8 +166,8 @@ def flush(folder: str) -> None:
 
 def move_durably(moves: list[tuple[str, str]]) -> None:
     """Rename durable files so that a power cut cannot undo it. S3 objects are copied instead."""
-    if moves and is_remote(place := moves[0][0]):
-        list(each(lambda move: objects().copy(*move), moves, place))
+    if moves and is_remote(location := moves[0][0]):
+        list(each(lambda move: objects().copy(*move), moves, location))
     else:
         local.move_durably(moves)
 

@@ -1,4 +1,4 @@
-"""Claiming a corpus folder for one writer: with a file lock on a disk, with the lease in S3."""
+"""Locking a corpus folder for one writer: with a file lock on a disk, with the lease in S3."""
 
 import os
 import re
@@ -36,14 +36,14 @@ def check_usable(folder: CorpusFolder) -> None:
 
 
 @contextmanager
-def claimed(folder: CorpusFolder) -> Iterator[None]:
+def locked(folder: CorpusFolder) -> Iterator[None]:
     """Be the folder's only writer, or raise `Busy`. Unfinished work stays for the next run."""
     check_usable(folder)
-    with (leased if storage.is_remote(folder.root) else _locked)(folder):
+    with (leased if storage.is_remote(folder.root) else _file_locked)(folder):
         yield
 
 
-def while_claimed(folder: CorpusFolder) -> AbstractContextManager[None]:
+def while_locked(folder: CorpusFolder) -> AbstractContextManager[None]:
     """A context in which a writer that has lost the lease changes nothing.
 
     On a disk it does nothing, as a file lock cannot be lost.
@@ -53,7 +53,7 @@ def while_claimed(folder: CorpusFolder) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def _locked(folder: CorpusFolder) -> Iterator[None]:
+def _file_locked(folder: CorpusFolder) -> Iterator[None]:
     """Hold the file lock, which ends with this process at the latest."""
     existed = storage.is_folder(folder.root)
     lock = FileLock(f"{folder.work_root}/{_LOCK}", blocking=False)

@@ -1,4 +1,4 @@
-"""Claiming a corpus in S3: taking and renewing the lease, and a local folder for the attempt."""
+"""Locking a corpus in S3: taking and renewing the lease, and a local folder for the attempt."""
 
 import glob
 import os

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.files import check_complete
 from newsmill.transforms.corpus.manifest import read_manifest, read_stored, stored_manifest
-from newsmill.transforms.stages.publishing.lock import while_claimed
+from newsmill.transforms.stages.publishing.lock import while_locked
 from newsmill.transforms.work.staging import CorpusFolder
 
 
@@ -20,7 +20,7 @@ class Pruned:
 
 
 def prune(folder: CorpusFolder, keep: Collection[int]) -> Pruned:
-    """Delete all older versions but those in `keep`. The caller has claimed the folder.
+    """Delete all older versions but those in `keep`. The caller has locked the folder.
 
     A file that no manifest names is left alone.
     """
@@ -31,7 +31,7 @@ def prune(folder: CorpusFolder, keep: Collection[int]) -> Pruned:
     older = [run.run for run in current.runs[:-1] if run.run not in keep]
     older = [each for each in older if storage.is_file(folder.published(stored_manifest(each)))]
     sizes = []
-    with while_claimed(folder):
+    with while_locked(folder):
         for version in older:
             for file in read_stored(folder.root, version).files():
                 if file.path not in needed and storage.is_file(folder.published(file.path)):

@@ -2,7 +2,7 @@ import pytest
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.stages.publishing.lock import claimed
+from newsmill.transforms.stages.publishing.lock import locked
 from newsmill.transforms.work.staging import CorpusFolder
 from support import run_here
 
@@ -18,7 +18,7 @@ def test_a_folder_with_anything_else_is_left_alone(tmp_path, name):
 @pytest.mark.parametrize("out", ["file", "file/below", "what?"])
 def test_a_path_that_cannot_be_the_folder_is_refused(tmp_path, out):
     (tmp_path / "file").touch()
-    with pytest.raises(InputError, match="--out"), claimed(CorpusFolder(str(tmp_path / out))):
+    with pytest.raises(InputError, match="--out"), locked(CorpusFolder(str(tmp_path / out))):
         pass
 
 

@@ -17,7 +17,7 @@ from newsmill.transforms.corpus.files import described
 from newsmill.transforms.corpus.manifest import read_manifest, read_stored
 from newsmill.transforms.errors import Busy, InputError, NewsmillError
 from newsmill.transforms.stages.publishing import lock_s3 as leased
-from newsmill.transforms.stages.publishing.lock import claimed
+from newsmill.transforms.stages.publishing.lock import locked
 from newsmill.transforms.stages.publishing.prune import prune
 from newsmill.transforms.stages.publishing.publish import finish_publishing, publish
 from newsmill.transforms.work.lease import Lease, LeaseLost
@@ -34,7 +34,7 @@ def root():
 
 @contextmanager
 def taken_over(root):
-    with patch.object(leased, "LEASE_SECONDS", 0), claimed(folder := CorpusFolder(root)):
+    with patch.object(leased, "LEASE_SECONDS", 0), locked(folder := CorpusFolder(root)):
         yield folder
 
 
@@ -63,13 +63,13 @@ def write_derived(root):
 
 
 def test_of_runs_that_start_together_one_gets_the_corpus(root):
-    with ExitStack() as claims, ThreadPoolExecutor(4) as pool:
-        tries = [pool.submit(claims.enter_context, claimed(CorpusFolder(root))) for _ in range(4)]
+    with ExitStack() as locks, ThreadPoolExecutor(4) as pool:
+        tries = [pool.submit(locks.enter_context, locked(CorpusFolder(root))) for _ in range(4)]
         assert sorted(type(each.exception()).__name__ for each in tries) == [
             *["Busy"] * 3,
             "NoneType",
         ]
-    with claimed(folder := CorpusFolder(root)):
+    with locked(folder := CorpusFolder(root)):
         assert os.path.isdir(folder.local_work)
     assert not os.path.exists(folder.local_work)
     assert storage.files_below(root) == [f"{folder.work_root}/lease"]
@@ -79,15 +79,15 @@ def test_a_run_that_died_blocks_only_other_machines(root):
     dead = CorpusFolder(root)
     lease = Lease(dead.work_root, dead.attempt)
     lease.replace(lease.read(), holder=dead.attempt)
-    with pytest.raises(Busy), claimed(CorpusFolder(root)):
+    with pytest.raises(Busy), locked(CorpusFolder(root)):
         pass
     os.makedirs(dead.work.local)
-    with claimed(CorpusFolder(root)):
+    with locked(CorpusFolder(root)):
         assert not os.path.exists(dead.local_work)
 
 
 def test_the_lease_is_renewed_and_its_loss_stops_the_run(root):
-    with patch.object(leased, "RENEWAL_SECONDS", 0.1), claimed(first := CorpusFolder(root)):
+    with patch.object(leased, "RENEWAL_SECONDS", 0.1), locked(first := CorpusFolder(root)):
         lease = Lease(first.work_root, first.attempt)
         assert any(lease.read().writes > 1 for _ in range(2000))
         lease.change(holder="0")
@@ -97,18 +97,18 @@ def test_the_lease_is_renewed_and_its_loss_stops_the_run(root):
 
 
 def test_a_log_that_an_error_names_stays_until_the_next_run(root):
-    with pytest.raises(NewsmillError), claimed(folder := CorpusFolder(root)):
+    with pytest.raises(NewsmillError), locked(folder := CorpusFolder(root)):
         Path(folder.work.log).touch()
         raise NewsmillError(f"Details are in {folder.work.log}")
     assert os.path.exists(folder.work.log)
-    with claimed(CorpusFolder(root)):
+    with locked(CorpusFolder(root)):
         assert not os.path.exists(folder.local_work)
 
 
 @pytest.mark.parametrize("kind", ["ignores-if-match", "ignores-if-none-match"])
 def test_a_server_that_ignores_conditions_is_refused(kind):
     root = s3.new_bucket(kind)
-    with pytest.raises(InputError, match="conditional writes"), claimed(CorpusFolder(root)):
+    with pytest.raises(InputError, match="conditional writes"), locked(CorpusFolder(root)):
         pass
     assert storage.files_below(root) == []
 
@@ -116,13 +116,13 @@ def test_a_server_that_ignores_conditions_is_refused(kind):
 def test_other_objects_are_left_alone(root):
     storage.write_bytes(f"{root}/notes.txt", b"mine")
     for out in (root, f"{root}/notes.txt"):
-        with pytest.raises(InputError, match="--out"), claimed(CorpusFolder(out)):
+        with pytest.raises(InputError, match="--out"), locked(CorpusFolder(out)):
             pass
     assert storage.files_below(root) == [f"{root}/notes.txt"]
 
 
 def test_a_successor_has_its_own_copy_of_the_work(root):
-    with claimed(first := CorpusFolder(root)):
+    with locked(first := CorpusFolder(root)):
         resume(first.work, ["input"], THEN)
         storage.write_bytes(path := first.work.file("parts", 0), b"part")
         first.work.write_checkpoint("step", 0, path)
@@ -134,13 +134,13 @@ def test_a_successor_has_its_own_copy_of_the_work(root):
             with pytest.raises(LeaseLost):
                 resume(first.work, ["input"], NOW)
             assert storage.read_bytes(*second.work.checkpoints("step", str, 1)) == b"part"
-    with claimed(third := CorpusFolder(root)):
+    with locked(third := CorpusFolder(root)):
         assert resume(third.work, ["other input"], NOW) == NOW
         assert not third.work.units_done()
 
 
 def test_work_that_changes_while_it_is_copied_is_not_used(root):
-    with claimed(first := CorpusFolder(root)):
+    with locked(first := CorpusFolder(root)):
         resume(first.work, [], THEN)
         storage.write_bytes(first.work.file("parts", 0), b"part")
         going_on = patch.object(
@@ -163,7 +163,7 @@ def test_a_writer_that_freezes_before_any_write_harms_nothing(stage):
                     others.append(pool.submit(publish_up_to_two, root, stage).result())
             return real(*arguments)
 
-        with suppress(LeaseLost), claimed(first := CorpusFolder(root)):
+        with suppress(LeaseLost), locked(first := CorpusFolder(root)):
             manifest = stage(first)
             with patch.object(objects_module, "_put_if", put_if):
                 publish(first, manifest, write_derived(root))
@@ -190,7 +190,7 @@ def publish_up_to_two(root, stage):
 
 def test_a_version_is_never_published_twice_nor_pruned_without_the_lease(root, stage):
     published = publish_up_to_two(root, stage)
-    with claimed(folder := CorpusFolder(root)):
+    with locked(folder := CorpusFolder(root)):
         with pytest.raises(NewsmillError, match="Another run has published version 2"):
             publish(folder, stage(folder, 2), write_derived(root))
         assert not finish_publishing(folder, write_derived(root))
@@ -200,7 +200,7 @@ def test_a_version_is_never_published_twice_nor_pruned_without_the_lease(root, s
 
 
 def test_publishing_that_failed_halfway_can_be_tried_again(root, stage):
-    with claimed(folder := CorpusFolder(root)):
+    with locked(folder := CorpusFolder(root)):
         manifest = stage(folder)
         with patch.object(storage, "move_durably", side_effect=OSError), pytest.raises(OSError):
             publish(folder, manifest, write_derived(root))
