@@ -22,7 +22,8 @@ from newsmill.transforms.work.parts import Parts
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.tables import WorkTable
 
-_BYTES_A_BATCH = 3 << 20
+# Several chunks at once, since each batch pays for planning its filters and compiling its cues.
+_BYTES_A_BATCH = 9 << 20
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,20 @@ _CONNECTION_IN_USE = Lock()
 
 def filtered(rows: pa.Table, filters: Sequence[Filter], settings: Settings) -> pa.Table:
     """The rows with two more columns, `reason` and `detail`, which are null for those that stay."""
-    reasons = _first_that_holds(filters, [f"'{each.reason}'" for each in filters])
-    details = _first_that_holds(filters, [each.detail or f"'{each.name}'" for each in filters])
+    # Planning the details takes longer than testing the rows, and most batches drop none.
+    (drops,) = _selected(rows, [_first_that_holds(filters, ["1"] * len(filters))], settings)
+    reason = detail = pa.nulls(len(rows), pa.string())
+    if drops.null_count < len(rows):
+        reasons = _first_that_holds(filters, [f"'{each.reason}'" for each in filters])
+        details = _first_that_holds(filters, [each.detail or f"'{each.name}'" for each in filters])
+        reason, detail = _selected(rows, [reasons, details], settings)
+    return rows.append_column("reason", reason).append_column("detail", detail)
+
+
+def _selected(rows: pa.Table, expressions: list[str], settings: Settings) -> list[pa.ChunkedArray]:
     with _CONNECTION_IN_USE:
         db = _connection()
-        (query,) = db.extract_statements(f"SELECT {reasons}, {details} FROM articles")
+        (query,) = db.extract_statements(f"SELECT {', '.join(expressions)} FROM articles")
         values = {
             f"{name}_{key}": value
             for name, section in settings
@@ -31,9 +40,9 @@ def filtered(rows: pa.Table, filters: Sequence[Filter], settings: Settings) -> p
             if f"{name}_{key}" in query.named_parameters
         }
         db.register("articles", rows)
-        judged: pa.Table = db.sql(query.query, params=values).to_arrow_table()
+        selected: pa.Table = db.sql(query.query, params=values).to_arrow_table()
         db.unregister("articles")
-    return rows.append_column("reason", judged[0]).append_column("detail", judged[1])
+    return list(selected.columns)
 
 
 def _first_that_holds(filters: Sequence[Filter], values: list[str]) -> str:
