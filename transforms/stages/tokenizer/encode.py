@@ -23,7 +23,8 @@ def load_model(path: str) -> SentencePieceProcessor:
 def byte_pieces(path: str) -> npt.NDArray[np.bool_]:
     """For each id of a stored model, whether it stands for a byte."""
     model = load_model(path)
-    return np.array([model.IsByte(each) for each in range(len(model))])
+    ids = [model.PieceToId(f"<0x{byte:02X}>") for byte in range(256)]
+    return np.isin(np.arange(len(model)), list(filter(model.IsByte, ids)))
 
 
 @lru_cache(maxsize=8)
