@@ -16,7 +16,7 @@ test: install
 	$(PYTEST)
 
 quick: install
-	$(PYTEST) -m "not slow"
+	$(PYTEST) -m "not slow" --hypothesis-profile quick
 
 lint: install
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from support import SHARED, many_rows, newsmill, run_here, write_jsonl
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200
 )
+settings.register_profile("quick", settings.get_profile("seeded"), max_examples=10)
 settings.load_profile("seeded")
 
 

@@ -48,6 +48,7 @@ def test_links_between_the_pages_lead_somewhere():
             assert not anchor or anchor in anchors, f"{page.name}: {name}#{anchor}"
 
 
+@pytest.mark.slow
 def test_the_readme_gives_a_batch(corpus, tmp_path, monkeypatch):
     (tmp_path / "corpus").symlink_to(corpus)
     monkeypatch.chdir(tmp_path)
@@ -59,6 +60,7 @@ def test_the_settings_page_shows_the_defaults():
     assert tomllib.loads(code_blocks("docs/settings.md", "toml")[0]) == Settings().model_dump()
 
 
+@pytest.mark.slow
 def test_the_sql_page_runs(corpus, tmp_path, monkeypatch):
     for sql in code_blocks("docs/sql.md", "sql"):
         assert json.loads(newsmill("sql", corpus, sql, "--format", "json").stdout)

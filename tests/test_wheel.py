@@ -3,7 +3,11 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from support import CHECKOUT, contents
+
+pytestmark = pytest.mark.slow
 
 CODE = ("flows", "sql", "transforms")
 

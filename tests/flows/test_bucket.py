@@ -14,6 +14,8 @@ from newsmill.transforms.errors import InputError
 from newsmill.transforms.loader import Loader
 from support import contents, here, prose, query, run_here, story
 
+pytestmark = pytest.mark.slow
+
 
 class Crash(BaseException):
     pass

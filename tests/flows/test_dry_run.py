@@ -41,6 +41,7 @@ def test_it_opens_only_some_of_many_files(tmp_path):
     assert "80 more, which were not opened" in shown(tmp_path)
 
 
+@pytest.mark.slow
 def test_it_reads_only_the_start_of_a_database(database):
     database.execute(
         "CREATE VIEW endless AS SELECT repeat('a ', 999) AS title, generate_series(1, 1e12) AS id"

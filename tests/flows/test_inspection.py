@@ -4,6 +4,8 @@ from sentencepiece import SentencePieceProcessor
 from others_tokenizers import BERT, command, llama_file, on_hub
 from support import query
 
+pytestmark = pytest.mark.slow
+
 JSON = ("--format", "json")
 
 

@@ -10,6 +10,8 @@ from newsmill.transforms.loanwords import Loanwords
 from others_tokenizers import BERT, GPT_2, command, edict_file, llama, llama_file, on_hub
 from support import CHECKOUT, demo_rows, jsonl
 
+pytestmark = pytest.mark.slow
+
 SENTENCE = "りんごとオレンジとグレープを買いました。"
 SHORT = " apple<jp1_token>と orange<jp3_token>と grape<jp3_token>を買いました。"
 IDS = [24149, 128256, 19732, 19087, 128258, 19732, 52252, 128258, 30512, 107691, 16995, 79721, 1811]

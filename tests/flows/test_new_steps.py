@@ -16,6 +16,8 @@ from newsmill.transforms.stages.publishing import compact
 from newsmill.transforms.work.verdicts import VERDICTS
 from support import here, prose, query, run_here, story, write_jsonl
 
+pytestmark = pytest.mark.slow
+
 
 def night(name):
     return [

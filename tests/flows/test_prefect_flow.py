@@ -22,6 +22,8 @@ from newsmill.transforms.stages.publishing.lock import locked
 from newsmill.transforms.work.staging import CorpusFolder
 from support import NEWSMILL, contents, here, write_jsonl
 
+pytestmark = pytest.mark.slow
+
 NEW_YEAR = "0 0 1 1 *"
 
 

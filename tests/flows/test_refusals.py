@@ -34,6 +34,7 @@ def test_wrong_usage_is_refused_before_any_work(tmp_path, monkeypatch, arguments
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_too_little_text_names_a_size_that_works(tmp_path):
     source = write_jsonl(tmp_path / "a.jsonl", demo_rows())
     out = tmp_path / "out"

@@ -7,10 +7,13 @@ import subprocess
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.flows.demo import SETTINGS
 from support import contents, demo_rows, jsonl, query, read_jsonl, run_here, write_jsonl
+
+pytestmark = pytest.mark.slow
 
 
 def manifest(corpus):

@@ -4,10 +4,13 @@ import io
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 
 import s3
 from newsmill.sql.bucket import BucketFiles
 from newsmill.transforms.base import storage
+
+pytestmark = pytest.mark.slow
 
 
 def test_threads_that_share_a_file_read_their_own_row_groups():

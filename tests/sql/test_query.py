@@ -22,6 +22,7 @@ def run(capsys):
     return run
 
 
+@pytest.mark.slow
 def test_a_script_comes_from_a_file_or_standard_input(corpus, tmp_path):
     (tmp_path / "q.sql").write_text(SCRIPT, "utf-8-sig")
     for arguments, text in [(["--file", tmp_path / "q.sql"], ""), ([], SCRIPT), (["-"], SCRIPT)]:

@@ -24,6 +24,8 @@ from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.pipelines import ForEachUnit
 from support import CHECKOUT, NEWSMILL, contents, here, run_here, story, write_jsonl
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 
 

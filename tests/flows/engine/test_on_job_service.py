@@ -7,6 +7,8 @@ import pytest
 from clusters import job_service
 from support import contents, run_here, story, write_jsonl
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):

@@ -14,6 +14,8 @@ from newsmill.flows.engine.cores import usable_cores
 from newsmill.transforms.stages.publishing.publish import publish
 from support import NEWSMILL, contents, here, newsmill, run_here
 
+pytestmark = pytest.mark.slow
+
 
 class Running:
     """A run that is held still while both of its workers are cleaning."""

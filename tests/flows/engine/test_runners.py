@@ -8,6 +8,8 @@ from newsmill.flows.engine.runners import Cluster, checked_cluster
 from newsmill.transforms.errors import NewsmillError
 from support import run_here, story, write_jsonl
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def refused(tmp_path):

@@ -5,6 +5,8 @@ import pytest
 from newsmill.sql.report.contents import report_page
 from newsmill.sql.report.html import as_html
 
+pytestmark = pytest.mark.slow
+
 QUIET = [
     "--disable-gpu",
     "--disable-quic",

@@ -18,6 +18,7 @@ def reports(root):
     return [(root / name).read_bytes() for name in REPORT_FILES]
 
 
+@pytest.mark.slow
 def test_a_moved_corpus_gives_the_same_report_again(copy):
     write_report(str(copy))
     first = reports(copy)

@@ -193,6 +193,7 @@ def test_the_demo_is_warned_of_its_size(page):
     assert "Thin in the corpus" not in warnings(page)
 
 
+@pytest.mark.slow
 def test_a_given_tokenizer_leaves_out_only_the_training(page, hostile_corpus):
     given = report_page(str(hostile_corpus))
     titles = [section.title for section in page.sections]

@@ -1,6 +1,7 @@
 from collections import Counter
 
 import numpy as np
+import pytest
 
 from newsmill.transforms.base import hashing
 from newsmill.transforms.corpus.splits import SPLITS, hashed_splits
@@ -24,6 +25,7 @@ def test_the_default_shares():
     assert 150 < counts["val"] < 250 and 150 < counts["test"] < 250
 
 
+@pytest.mark.slow
 def test_articles_that_share_a_link_share_a_split(build, tmp_path):
     spellings = ["https://a.example/{}", "http://www.a.example/{}?utm_source=x", "//a.example/{}#p"]
     given = {0: ["test", None, None], 1: ["train", "val", None], 2: ["train", "train", "test"]}

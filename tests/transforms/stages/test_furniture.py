@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -43,6 +44,7 @@ def stamped(feed, count, line, first=0):
     ]
 
 
+@pytest.mark.slow
 def test_lines_are_counted_by_feed_over_distinct_stories(build, tmp_path):
     rows = [
         *stamped("daily", 12, f"はじめに\n{{}}\n{STAMP}"),

@@ -6,6 +6,7 @@ import unicodedata
 from unittest.mock import patch
 
 import pyarrow as pa
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -119,6 +120,7 @@ def fields_of(rows):
     return [tuple(row.get(name) or "" for name in TEXT_FIELDS) for row in rows]
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(st.lists(st.tuples(FIELD, BODY, BODY), min_size=1, max_size=10))
 def test_a_column_is_cleaned_as_its_rows_are(rows):
@@ -160,6 +162,7 @@ def test_the_cases_and_the_demo():
     check(fields_of([*cases("text"), *demo_rows()]))
 
 
+@pytest.mark.slow
 def test_real_articles(shared_articles):
     for file in sorted(shared_articles.iterdir()):
         check(fields_of(first_rows(file, most_bytes=1_500_000)))

@@ -14,6 +14,8 @@ from newsmill.transforms.base.storage.access import find_access
 from newsmill.transforms.errors import InputError, NewsmillError
 from support import here
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def bucket():

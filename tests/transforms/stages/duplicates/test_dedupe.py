@@ -1,6 +1,7 @@
 import random
 
 import pyarrow as pa
+import pytest
 
 from newsmill.transforms.corpus.keys.grams import GramSets
 from newsmill.transforms.stages.duplicates.by_link import MOST_TEXTS_A_LINK
@@ -22,6 +23,7 @@ def test_cases(build, tmp_path):
     assert kept == {case["case"]: case["kept"] for case in cases("duplicates")}
 
 
+@pytest.mark.slow
 def test_each_drop_names_the_longest_copy_which_is_kept(build, tmp_path):
     rows = [
         {"id": "short", "link": "//a.example/1", "title": "Tram", "content": "Approved."},
@@ -40,6 +42,7 @@ def test_each_drop_names_the_longest_copy_which_is_kept(build, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_copies_far_apart_in_a_large_source_meet(build, tmp_path):
     chance = random.Random(1)
     rows, longest = [], {}
@@ -68,6 +71,7 @@ def test_copies_far_apart_in_a_large_source_meet(build, tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_a_home_page_as_every_link_drops_no_story(build, tmp_path):
     count = MOST_TEXTS_A_LINK + 1
     rows = [
@@ -78,6 +82,7 @@ def test_a_home_page_as_every_link_drops_no_story(build, tmp_path):
     assert query(out, "SELECT count(*) FROM documents") == [(count,)]
 
 
+@pytest.mark.slow
 def test_a_setting_drops_on_the_link_alone(build, tmp_path):
     (live,) = [case for case in cases("duplicates") if "live page" in case["case"]]
     out, _ = build(

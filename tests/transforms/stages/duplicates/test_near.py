@@ -68,6 +68,7 @@ def test_signatures_estimate_similarity_and_similar_texts_share_a_band(length):
     assert not (band_keys(one)[1:] == band_keys(one)[:-1]).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("members", [2, 33, 100_000])
 def test_a_band_costs_all_pairs_if_small_and_else_linear_work(members):
     ranks = np.arange(members)
@@ -108,6 +109,7 @@ def drops(out):
     return {dropped: (reason, kept) for dropped, reason, kept in query(out, found)}
 
 
+@pytest.mark.slow
 def test_near_duplicates_and_leaks(build, tmp_path, rows):
     random.Random(0).shuffle(rows)
     out, _ = build(write_jsonl(tmp_path / "a.jsonl", rows))
@@ -133,6 +135,7 @@ def test_near_duplicates_and_leaks(build, tmp_path, rows):
     assert "Dropped as split_leak" in told and "https://news.example/held\n" in told
 
 
+@pytest.mark.slow
 def test_leaks_are_dropped_even_if_near_duplicates_stay(build, tmp_path, rows):
     few = [row for row in rows if row["id"].startswith(("latin", "held"))]
     out, _ = build(write_jsonl(tmp_path / "a.jsonl", few), "--set", "dedupe.near=false")

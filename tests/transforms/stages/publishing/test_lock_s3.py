@@ -24,6 +24,8 @@ from newsmill.transforms.work.lease import Lease, LeaseLost
 from newsmill.transforms.work.resume import discard, resume
 from newsmill.transforms.work.staging import CorpusFolder
 
+pytestmark = pytest.mark.slow
+
 THEN, NOW = datetime(2026, 1, 1, tzinfo=UTC), datetime(2026, 1, 2, tzinfo=UTC)
 
 

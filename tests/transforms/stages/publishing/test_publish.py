@@ -14,6 +14,8 @@ from newsmill.transforms.stages.publishing.verify import verify
 from newsmill.transforms.work.staging import CorpusFolder
 from support import contents, here, run_here, story, write_jsonl
 
+pytestmark = pytest.mark.slow
+
 
 class Crash(BaseException):
     pass

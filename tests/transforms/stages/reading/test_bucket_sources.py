@@ -9,6 +9,8 @@ from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.discover import discover
 from support import story, write_jsonl
 
+pytestmark = pytest.mark.slow
+
 NAMES = ("a.jsonl", "b[1].jsonl", "notes.txt", ".hidden.jsonl", "x/c.jsonl", "x/y/d.jsonl")
 
 

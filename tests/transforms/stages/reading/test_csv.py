@@ -49,6 +49,7 @@ def test_csv_as_people_save_it(tmp_path, form):
 CELLS = st.text('ab雪",;\t\n\r\\ ', max_size=8)
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(st.lists(st.tuples(CELLS, CELLS), max_size=5), st.sampled_from(",;\t"))
 def test_any_cell_comes_back(tmp_path_factory, cells, delimiter):

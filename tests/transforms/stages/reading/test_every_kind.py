@@ -92,6 +92,7 @@ def test_files(tmp_path, expected, name):
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
 
 
+@pytest.mark.slow
 def test_postgresql(database, expected):
     database.load("items", TYPED)
     assert sorted(read(database.url).records) == sorted(expected)

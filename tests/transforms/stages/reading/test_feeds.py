@@ -108,6 +108,7 @@ def test_a_broken_json_feed_is_refused(tmp_path):
         read(tmp_path / "a.json", SPELLED["a.json"][:-9])
 
 
+@pytest.mark.slow
 def test_all_real_feeds_are_read():
     if not (SHARED / "feeds").is_dir():
         pytest.skip("the real feeds are not in ../shared/data/feeds")

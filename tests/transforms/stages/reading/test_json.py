@@ -59,6 +59,7 @@ def test_an_article_with_a_list_of_its_own_is_one_row(tmp_path):
 TITLES = st.lists(st.text('ab雪"\\[]{},\n', max_size=12).map("<{}>".format), max_size=6)
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(TITLES, st.integers(12, 64), st.booleans())
 def test_cutting_keeps_every_row_and_its_number(tmp_path_factory, titles, chunk_bytes, as_array):
@@ -149,6 +150,7 @@ def test_a_second_list_is_not_lost_in_silence(tmp_path):
         read(tmp_path / "a.json", json.dumps({"old": ROWS, "new": ROWS}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "before", "after"),
     [

@@ -41,6 +41,7 @@ def is_regular(chunk):
     return bool(regular_jsonl.parse(chunk.data, 1, lambda names: map_columns(names, {})))
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.lists(LINE, min_size=1, max_size=3), st.sampled_from([{}, {"content": "other"}]))
 def test_lines_of_any_shape(lines, chosen):

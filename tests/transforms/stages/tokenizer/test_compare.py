@@ -51,6 +51,7 @@ def test_the_shortest_recipe_of_each_size_goes_on_to_the_choice_of_size():
     assert compare(candidates, measures, {"en": 10**6}, min_saving=0.04).adopted == "a-2"
 
 
+@pytest.mark.slow
 def test_one_run_compares_recipes_and_sizes(tmp_path):
     recipes = 'tokenizer.recipe=["bpe", "word-aligned"]'
     newsmill("run", "--demo", "--out", tmp_path, "--no-prefect", "--workers", 1, "--set", recipes)

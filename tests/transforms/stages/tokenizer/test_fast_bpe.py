@@ -92,6 +92,7 @@ OTHERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FOLLOWED | OTHERS)
 def test_the_ids_are_sentencepieces(name, tmp_path):
     (path := tmp_path / "model").write_bytes(stored := (FOLLOWED | OTHERS)[name]())
@@ -130,6 +131,7 @@ def test_very_long_words_and_texts_that_grow_are_left_over(tmp_path):
     assert encode(str(path), pa.array(texts)).to_pylist() == model.encode(texts)
 
 
+@pytest.mark.slow
 def test_real_articles(shared_articles, model_file):
     model = SentencePieceProcessor(str(model_file))
     for file in sorted(shared_articles.iterdir()):

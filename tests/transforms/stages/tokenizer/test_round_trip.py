@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from newsmill.transforms.stages.tokenizer.huggingface.export import load_exported
 from newsmill.transforms.stages.tokenizer.huggingface.files import tokenizer_files
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = [
     *" ▁\n\r\t\0\x1f\ufdd0\ufdd1\ufdd2▅\u3000\xa0²™…～㋿😀",
     *[

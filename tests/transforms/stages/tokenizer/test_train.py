@@ -29,6 +29,7 @@ def directly(texts, size, options):
     return SentencePieceProcessor(model_proto=written.getvalue())
 
 
+@pytest.mark.slow
 def test_the_smaller_candidate_is_the_model_that_its_own_training_gives(texts, train):
     derived, larger = train(texts, [2500, 6000])
     (trained,) = train(texts, [2500])
@@ -59,6 +60,7 @@ def test_no_article_is_skipped(texts, train, text):
     assert len(model.encode(text[:64])) < len(model.encode(text[:64].replace("y", "j"))) * 0.7
 
 
+@pytest.mark.slow
 def test_a_sample_gives_the_same_bytes_in_any_order_on_any_cores(texts, train, recipe):
     (first,) = train(texts, [2500], threads=1, recipe=recipe)
     (second,) = train(texts[::-1], [2500], threads=3, recipe=recipe)
@@ -118,6 +120,7 @@ def test_batches_give_sentencepieces_ids(model_file, texts):
     ]
 
 
+@pytest.mark.slow
 def test_a_vocabulary_past_16_bits_is_stored_whole(tmp_path):
     chance = random.Random(0)
     lines = [

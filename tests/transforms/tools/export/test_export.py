@@ -107,6 +107,7 @@ def test_parquet_is_shuffled_across_its_files(made, tmp_path):
     assert abs(np.corrcoef(*zip(*pairwise(keys), strict=True))[0, 1]) < 0.1
 
 
+@pytest.mark.slow
 def test_datasets_loads_parquet_by_its_card(made, tmp_path, monkeypatch):
     load_dataset = offline_datasets(monkeypatch, tmp_path).load_dataset
     whole = load_dataset(str(export(made, "parquet", tmp_path / "whole")))

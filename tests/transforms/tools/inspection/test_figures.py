@@ -10,6 +10,8 @@ from newsmill.transforms.tools.inspection.words import straddling
 from others_tokenizers import BERT, GPT_2, XLM_R, from_hub, llama
 from support import SHARED
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def gold():

@@ -6,6 +6,8 @@ import pytest
 
 from support import newsmill
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def empty_hub(tmp_path):

@@ -5,6 +5,8 @@ from newsmill.transforms.tools.inspection.load import load_tokenizer
 from newsmill.transforms.tools.inspection.suspects import find_suspects
 from others_tokenizers import BERT, GPT_2, XLM_R, from_hub, llama
 
+pytestmark = pytest.mark.slow
+
 
 def flagged(inspection, flag):
     return [row.token.text for row in inspection.rows if flag in row.flags]

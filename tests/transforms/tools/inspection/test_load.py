@@ -11,6 +11,8 @@ from newsmill.transforms.tools.inspection import hub
 from newsmill.transforms.tools.inspection.load import load_tokenizer
 from others_tokenizers import BERT, GPT_2, XLM_R, from_hub, llama
 
+pytestmark = pytest.mark.slow
+
 TEXTS = st.text(st.sampled_from("aB 1\n\tパーソ国𠮷é'\u200b") | st.characters(codec="utf-8"))
 
 

@@ -41,6 +41,7 @@ def test_a_real_corpus_comes_out_whole(corpus):
     assert sorted(split_at(stream(loader), loader.eos_id)) == sorted(tuple(r[0]) for r in stored)
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.integers(30, 3000), st.integers(1, 5), st.integers(1, 4), st.integers(0, 2**70))
 def test_ranks_share_one_stream_that_has_each_document_once(uneven, length, rows, world, seed):
@@ -124,6 +125,7 @@ def test_a_mix_that_repeats_a_stray_language_is_warned_of(tmp_path):
     assert sorted(documents(made, temperature=10, langs=["en"])) == made.held(lang="en")
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.integers(0, 140), st.integers(1, 3), st.integers(50, 500))
 def test_one_state_resumes_all_ranks_in_any_shape(uneven, step, world, length):

@@ -2,8 +2,12 @@ import re
 import shlex
 import shutil
 
+import pytest
+
 from offline import offline_datasets
 from support import CHECKOUT, newsmill, query
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_training_page_runs(corpus, tmp_path, monkeypatch):

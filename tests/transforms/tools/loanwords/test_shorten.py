@@ -13,6 +13,8 @@ from newsmill.transforms.tools.loanwords.shorten import Shortener
 from newsmill.transforms.tools.loanwords.tsv import with_markers
 from others_tokenizers import llama, llama_file
 
+pytestmark = pytest.mark.slow
+
 WORDS = {
     "りんご": "apple",
     "リンゴ": "apple",

@@ -16,6 +16,7 @@ def edict():
     return read_word_lists([edict_file()]).edict
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("word", "english"),
     [

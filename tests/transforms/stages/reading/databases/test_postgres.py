@@ -13,6 +13,8 @@ from postgres import *  # noqa: F403
 from postgres import PASSWORD
 from reading import read
 
+pytestmark = pytest.mark.slow
+
 ITEMS = """CREATE TABLE items AS SELECT n AS id, 'en' AS lang, repeat(md5(n::text), 9) AS title
     FROM generate_series(1, 3000) AS n"""
 OURS = "FROM pg_stat_activity WHERE application_name = 'newsmill' AND datname = current_database()"

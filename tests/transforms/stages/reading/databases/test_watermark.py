@@ -9,6 +9,8 @@ from newsmill.transforms.errors import InputError
 from postgres import *  # noqa: F403
 from reading import read
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["postgresql", "sqlite", "duckdb"])
 def table(request, tmp_path):

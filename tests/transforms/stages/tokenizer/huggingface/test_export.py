@@ -19,6 +19,7 @@ print(AutoTokenizer.from_pretrained(sys.argv[1]).encode(sys.argv[2]))
 """
 
 
+@pytest.mark.slow
 def test_the_folder_loads_without_sentencepiece(corpus, model_file, tmp_path, capsys):
     export(str(corpus), str(tmp_path))
     [(documents,)] = query(corpus, "SELECT count(*) FROM documents WHERE split = 'val'")
