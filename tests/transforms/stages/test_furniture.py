@@ -1,4 +1,5 @@
 import json
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from newsmill.transforms.corpus.keys.lines import line_key
 from newsmill.transforms.stages.furniture.strip import without_furniture
-from support import newsmill, prose, query, story, write_jsonl
+from support import newsmill, prose, query, run_here, story, write_jsonl
 
 STAMP = "Subscribe to our newsletter for more."
 PLACEHOLDER = "記事の概要は提供されていません"
@@ -81,3 +82,14 @@ def test_lines_are_counted_by_feed_over_distinct_stories(build, tmp_path):
     out, _ = build(source, "--set", "boilerplate.remove=false")
     assert query(out, "FROM boilerplate") == []
     assert ("daily", 13) in query(out, holding.format(STAMP))
+
+
+@pytest.mark.slow
+def test_a_text_without_furniture_is_not_stored_again(model_file, tmp_path):
+    plain = [story(f"plain-{n}", feed="daily") for n in range(5)]
+    source = write_jsonl(tmp_path / "in.jsonl", [*stamped("daily", 12, STAMP), *plain])
+    with patch("newsmill.flows.stages.publish", side_effect=SystemExit(9)):
+        run_here(source, "--out", tmp_path / "out", "--tokenizer", model_file, status=9)
+    files = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
+    stored = b"".join(path.read_bytes() for path in files if "staged" not in path.parts)
+    assert [stored.count(row["content"].encode()) for row in plain] == [1] * 5

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from types import NoneType
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.transforms.base.columns.texts import chosen, columns_of, flags, text
+from newsmill.transforms.base.columns.texts import chosen, columns_of, flags
 from newsmill.transforms.corpus.tables import CLEANING_SAMPLES
 from newsmill.transforms.stages.cleaning.clean import Drafts
 from newsmill.transforms.stages.cleaning.samples import Samples
@@ -81,7 +82,10 @@ def _finish_part(
     articles = finisher.finish(drafts, stripped.texts, fixed_splits and read_slices([fixed_splits]))
 
     columns, is_kept = columns_of(articles), flags(articles["reason"].is_null())
-    changed_texts = pc.if_else(stripped.changed & is_kept, stripped.texts, text(None))
+    # Not `if_else`, which leaves the bytes of a text behind its null.
+    changed_texts = stripped.texts.take(
+        pa.array(np.arange(len(drafts)), mask=~(stripped.changed & is_kept))
+    )
     finished = pa.table(columns | {"is_kept": is_kept, "text": changed_texts})
     out.articles.write(number, finished, by_language(drafts))
     # The length of an empty text is left out, like that of a row which was never cleaned.
