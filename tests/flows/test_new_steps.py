@@ -12,7 +12,10 @@ from new_steps import installed
 from newsmill.flows import stages
 from newsmill.transforms.corpus.files import described
 from newsmill.transforms.corpus.manifest import read_manifest
+from newsmill.transforms.stages import steps
+from newsmill.transforms.stages.filtering.filters import Filter
 from newsmill.transforms.stages.publishing import compact
+from newsmill.transforms.text.rules.rule import Rule
 from newsmill.transforms.work.verdicts import VERDICTS
 from support import here, prose, query, run_here, story, write_jsonl
 
@@ -71,6 +74,22 @@ def test_a_dry_run_shows_what_the_run_did(first):
     assert "Dropped as filtered (price_list): 1, such as" in shown
     for (text,) in query(first[0], "SELECT text FROM documents"):
         assert text[:300].replace("\n", "\\n") in shown
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [({"on": "fields"}, "rule ads is on 'fields'"), ({"cue": "(?<=a)b"}, "cue of the rule ads")],
+)
+def test_a_slip_in_a_rule_names_it(slip, message):
+    with pytest.raises(ValueError, match=message):
+        Rule("ads", str.strip, **slip)
+
+
+def test_a_slip_in_a_filter_names_it(tmp_path):
+    source = write_jsonl(tmp_path / "in.jsonl", night(1))
+    with patch.object(steps, "FILTERS", (*steps.FILTERS, Filter("untitled", "titel IS NULL"))):
+        refusal = here("run", source, "--dry-run", status=1).stderr
+    assert "The filter untitled failed" in refusal and '"titel" not found' in refusal
 
 
 def test_they_stay_off_for_an_older_corpus_until_it_is_rebuilt(build, tmp_path):

@@ -8,6 +8,7 @@ import duckdb
 import pyarrow as pa
 
 from newsmill.transforms.corpus.tables import DROPPED
+from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.filtering.filters import Filter
 
@@ -19,14 +20,27 @@ _CONNECTION_IN_USE = Lock()
 
 def filtered(rows: pa.Table, filters: Sequence[Filter], settings: Settings) -> pa.Table:
     """The rows with two more columns, `reason` and `detail`, which are null for those that stay."""
+    try:
+        reason, detail = _judged(rows, filters, settings)
+    except duckdb.Error:
+        # All filters are one query, so only trying each alone shows which is at fault.
+        for each in filters:
+            try:
+                _judged(rows, [each], settings)
+            except duckdb.Error as error:
+                raise NewsmillError(f"The filter {each.name} failed. {error}") from None
+        raise
+    return rows.append_column("reason", reason).append_column("detail", detail)
+
+
+def _judged(rows: pa.Table, filters: Sequence[Filter], settings: Settings) -> list[pa.ChunkedArray]:
     # Planning the details takes longer than testing the rows, and most batches drop none.
     (drops,) = _selected(rows, [_first_that_holds(filters, ["1"] * len(filters))], settings)
-    reason = detail = pa.nulls(len(rows), pa.string())
-    if drops.null_count < len(rows):
-        reasons = _first_that_holds(filters, [f"'{each.reason}'" for each in filters])
-        details = _first_that_holds(filters, [each.detail or f"'{each.name}'" for each in filters])
-        reason, detail = _selected(rows, [reasons, details], settings)
-    return rows.append_column("reason", reason).append_column("detail", detail)
+    if drops.null_count == len(rows):
+        return [drops, drops]
+    reasons = _first_that_holds(filters, [f"'{each.reason}'" for each in filters])
+    details = _first_that_holds(filters, [each.detail or f"'{each.name}'" for each in filters])
+    return _selected(rows, [reasons, details], settings)
 
 
 def _selected(rows: pa.Table, expressions: list[str], settings: Settings) -> list[pa.ChunkedArray]:

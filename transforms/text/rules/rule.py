@@ -1,10 +1,18 @@
 """What a cleaning rule is."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import pyarrow as pa
+
+from newsmill.transforms.base.columns.texts import TEXT, matching
+
+On = Literal["field", "body", "article"]
 
 
-class Rule(NamedTuple):
+@dataclass(frozen=True)
+class Rule:
     """A function from text to text, which is never given an empty text or markup.
 
     `on` says what it is called with, and the rules run in this order:
@@ -19,5 +27,13 @@ class Rule(NamedTuple):
 
     name: str
     change: Callable[..., str]
-    on: Literal["field", "body", "article"] = "field"
+    on: On = "field"
     cue: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.on not in get_args(On):
+            raise ValueError(f"The rule {self.name} is on {self.on!r}, not one of {get_args(On)}.")
+        try:
+            matching(pa.array([""], TEXT), self.cue or "")
+        except pa.ArrowInvalid as error:
+            raise ValueError(f"The cue of the rule {self.name} is not RE2. {error}") from None
