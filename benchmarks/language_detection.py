@@ -12,7 +12,10 @@ from itertools import islice
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.discover import discover
 from newsmill.transforms.stages.reading.units import chunks, parse, read_plan
-from newsmill.transforms.text.languages import clean_sample, detect, language
+from newsmill.transforms.text import TEXT_FIELDS
+from newsmill.transforms.text.articles import clean_article
+from newsmill.transforms.text.language_detection import detect
+from newsmill.transforms.text.languages import language
 
 
 def main() -> None:
@@ -28,7 +31,7 @@ def main() -> None:
         rows = (row for chunk in found for row in parse(chunk, {}))
         for row in islice(rows, 0, None, options.every):
             start = time.process_time()
-            text = clean_sample(row.fields)
+            text = clean_article(*(row.fields.get(name, "") for name in TEXT_FIELDS))
             detected, label = detect(text), language(row.fields.get("lang", ""))
             seconds += time.process_time() - start
             if text:

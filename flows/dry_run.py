@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rich.filesize import decimal
@@ -16,7 +16,7 @@ from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.cleaning.drafts import Cleaner, RowCounts
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.finishing.articles import Finisher
-from newsmill.transforms.stages.reading.chunk_files import date_order, rows_of
+from newsmill.transforms.stages.reading.chunk_files import rows_of, shown_order
 from newsmill.transforms.stages.reading.columns import FIELDS
 from newsmill.transforms.stages.reading.counts import checked_total, listed
 from newsmill.transforms.stages.reading.discover import Source, Sources
@@ -119,9 +119,9 @@ def _first_rows(units: list[Unit], settings: SourceSettings) -> RowTable | None:
         name = unit.source.name
         with closing(chunks(unit, settings)) as stream:
             for chunk in stream:
-                order = date_order(unit, settings, [rows_of(chunk, name, settings.columns, "")])
-                if (rows := rows_of(chunk, name, settings.columns, order)).count:
-                    return rows.first(_MOST_ROWS)
+                if (rows := rows_of(chunk, name, settings.columns, settings.date_order)).count:
+                    order = shown_order(unit, settings, [rows])
+                    return replace(rows.first(_MOST_ROWS), date_order=order)
     return None
 
 

@@ -1,12 +1,15 @@
-"""Reading sources in process, as far as a run does before it cleans."""
+"""Reading sources in process, as far as the drafts."""
 
 import tempfile
 from collections import namedtuple
+from pathlib import Path
 from typing import NamedTuple
 
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.cleaning.drafts import Cleaner, RowCounts
+from newsmill.transforms.stages.cleaning.intake import Intake
+from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.reading.chunk_files import cut_source
 from newsmill.transforms.stages.reading.columns import FIELDS
 from newsmill.transforms.stages.reading.counts import checked_total
@@ -26,6 +29,7 @@ class Read(NamedTuple):
     by_source: dict
     settings: SourceSettings
     watermarks: dict
+    texts: list
 
     @property
     def fields(self):
@@ -64,15 +68,20 @@ def as_rows(table):
     ]
 
 
-def read(source, data=None, watermarks=None, before_unit=lambda number: None, **options):
-    """Write `data`, if given, to `source`, and read that with `options` as [source] settings."""
+def read(source, data=None, watermarks=None, before_unit=lambda number: None, known=(), **options):
+    """Write `data`, if given, to `source`, and read that with `options` as [source] settings.
+
+    With the `known` ids of a corpus, it reads as a rebuild of that does.
+    """
     if data is not None:
         source.write_bytes(data.encode() if isinstance(data, str) else data)
     settings = SourceSettings(**options)
     found = discover([str(source)], "/elsewhere", settings)
-    chunks, rows, results, counts = [], [], [], RowCounts()
-    cleaner = Cleaner(Settings(source=settings), ActiveSteps.every())
+    chunks, rows, results, texts, counts = [], [], [], [], RowCounts()
     with tempfile.TemporaryDirectory() as folder:
+        (ids := Path(folder, "ids")).write_bytes(bytes.fromhex("".join(sorted(known))))
+        intake = Intake(str(ids), rebuilding=True) if known else Intake()
+        cleaner = Cleaner(Settings(source=settings), ActiveSteps.every(), intake)
         with read_plan(found, settings, watermarks or {}) as plan:
             for number, unit in enumerate(plan.units):
                 before_unit(number)
@@ -80,5 +89,7 @@ def read(source, data=None, watermarks=None, before_unit=lambda number: None, **
         for chunk in chunks:
             table = chunk.rows()
             rows += as_rows(table)
-            results += map(as_result, cleaner.take_in([table], counts).to_pylist())
-    return Read(chunks, rows, results, counts.by_source, settings, plan.watermarks)
+            batch = cleaner.clean([table], counts, Samples())
+            results += map(as_result, batch.records.to_pylist())
+            texts += batch.drafts["text"].to_pylist()
+    return Read(chunks, rows, results, counts.by_source, settings, plan.watermarks, texts)

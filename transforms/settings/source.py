@@ -1,7 +1,7 @@
 """How sources are read."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
@@ -36,6 +36,7 @@ class SourceSettings(Section):
         *("paths", "table", "query", "columns", "encoding", "delimiter", "date_order"),
         *("max_malformed_share", "watermark", "watermark_overlap", "timeout_seconds"),
     )
+    OFF: ClassVar = {"check_language": "feeds"}
 
     paths: list[str] = Field(default=[])
     table: str = ""
@@ -45,6 +46,7 @@ class SourceSettings(Section):
     delimiter: Annotated[str, Field(pattern=r"^[\t -!#-~]?$")] = ""
     date_order: DateOrder = ""
     languages: list[str] = Field(default=[])
+    check_language: Literal["all", "feeds", "none"] = "all"
     max_article_bytes: Annotated[int, Field(ge=1, le=100_000_000)] = 10_000_000
     max_malformed_share: Share = 0.01
     watermark: str = ""

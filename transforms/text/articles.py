@@ -32,9 +32,22 @@ class Cleaned(NamedTuple):
 
     title: pa.Array
     text: pa.Array
-    fields: tuple[pa.Array, pa.Array, pa.Array]
+    fields: tuple[pa.Array, ...]
     had_markup: Flags
     edits: Edits
+
+    def rows_where(self, where: Flags) -> "Cleaned":
+        if where.all():
+            return self
+        title, text, *fields = (
+            each.filter(where) for each in (self.title, self.text, *self.fields)
+        )
+        new_rows = np.cumsum(where) - 1
+        edits = {
+            rule: Counter({int(new_rows[row]): n for row, n in by_row.items() if where[row]})
+            for rule, by_row in self.edits.items()
+        }
+        return Cleaned(title, text, tuple(fields), self.had_markup[where], edits)
 
 
 class _Column(NamedTuple):
@@ -45,8 +58,14 @@ class _Column(NamedTuple):
 
 
 def clean_articles(
-    titles: pa.Array, descriptions: pa.Array, contents: pa.Array, rules: Sequence[Rule] = RULES
+    titles: pa.Array,
+    descriptions: pa.Array,
+    contents: pa.Array,
+    rules: Sequence[Rule] = RULES,
+    are_plain: Sequence[Flags] = (),
 ) -> Cleaned:
+    """Clean articles. `are_plain` has, for each of the three fields, the rows that are no HTML."""
+    are_plain = are_plain or [np.zeros(len(titles), np.bool_)] * 3
     edits: Edits = defaultdict(Counter)
 
     def with_rules(on: str, column: _Column, *others: pa.Array) -> _Column:
@@ -57,7 +76,8 @@ def clean_articles(
 
     cues = [rule.cue for rule in rules if rule.cue and rule.on != "article"]
     is_copy = flags(pc.equal(descriptions, contents)) & are_filled(contents)
-    plain = [_plain(raw, cues) for raw in (titles, blanked(descriptions, is_copy), contents)]
+    raws = (titles, blanked(descriptions, is_copy), contents)
+    plain = [_plain(raw, cues, is_plain) for raw, is_plain in zip(raws, are_plain, strict=True)]
     title, description, content = (with_rules("field", column) for column, _ in plain)
     both = pc.if_else(is_copy, content.texts, description.texts) if is_copy.any() else None
     fields = (title.texts, description.texts if both is None else both, content.texts)
@@ -82,12 +102,16 @@ def clean_article(title: str, description: str, content: str) -> str:
     return str(clean_articles(*columns).text[0].as_py())
 
 
-def _plain(raw: pa.Array, cues: list[str]) -> tuple[_Column, Flags]:
+def _plain(raw: pa.Array, cues: list[str], is_plain: Flags) -> tuple[_Column, Flags]:
     """A field as plain text, and which rows had markup. Most rows cost one search for all cues."""
     cued, had_markup = matching(raw, _any_of([field.CUE, *cues])), np.zeros(len(raw), np.bool_)
     if not cued.any():
         return _Column(raw, cued), had_markup
-    read, had_markup[cued] = zip(*map(field.read_field, chosen(raw, cued)), strict=True)
+    results = (
+        (field.clean_plain_text(text), False) if as_it_is else field.read_field(text)
+        for text, as_it_is in zip(chosen(raw, cued), is_plain[cued].tolist(), strict=True)
+    )
+    read, had_markup[cued] = zip(*results, strict=True)
     plain = pa.array(read, raw.type)
     texts = replaced(raw, cued, plain)
     cued[cued] = matching(plain, _any_of(cues))

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmill.transforms.text.languages import clean_sample, detect, language
+from newsmill.transforms.text.articles import clean_article
+from newsmill.transforms.text.language_detection import checked_label, detect
+from newsmill.transforms.text.languages import language
 from support import demo_rows
 
 
@@ -28,16 +30,32 @@ def test_any_label_or_text_gives_a_safe_folder_name(text):
 
 
 def test_the_demo_articles_are_recognized():
-    rows = [{name: value or "" for name, value in row.items()} for row in demo_rows()]
-    verdicts = [detect(text) == row["lang"] for row in rows if (text := clean_sample(row))]
+    fields = ("title", "description", "content")
+    texts = [
+        (clean_article(*(row[name] or "" for name in fields)), row["lang"]) for row in demo_rows()
+    ]
+    verdicts = [detect(text) == lang for text, lang in texts if text]
     assert sum(verdicts) >= 0.98 * len(verdicts) > 0
 
 
-def test_markup_and_neighbours_do_not_mislead():
-    html = '<div class="the article with all of the text that we have">Die Fähre fährt nicht.</div>'
-    assert detect(clean_sample({"content": html})) == "de"
+def test_neighbours_do_not_mislead():
     assert detect("今天下午的渡轮因为大风停运，乘客们只好在码头等待。") == "zh"
     assert detect("港町議選、現新五氏立候補") == "ja"
     assert detect("颱風過後，渡輪將於明日復航") == "zh"
     assert detect("Amazon Elastic Kubernetes Service で動かす") == "ja"
     assert detect("The word すし is known to all who have been to the harbour.") == "en"
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("Was geschah am 4. Januar?", "de"),
+        ("【事件】営利目的で麻薬所持容疑 周南署が男3人逮捕", "ja"),
+        ("港町議選、現新五氏立候補", "zh"),
+        ("Fergen går ikke i dag på grunn av sterk vind, og passasjerene må vente på kaia.", "nb"),
+        ("To say that the boat leaves, people in the harbour say ふねがでます and wave.", "en"),
+        ("We use cookies to give you the best. " * 8 + "Die Fähre fährt heute nicht. " * 90, "de"),
+    ],
+)
+def test_a_label_stands_where_the_text_is_not_clear(text, label):
+    assert checked_label(text, label) == label

@@ -9,14 +9,26 @@ import pyarrow as pa
 from newsmill.transforms.base.batches import conformed, table_of
 from newsmill.transforms.base.columns import hashes
 from newsmill.transforms.base.columns.lengths import lengths
-from newsmill.transforms.base.columns.texts import chosen, columns_of, flags, or_null, rows_where
+from newsmill.transforms.base.columns.texts import (
+    Flags,
+    blanked,
+    chosen,
+    columns_of,
+    flags,
+    or_null,
+    rows_where,
+    whole,
+)
 from newsmill.transforms.corpus.keys.columns import story_keys
 from newsmill.transforms.corpus.tables import EDITS
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.cleaning.intake import Intake
+from newsmill.transforms.stages.cleaning.languages import with_languages
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.filtering.apply import filtered
 from newsmill.transforms.stages.reading.counts import SourceCounts, count_notable
+from newsmill.transforms.stages.reading.former_ids import with_known_ids
+from newsmill.transforms.stages.reading.marks import PLAIN, marked
 from newsmill.transforms.stages.reading.records import checked, identified
 from newsmill.transforms.stages.reading.row_table import RowTable
 from newsmill.transforms.stages.steps import ActiveSteps
@@ -51,29 +63,36 @@ class Cleaner:
     intake: Intake = field(default_factory=Intake)
 
     def clean(self, tables: list[RowTable], counts: RowCounts, samples: Samples) -> Batch:
-        records = self.take_in(tables, counts)
-        columns = columns_of(rows_where(records, flags(records["reason"].is_null())))
-        title, description, content = (columns[name] for name in TEXT_FIELDS)
-        cleaned = clean_articles(title, description, content, self.steps.rules)
+        records, is_known = self._new_records(tables, counts)
+        has_fault = flags(records["fault"].is_valid())
+        title, description, content = (
+            blanked(whole(records[name]), has_fault) for name in TEXT_FIELDS
+        )
+        are_plain = [marked(records["marks"], PLAIN[name]) for name in TEXT_FIELDS]
+        cleaned = clean_articles(title, description, content, self.steps.rules, are_plain)
+        records = with_languages(records, cleaned.text, self.settings.source)
+        records = filtered(records, self.steps.row_filters, self.settings)
+
+        stays = flags(records["reason"].is_null())
+        is_held = stays & ~is_known & self.intake.are_too_young(records["published"])
+        counts.held_back += int(is_held.sum())
+        columns = columns_of(rows_where(records, stays & ~is_held))
+        records, cleaned = rows_where(records, ~is_held), cleaned.rows_where(stays & ~is_held)
+        count_notable(counts.by_source, records)
         return Batch(records, _drafts(columns, cleaned, samples), _edits(columns, cleaned))
 
-    def take_in(self, tables: list[RowTable], counts: RowCounts) -> pa.Table:
-        """The records that are new and old enough, with what the filters on rows say of them."""
+    def _new_records(self, tables: list[RowTable], counts: RowCounts) -> tuple[pa.Table, Flags]:
+        """The records that no run has seen; for a rebuild all, and which of them were seen."""
         for rows in tables:
             counts.by_source.setdefault(rows.source, SourceCounts()).count_rows(rows)
         records = identified(tables)
-        is_known = self.intake.are_known(records["doc_id"])
+        is_known = np.zeros(records.num_rows, np.bool_)
+        if self.intake.known:
+            records, is_known = with_known_ids(records, tables, self.intake.are_known)
         if not self.intake.rebuilding:
             counts.already_seen += int(is_known.sum())
             records, is_known = rows_where(records, ~is_known), is_known[~is_known]
-        records = checked(records, self.settings.source)
-        records = filtered(records, self.steps.row_filters, self.settings)
-        is_held = self.intake.are_too_young(records["published"])
-        is_held &= ~is_known & flags(records["reason"].is_null())
-        counts.held_back += int(is_held.sum())
-        records = rows_where(records, ~is_held)
-        count_notable(counts.by_source, records)
-        return records
+        return checked(records, self.settings.source), is_known
 
 
 def _drafts(columns: dict[str, pa.Array], cleaned: Cleaned, samples: Samples) -> pa.Table:

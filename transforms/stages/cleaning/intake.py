@@ -32,8 +32,7 @@ class Intake:
     min_age: timedelta = timedelta()
 
     def are_known(self, doc_ids: pa.Array) -> Flags:
-        if not self.known:
-            return np.zeros(len(doc_ids), np.bool_)
+        assert self.known, "only a run on an existing corpus asks"
         with storage.map_file(self.known) as file:
             known, asked = np.frombuffer(file.read_buffer(), _ID), _packed(doc_ids)
             return np.array(known.take(known.searchsorted(asked), mode="clip") == asked)

@@ -33,7 +33,7 @@ FILTERS = (
 
 _AT_ITS_ORIGIN = "concat(source, ', ', row_noun, ' ', number, ': ', {})".format
 
-# On records, whose text is still raw: for rows that are not worth cleaning, or not safe to.
+# On records, whose text is still raw: for rows that are not worth a draft.
 ROW_FILTERS = (
     Filter("too_long", "too_long", Reason.TOO_LONG, _AT_ITS_ORIGIN("fault")),
     Filter("malformed", "fault IS NOT NULL", Reason.MALFORMED, _AT_ITS_ORIGIN("fault")),

@@ -13,6 +13,7 @@ from newsmill.transforms.base.columns.texts import by_value, or_null
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.columns import Chosen, folder_fields
 from newsmill.transforms.stages.reading.dates import in_order, needs_order, shared_order
+from newsmill.transforms.stages.reading.former_ids import as_misread
 from newsmill.transforms.stages.reading.row_table import RowTable
 from newsmill.transforms.stages.reading.rows import Chunk
 from newsmill.transforms.stages.reading.units import Unit, chunks, parse_whole
@@ -34,43 +35,52 @@ class ChunkFile:
     bytes_hash: str
     notes: tuple[str, ...]
     columns: dict[str, str]
-    date_order: str = ""
+    misread: tuple[str, ...]
+    date_order: str
+    shown_order: str = ""
 
     @property
     def digest(self) -> str:
         """A hash that is equal for chunks which give the same rows from the same origin."""
         where = (self.source, self.form, self.row_noun, self.first_row)
-        reading = (self.notes, sorted(self.columns.items()), self.date_order)
-        return hashing.identity([self.bytes_hash, *map(ascii, (*where, *reading))])
+        reading = (self.notes, sorted(self.columns.items()), self.misread)
+        orders = (self.date_order, self.shown_order)
+        return hashing.identity([self.bytes_hash, *map(ascii, (*where, *reading, *orders))])
 
     def rows(self) -> RowTable:
         data = storage.read_bytes(self.path)
         if codec := codec_for(self.path):
             data = pa.decompress(data, self.n_bytes, codec, asbytes=True)
-        chunk = Chunk(self.form, self.row_noun, self.first_row, data, self.notes)
-        return rows_of(chunk, self.source, self.columns, self.date_order)
+        chunk = Chunk(self.form, self.row_noun, self.first_row, data, self.notes, self.misread)
+        rows = rows_of(chunk, self.source, self.columns, self.date_order)
+        return replace(rows, date_order=self.shown_order)
 
 
 def rows_of(chunk: Chunk, source: str, columns: Chosen, date_order: str) -> RowTable:
-    rows = parse_whole(chunk, columns)
-    fields = dict(rows.fields)
-    if date_order:
-        fields["published"] = by_value(partial(in_order, order=date_order), fields["published"])
-    is_file = "://" not in source or storage.is_remote(source)
-    for field, value in (folder_fields(source) if is_file else {}).items():
-        if columns.get(field) != "":
-            fields[field] = or_null(fields[field]).fill_null(value)
-    return replace(rows, fields=fields, source=source, row_noun=chunk.row_noun)
+    """A chunk's rows. `date_order` is the setting, which holds for all dates and so for the ids."""
+
+    def completed(rows: RowTable) -> RowTable:
+        fields = dict(rows.fields)
+        if date_order:
+            fields["published"] = by_value(partial(in_order, order=date_order), fields["published"])
+        is_file = "://" not in source or storage.is_remote(source)
+        for field, value in (folder_fields(source) if is_file else {}).items():
+            if columns.get(field) != "":
+                fields[field] = or_null(fields[field]).fill_null(value)
+        former = rows.former and completed(rows.former)
+        return replace(rows, fields=fields, source=source, row_noun=chunk.row_noun, former=former)
+
+    return completed(as_misread(parse_whole(chunk, columns), chunk.misread))
 
 
-def date_order(unit: Unit, settings: SourceSettings, tables: Iterable[RowTable]) -> str:
-    """Whether a source's dates have the day or the month first, if it shows.
+def shown_order(unit: Unit, settings: SourceSettings, tables: Iterable[RowTable]) -> str:
+    """Whether a source's dates have the day or the month first, if it shows and is not set.
 
     `tables` are read to their end only where the first rows have dates that need an order.
     A database is not asked: which of its rows are read together changes from night to night.
     """
     if settings.date_order or unit.selection or unit.source.kind == "feed":
-        return settings.date_order
+        return ""
     dates = chain.from_iterable(rows.fields["published"].to_pylist() for rows in tables)
     first = list(islice(dates, _ROWS_THAT_SHOW_A_SPELLING))
     return shared_order(chain(first, dates)) if any(map(needs_order, first)) else ""
@@ -93,7 +103,9 @@ def cut_source(folder: str, settings: SourceSettings, number: int, unit: Unit) -
                 bytes_hash=xxh3_128_hexdigest(chunk.data),
                 notes=chunk.notes,
                 columns={str(field): name for field, name in settings.columns.items()},
+                misread=chunk.misread,
+                date_order=settings.date_order,
             )
         )
-    order = date_order(unit, settings, map(ChunkFile.rows, files))
-    return [replace(file, date_order=order) for file in files]
+    order = shown_order(unit, settings, map(ChunkFile.rows, files))
+    return [replace(file, shown_order=order) for file in files]

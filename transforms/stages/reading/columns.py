@@ -1,12 +1,14 @@
 """Which of a source's columns fill which of an article's fields."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.stages.reading.marks import OUTSIDE_ID, Mark
 from newsmill.transforms.text import TEXT_FIELDS
 from newsmill.transforms.text.fold import fold_letters
 
@@ -14,7 +16,7 @@ FIELDS = ("id", "link", "lang", *TEXT_FIELDS, "published", "feed", "split")
 # Exports also use these names for flags and objects, which are then not read.
 OFTEN_NOT_TEXT = ("published", "feed")
 
-# In order of preference. A new name would change the ids of rows that have such a column.
+# In order of preference. A new name here would change the ids of rows that have such a column.
 USUAL_NAMES = {
     "id": "id guid uuid article_id entry_id item_id post_id",
     "link": "link url permalink article_url canonical_url web_url href uri lien リンク",
@@ -31,25 +33,34 @@ USUAL_NAMES = {
     "feed": "feed feed_url feed_name feed_title feed_id source source_name site publisher",
     "split": "split",
 }
+# For want of a usual name. These are no part of `doc_id`, so more may be added.
+_SPARE_NAMES = {"published": "updated", "feed": "id_feed"}
 # Where the preferred column is empty, the next may hold what must not be lost.
 _WITH_FALLBACK = (*TEXT_FIELDS, "link")
+_PATH_STEP = re.compile(r"[^.\[\]]+")
 _SEPARATORS = re.compile(r"(?<=.)[\W_]|^\W")
 
 
 class Layout(NamedTuple):
     """A source's columns for each field. The first of them that has a value fills the field.
 
-    `twins` are columns that differ only in spelling, and `notes` are for the user.
+    `twins` are columns that differ only in spelling, and `notes` are for the user. `paths` lead
+    from a field's column to a value that is nested in it.
     """
 
     columns: dict[str, tuple[str, ...]]
     unread: frozenset[str] = frozenset()
     twins: tuple[tuple[str, str], ...] = ()
     notes: frozenset[str] = frozenset()
+    paths: Mapping[str, tuple[str, ...]] = MappingProxyType({})
+    marks: Mark = Mark.NONE
 
     @property
     def has_text(self) -> bool:
         return not self.columns.keys().isdisjoint(TEXT_FIELDS)
+
+    def marked(self, marks: Mark) -> "Layout":
+        return self._replace(marks=marks)
 
 
 Chosen = Mapping[Any, str]
@@ -71,22 +82,33 @@ def map_columns(names: Sequence[str], chosen: Chosen, notes: Sequence[str] = ())
 
     >>> map_columns(["URL", "Body", "Lede"], {"description": "lede"}).columns
     {'link': ('URL',), 'description': ('Lede',), 'content': ('Body',)}
+    >>> map_columns(["post"], {"content": "post.blocks[0].html"}).paths
+    {'content': ('blocks', '0', 'html')}
     """
     spelled: dict[str, list[str]] = {}
     for name in names:
         spelled.setdefault(spelling(name), []).append(name)
     taken = {spelling(name) for name in chosen.values()}
-    columns, twins, told = {}, [], set(notes)
+    columns, twins, told, paths, marks = {}, [], set(notes), {}, Mark.NONE
+
+    def groups_named(known: str) -> list[list[str]]:
+        usual = map(spelling, known.split())
+        return [spelled[name] for name in usual if name in spelled and name not in taken]
+
     for field in FIELDS:
         wanted = chosen.get(field)
         if wanted == "":
             continue
+        if wanted and spelling(wanted) not in spelled:
+            column, *path = _PATH_STEP.findall(wanted.removeprefix("$.")) or [""]
+            if path and spelling(column) in spelled:
+                wanted, paths[field] = column, tuple(path)
         if wanted and spelling(wanted) in spelled:
             alike = spelled[spelling(wanted)]
             groups = [[name for name in alike if name == wanted] or alike]
-        else:
-            usual = map(spelling, USUAL_NAMES[field].split())
-            groups = [spelled[name] for name in usual if name in spelled and name not in taken]
+        elif not (groups := groups_named(USUAL_NAMES[field])):
+            groups = groups_named(_SPARE_NAMES.get(field, ""))
+            marks |= OUTSIDE_ID[field] if groups else Mark.NONE
         groups = groups if field in _WITH_FALLBACK else groups[:1]
         if groups:
             columns[field] = tuple(name for group in groups for name in group)
@@ -97,13 +119,13 @@ def map_columns(names: Sequence[str], chosen: Chosen, notes: Sequence[str] = ())
                 f"{field}. source.columns.{field} chooses one."
             )
     unread = set(names).difference(*columns.values(), [""])
-    return Layout(columns, frozenset(unread), tuple(twins), frozenset(told))
+    return Layout(columns, frozenset(unread), tuple(twins), frozenset(told), paths, marks)
 
 
 def readable_columns(
-    source: str, names: Sequence[str], chosen: Chosen, nested: Mapping[str, str]
+    source: str, names: Sequence[str], chosen: Chosen, lists: Collection[str] = ()
 ) -> list[str]:
-    """The columns to fetch from a table. `nested` has the types of its lists and objects."""
+    """The columns to fetch from a table. Those among `lists` can be read only through a path."""
     layout = map_columns(names, chosen)
     if not layout.has_text:
         raise InputError(no_text_column(source, names))
@@ -112,14 +134,16 @@ def readable_columns(
             f"{source} has the columns {first!r} and {second!r}. "
             "Keep one, or choose one in source.columns."
         )
-    for field, (name, *_) in layout.columns.items():
-        if name in nested and field not in OFTEN_NOT_TEXT:
+    read = []
+    for field, columns in layout.columns.items():
+        usable = [name for name in columns if name not in lists or field in layout.paths]
+        if columns[0] not in usable and field not in OFTEN_NOT_TEXT:
             raise InputError(
-                f"{source}: the column {name} is {nested[name]}, not text. "
-                f'Set source.columns.{field} to another column, or to "" for none.'
+                f"{source}: the column {columns[0]} is a list, not text. Set source.columns.{field}"
+                f' to a path such as "{columns[0]}.0", to another column, or to "" for none.'
             )
-    read = (name for columns in layout.columns.values() for name in columns)
-    return [name for name in dict.fromkeys(read) if name not in nested]
+        read += usable
+    return list(dict.fromkeys(read))
 
 
 def no_text_column(source: str, names: Sequence[str]) -> str:

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from newsmill.transforms.base.columns.texts import flags
+from newsmill.transforms.base.columns.texts import are_filled, flags
 from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.columns import no_text_column, spelling
 from newsmill.transforms.stages.reading.dates import is_ambiguous
+from newsmill.transforms.stages.reading.records import origin
 from newsmill.transforms.stages.reading.row_table import RowTable
 from newsmill.transforms.text.languages import UNDETERMINED
 
@@ -30,12 +32,17 @@ class SourceCounts:
     unreadable_dates: int = 0
     ambiguous_dates: int = 0
     detected_languages: int = 0
+    overruled_languages: int = 0
     without_language: int = 0
     first_fault: str | None = None
     first_unreadable_date: str | None = None
     first_ambiguous_date: str | None = None
+    first_overruled: str | None = None
     has_text: bool = False
     read_columns: set[str] = field(default_factory=set)
+    # For each field that `source.columns` gives a path: whether it led to a value.
+    tried_paths: set[str] = field(default_factory=set)
+    found_paths: set[str] = field(default_factory=set)
     unread_fields: set[str] = field(default_factory=set)
     notes: set[str] = field(default_factory=set)
 
@@ -47,6 +54,10 @@ class SourceCounts:
             self.read_columns.update(*layout.columns.values())
             self.unread_fields |= layout.unread
             self.notes |= layout.notes
+            self.tried_paths.update(layout.paths)
+            self.found_paths.update(
+                name for name in layout.paths if are_filled(rows.fields[name]).any()
+            )
 
     def count_record(self, record: dict[str, Any]) -> None:
         if not record["reason"]:
@@ -54,8 +65,12 @@ class SourceCounts:
                 self._count_date(record["unread_date"])
             if record["lang"] == UNDETERMINED:
                 self.without_language += 1
-            elif record["unlabelled"]:
+            elif record["label"] == UNDETERMINED:
                 self.detected_languages += 1
+            elif record["label"] != record["lang"]:
+                self.overruled_languages += 1
+                example = f"{origin(record)} ({record['lang']}, not {record['label']})"
+                self.first_overruled = self.first_overruled or example
         elif record["reason"] == Reason.MALFORMED:
             self.malformed += 1
             self.first_fault = self.first_fault or record["detail"]
@@ -90,6 +105,9 @@ class SourceCounts:
             'Set source.date_order to "day-first" or "month-first".': self.ambiguous_dates,
             "Articles without a language, filed by their text: "
             f"{self.detected_languages:,}.": self.detected_languages,
+            "Articles filed by their text, against their label: "
+            f"{self.overruled_languages:,}, such as {self.first_overruled}. "
+            'source.check_language = "none" trusts labels.': self.overruled_languages,
             f"Articles whose language is not clear, filed as {UNDETERMINED}: "
             f"{self.without_language:,}.": self.without_language,
         }
@@ -101,10 +119,12 @@ class SourceCounts:
 
 def count_notable(by_source: dict[str, SourceCounts], records: pa.Table) -> None:
     """Count what is worth a warning in filtered records, by their source."""
-    columns = ["source", "lang", "unlabelled", "unread_date", "reason", "detail"]
+    columns = ["source", "row_noun", "number", "lang", "label", "unread_date", "reason", "detail"]
     table = records.select(columns)
     notable = flags(table["reason"].is_valid()) | flags(table["unread_date"].is_valid())
-    for record in table.filter(notable | flags(table["unlabelled"])).to_pylist():
+    notable |= flags(pc.not_equal(table["lang"], table["label"]))
+    notable |= flags(pc.equal(table["lang"], UNDETERMINED))
+    for record in table.filter(notable).to_pylist():
         by_source[record["source"]].count_record(record)
 
 
@@ -128,7 +148,13 @@ def checked_total(
         total.add(counts)
     read = set(map(spelling, total.read_columns))
     for name, column in settings.columns.items():
-        if column and read and spelling(column) not in read:
+        if name in total.tried_paths - total.found_paths:
+            complaint = f"source.columns.{name} is {column!r}, but no row has a value there."
+            # A night's few new rows may all lack one.
+            if not settings.watermark:
+                raise InputError(complaint)
+            total.notes.add(complaint)
+        elif column and read and name not in total.tried_paths and spelling(column) not in read:
             raise InputError(
                 f"source.columns.{name} is {column!r}, but no source has that column. "
                 f"They have: {listed(total.read_columns | total.unread_fields, 40)}."

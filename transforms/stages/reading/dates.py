@@ -10,6 +10,8 @@ import pyarrow as pa
 from newsmill.transforms.base.columns.texts import are_filled, by_value, matching, replaced
 from newsmill.transforms.text.fold import fold_letters
 
+ORDERS = ("day-first", "month-first")
+
 _MONTH_NAMES = """
     january januar jänner janvier, february februar février fevrier, march märz maerz mrz mars,
     april avril, may mai, june juni juin, july juli juillet, august août aout,
@@ -27,6 +29,11 @@ _MONTHS = {
 _ZONES = {"": 0, "z": 0, "ut": 0, "utc": 0, "gmt": 0, "bst": 1, "jst": 9, "kst": 9}
 _ZONES |= {"cet": 1, "mez": 1, "cest": 2, "mesz": 2, "eet": 2, "eest": 3, "aest": 10, "aedt": 11}
 _ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+# Release 0.1 left dates in these empty, which `former_ids` has to know.
+LATER_ZONES = {"met": 1, "mest": 2, "metdst": 2, "hnec": 1, "haec": 2, "oez": 2, "oesz": 3}
+LATER_ZONES |= {"wet": 0, "west": 1, "wez": 0, "wesz": 1, "sast": 2, "msk": 3, "hkt": 8, "sgt": 8}
+LATER_ZONES |= {"awst": 8, "nzst": 12, "nzdt": 13, "hst": -10, "akst": -9, "akdt": -8, "brt": -3}
+_ZONES |= LATER_ZONES
 _YEARS_BEFORE_ERA = {"令和": 2018, "平成": 1988, "昭和": 1925}
 
 _SECONDS = pa.timestamp("s")
@@ -91,8 +98,7 @@ def _to_the_second(raw: str) -> datetime | None:
 
 def is_ambiguous(raw: str) -> bool:
     """Whether a date can be read only once `source.date_order` is set."""
-    orders = ("day-first", "month-first")
-    return not timestamp(raw) and any(timestamp(in_order(raw, order)) for order in orders)
+    return not timestamp(raw) and any(timestamp(in_order(raw, order)) for order in ORDERS)
 
 
 def needs_order(raw: str) -> bool:

@@ -1,9 +1,9 @@
 """Records: a source's rows with their `doc_id`, their labels, and what is wrong with them."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -11,6 +11,7 @@ from newsmill.transforms.base.columns import hashes
 from newsmill.transforms.base.columns.texts import (
     TEXT,
     applied,
+    blanked,
     by_value,
     chosen,
     columns_of,
@@ -22,10 +23,12 @@ from newsmill.transforms.base.columns.texts import (
 from newsmill.transforms.corpus.splits import SPLITS
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.columns import FIELDS
-from newsmill.transforms.stages.reading.dates import timestamps
+from newsmill.transforms.stages.reading.dates import in_order, timestamps
+from newsmill.transforms.stages.reading.marks import OUTSIDE_ID, marked
 from newsmill.transforms.stages.reading.row_table import RowTable
-from newsmill.transforms.text import TEXT_FIELDS
-from newsmill.transforms.text.languages import UNDETERMINED, clean_sample, detect, language
+from newsmill.transforms.text.languages import language
+
+Columns = dict[str, pa.Array]
 
 _LABEL_LENGTH = 2_000
 _SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(
@@ -34,43 +37,53 @@ _SPLIT_NAMES = {name: name for name in SPLITS} | dict.fromkeys(
 
 
 def identified(tables: Sequence[RowTable]) -> pa.Table:
-    """The rows with their `doc_id` and parsed labels. Most rows of a later run get no further.
-
-    Labels count by their value, because each kind of source spells them in its own way.
-    Stored corpora know their rows by `doc_id`, so it must stay as it is.
-    """
-    rows = pa.concat_tables(each.as_table() for each in tables).combine_chunks()
-    raw = columns_of(rows)
-    published = timestamps(raw["published"])
-    split = by_value(_named_split, raw["split"])
-    values = {name: raw[name] for name in FIELDS} | {
-        "id": applied(_key_text, raw["id"], flags(pc.ends_with(raw["id"], ".0"))),
-        "lang": by_value(language, raw["lang"]),
-        "published": pc.replace_substring(published.cast(TEXT), " ", "T").fill_null(""),
-        "feed": by_value(_key_text, raw["feed"]),
-        "split": pc.coalesce(split, raw["split"]),
-    }
-    last = pc.if_else(raw["fault"].is_valid(), raw["raw_hash"], text(None))
+    """The rows with their `doc_id` and parsed labels. Most rows of a later run get no further."""
+    raw = columns_of(pa.concat_tables(each.as_table() for each in tables).combine_chunks())
+    labels = _labels(raw)
+    published, split = labels["published"], labels["split"]
+    for order in {each.date_order for each in tables} - {""}:
+        needs_it = flags(published.is_null()) & flags(pc.equal(raw["date_order"], order))
+        dates = by_value(partial(in_order, order=order), raw["published"].filter(needs_it))
+        published = replaced(published, needs_it, timestamps(dates))
     found = {
-        "doc_id": hashes.identities([*(values[name] for name in FIELDS), last]),
-        **{name: or_null(values[name]) for name in ("id", "link", "feed")},
-        "lang": values["lang"],
+        "doc_id": doc_ids(raw, labels),
+        **{name: or_null((raw | labels)[name]) for name in ("id", "link", "feed")},
         "published": published,
-        "split": split,
-        "unlabelled": pc.equal(values["lang"], text(UNDETERMINED)),
         "unread_date": pc.if_else(published.is_null(), or_null(raw["published"]), text(None)),
         "unread_split": pc.if_else(split.is_null(), or_null(raw["split"]), text(None)),
         "n_bytes": sum(pc.binary_length(raw[name]).to_numpy() for name in FIELDS),
     }
-    return pa.table(raw | found)
+    return pa.table(raw | labels | found)
+
+
+def doc_ids(raw: Columns, labels: Columns | None = None) -> pa.Array:
+    """The hash of each row's own fields. Stored corpora know rows by it: it must stay as it is.
+
+    Labels count by their value, because each kind of source spells them in its own way.
+    """
+    labels = labels or _labels(raw)
+    dates = pc.replace_substring(labels["published"].cast(TEXT), " ", "T").fill_null("")
+    values = (
+        raw | labels | {"published": dates, "split": pc.coalesce(labels["split"], raw["split"])}
+    )
+    for name, mark in OUTSIDE_ID.items():
+        values[name] = blanked(values[name], marked(raw["marks"], mark))
+    last = pc.if_else(raw["fault"].is_valid(), raw["raw_hash"], text(None))
+    return hashes.identities([*(values[name] for name in FIELDS), last])
+
+
+def _labels(raw: Columns) -> Columns:
+    return {
+        "id": applied(_key_text, raw["id"], flags(pc.ends_with(raw["id"], ".0"))),
+        "lang": by_value(language, raw["lang"]),
+        "published": timestamps(raw["published"]),
+        "feed": by_value(_key_text, raw["feed"]),
+        "split": by_value(_named_split, raw["split"]),
+    }
 
 
 def checked(records: pa.Table, settings: SourceSettings) -> pa.Table:
-    """The records with detected languages, and the columns that filters on rows need.
-
-    `fault` says why a row cannot be used, and `too_long` whether that is for its size. `is_blank`
-    marks an unlabelled row that has no text to detect a language in.
-    """
+    """The records with a `fault` that says why one cannot be used. `too_long` if for its size."""
     columns, most = columns_of(records), settings.max_article_bytes
     fault = columns["fault"]
     is_oversize = flags(fault.is_null()) & (columns["n_bytes"].to_numpy() > most)
@@ -85,15 +98,7 @@ def checked(records: pa.Table, settings: SourceSettings) -> pa.Table:
     for name in ("id", "link", "feed"):
         cut = (label and label[:_LABEL_LENGTH] for label in chosen(columns[name], too_long))
         columns[name] = replaced(columns[name], too_long, cut)
-
-    undetected = flags(columns["unlabelled"]) & flags(fault.is_null())
-    samples = list(map(clean_sample, records.select(TEXT_FIELDS).filter(undetected).to_pylist()))
-    is_blank = np.zeros_like(undetected)
-    is_blank[undetected] = [not sample for sample in samples]
-    lang = replaced(columns["lang"], undetected, map(detect, samples))
-    return pa.table(
-        columns | {"lang": lang, "fault": fault, "too_long": too_long, "is_blank": is_blank}
-    )
+    return pa.table(columns | {"fault": fault, "too_long": too_long})
 
 
 def origin(record: Mapping[str, Any]) -> str:

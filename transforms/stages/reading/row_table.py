@@ -18,18 +18,29 @@ _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 
 @dataclass(frozen=True)
 class RowTable:
-    """`Row`s stored as columns. A field without a value is "", and each layout is listed once."""
+    """`Row`s stored as columns. A field without a value is "", and each layout is listed once.
+
+    `date_order` is the order of day and month that other rows of the source show. `former` are the
+    rows as release 0.1 read them, if that differs.
+    """
 
     numbers: pa.Array
     fields: dict[str, pa.Array]
     faults: dict[str, pa.Array]
+    marks: pa.Array
     layouts: list[Layout]
+    former: "RowTable | None" = None
     source: str = ""
     row_noun: str = ""
+    date_order: str = ""
 
     @classmethod
     def of_rows(cls, rows: Iterable[Row]) -> "RowTable":
-        listed = list(rows)
+        listed, former = list(rows), None
+        if any(row.former not in (None, row.fields) for row in listed):
+            former = cls.of_rows(
+                row._replace(fields=row.former or row.fields, former=None) for row in listed
+            )
         return cls(
             pa.array([row.number for row in listed], pa.int64()),
             {name: pa.array([row.fields.get(name, "") for row in listed], TEXT) for name in FIELDS},
@@ -37,7 +48,9 @@ class RowTable:
                 field.name: pa.array([getattr(row, field.name) for row in listed], field.type)
                 for field in _FAULTS
             },
+            pa.array([row.layout.marks for row in listed], pa.uint8()),
             list({id(row.layout): row.layout for row in listed}.values()),
+            former,
         )
 
     @classmethod
@@ -52,7 +65,9 @@ class RowTable:
             for preferred in reversed(found):
                 fields[field] = pc.if_else(are_filled(preferred), preferred, fields[field])
         faults = {field.name: pa.nulls(len(numbers), field.type) for field in _FAULTS}
-        return cls(pa.array(numbers, pa.int64()), fields, faults, [layout] if len(numbers) else [])
+        marks = pa.array(np.full(len(numbers), layout.marks, np.uint8))
+        layouts = [layout] if len(numbers) else []
+        return cls(pa.array(numbers, pa.int64()), fields, faults, marks, layouts)
 
     @property
     def count(self) -> int:
@@ -63,15 +78,20 @@ class RowTable:
             {name: column[:count] for name, column in each.items()}
             for each in (self.fields, self.faults)
         )
-        return replace(self, numbers=self.numbers[:count], fields=fields, faults=faults)
+        numbers, marks = self.numbers[:count], self.marks[:count]
+        former = self.former and self.former.first(count)
+        return replace(
+            self, numbers=numbers, fields=fields, faults=faults, marks=marks, former=former
+        )
 
     def as_table(self) -> pa.Table:
-        origin = {"source": self.source, "row_noun": self.row_noun}
+        origin = {"source": self.source, "row_noun": self.row_noun, "date_order": self.date_order}
         repeated = {
             name: pa.DictionaryArray.from_arrays(np.zeros(self.count, np.int32), [value])
             for name, value in origin.items()
         }
-        return pa.table({"number": self.numbers} | repeated | self.fields | self.faults)
+        own = {"number": self.numbers, "marks": self.marks}
+        return pa.table(own | repeated | self.fields | self.faults)
 
 
 def _tidied(texts: pa.Array) -> pa.Array:

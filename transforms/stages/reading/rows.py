@@ -15,7 +15,7 @@ class Row(NamedTuple):
     """One row of a source. `fields` are those that have a value, as `tidy` text.
 
     A row with a `fault` is malformed, or else too long to be parsed. Its `raw_hash` stands for
-    whatever could not be put into fields.
+    whatever could not be put into fields. `former` are the fields as release 0.1 read them.
     """
 
     number: int
@@ -24,12 +24,14 @@ class Row(NamedTuple):
     fault: str | None = None
     raw_hash: str = ""
     too_long: bool = False
+    former: dict[str, str] | None = None
 
 
 class Chunk(NamedTuple):
     """Some rows of a source, not yet parsed. `form` names their parser.
 
     Cutting a source is sequential and cheap; parsing is dear, and happens a chunk at a time.
+    `misread` is the source's encoding and the one that release 0.1 took it for, if they differ.
     """
 
     form: str
@@ -37,6 +39,7 @@ class Chunk(NamedTuple):
     first_row: int
     data: bytes
     notes: tuple[str, ...] = ()
+    misread: tuple[str, ...] = ()
 
 
 def tidy(value: str) -> str:

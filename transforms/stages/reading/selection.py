@@ -10,6 +10,7 @@ from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.columns import map_columns, readable_columns
 from newsmill.transforms.stages.reading.discover import Source
+from newsmill.transforms.stages.reading.feed_readers import article_tables, joined_columns
 from newsmill.transforms.stages.reading.kinds import reader_of
 from newsmill.transforms.stages.reading.readers import tables
 from newsmill.transforms.stages.reading.readers.database import Column, Database, Table, quoted
@@ -29,6 +30,7 @@ class Selection:
 
     sql: str
     names: tuple[str, ...]
+    as_json: tuple[str, ...]
     label: str
     row_noun: str
     snapshot: str
@@ -65,19 +67,19 @@ def _plan(
     database: Database, source: Source, settings: SourceSettings, watermark: str | None
 ) -> Plan:
     name = source.name
-    table = None if settings.query else _table(database, name, settings)
+    found = {} if settings.query else database.tables()
+    table = None if settings.query else _table(found, name, settings)
+    joined = joined_columns(table, found) if table else {}
     query = _LAST_SEMICOLON.sub("", settings.query)
     relation = table.sql if table else f"({query}\n) AS articles"
     label = f"table {table.name}" if table else "query"
     columns = database.columns(relation)
-    names = tuple(column.name for column in columns)
-    nested = {column.name: "a list or a record" for column in columns if column.sort == "nested"}
-    read = readable_columns(f"{name} ({label})", names, settings.columns, nested)
-    values = ", ".join(
-        f"{_as_text(column, source, settings)} AS {quoted(column.name)}"
-        for column in columns
-        if column.name in read
-    )
+    names = (*(column.name for column in columns), *joined)
+    lists = [column.name for column in columns if column.sort == "list"]
+    as_json = tuple(column.name for column in columns if column.sort in ("list", "json"))
+    read = readable_columns(f"{name} ({label})", names, settings.columns, lists)
+    texts = {column.name: _as_text(column, source, settings) for column in columns} | joined
+    values = ", ".join(f"{sql} AS {quoted(each)}" for each, sql in texts.items() if each in read)
     new = Advance()
     if settings.watermark:
         new = advance(database, name, relation, columns, settings, watermark)
@@ -87,6 +89,7 @@ def _plan(
         Selection(
             f"SELECT {values} FROM {relation} WHERE {condition}",
             names,
+            as_json,
             label,
             f"{label}, range {number}, row" if len(conditions) > 1 else f"{label}, row",
             extent.snapshot,
@@ -101,8 +104,9 @@ def _as_text(column: Column, source: Source, settings: SourceSettings) -> str:
     name = quoted(column.name)
     if column.sort == "bytes":
         return name
-    text = f"CAST({name} AS TEXT)"
-    if source.kind != "PostgreSQL" or column.sort != "other":
+    value = f"to_json({name})" if column.sort in ("list", "json") else name
+    text = f"CAST({value} AS TEXT)"
+    if source.kind != "PostgreSQL" or column.sort in ("number", "time"):
         return text
     # A huge value stays on the server. What comes instead is too long as well, and as distinct.
     stand_in = f"rpad(md5({text}), {settings.max_article_bytes + 33}, '.')"
@@ -110,13 +114,11 @@ def _as_text(column: Column, source: Source, settings: SourceSettings) -> str:
     return f"CASE WHEN {is_huge} THEN {stand_in} ELSE {text} END"
 
 
-def _table(database: Database, name: str, settings: SourceSettings) -> Table:
-    found = database.tables()
+def _table(found: dict[Table, list[str]], name: str, settings: SourceSettings) -> Table:
     with_text = [each for each in found if map_columns(found[each], settings.columns).has_text]
-    if not settings.table and len(with_text) == 1:
-        return with_text[0]
-    if not settings.table and len(found) == 1:
-        return next(iter(found))
+    for candidates in (with_text, article_tables(found), list(found)):
+        if not settings.table and len(candidates) == 1:
+            return candidates[0]
     for spell in (str, lambda text: text.replace('"', "").casefold()):
         for table in found:
             if spell(settings.table) in map(spell, (table.name, ".".join(table))):
@@ -131,4 +133,5 @@ def _table(database: Database, name: str, settings: SourceSettings) -> Table:
 
 def cut(source: Source, selection: Selection, settings: SourceSettings) -> Iterator[Chunk]:
     with _opened(source, settings, selection.snapshot) as database:
-        yield from tables.cut(database.batches(selection.sql), selection.names, selection.row_noun)
+        batches = database.batches(selection.sql)
+        yield from tables.cut(batches, selection.names, selection.as_json, selection.row_noun)

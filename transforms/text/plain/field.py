@@ -52,6 +52,15 @@ def read_field(raw: str) -> tuple[str, bool]:
     return tidy_spacing(text), had_markup
 
 
+def clean_plain_text(raw: str) -> str:
+    """Tidy text that is known to be no HTML, so that its tags and entities are only quoted.
+
+    >>> clean_plain_text("Use  <hr>, or &amp;")
+    'Use <hr>, or &amp;'
+    """
+    return tidy_spacing(mend_characters(raw))
+
+
 def _clean_block(block: html.Block) -> str:
     if block.text.isspace():
         return ""

@@ -6,6 +6,8 @@ import pytest
 from pyarrow import feather
 
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.stages.reading.kinds import kind_of, reader_of
 from reading import read
 
 
@@ -60,3 +62,21 @@ def test_a_partitioned_export_keeps_its_splits(tmp_path):
     ]
     pq.write_to_dataset(pa.Table.from_pylist(rows), tmp_path, partition_cols=["split", "lang"])
     assert sorted(read(tmp_path).fields, key=len) == [{"title": "b", "split": "val"}, rows[0]]
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.feather"])
+def test_a_value_that_is_stored_once_is_not_spelled_out_for_all_rows_at_once(tmp_path, name):
+    content = pa.DictionaryArray.from_arrays([0] * 1000 + [1] * 130, ["a", "x" * 2_000_000])
+    table = pa.table({"content": content})
+    if name == "a.parquet":
+        pq.write_table(table, tmp_path / name, store_schema=False)
+    else:
+        feather.write_feather(table, tmp_path / name)
+    cut, before = (
+        reader_of(kind_of(name, SourceSettings(), named=False)).cut,
+        pa.total_allocated_bytes(),
+    )
+    held = [
+        pa.total_allocated_bytes() - before for _ in cut(str(tmp_path / name), SourceSettings())
+    ]
+    assert len(held) >= 65 and max(held) < 150_000_000

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newsmill.transforms.errors import InputError
+from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.stages.reading.rows import tidy
 from reading import read
 
@@ -79,7 +79,7 @@ def test_broken_rows_cost_only_themselves(tmp_path):
 
 @pytest.mark.parametrize("data", ['id,title\n1,"cut he', "id,title,content\n1,cu"])
 def test_a_file_cut_short_is_refused(tmp_path, data):
-    with pytest.raises(InputError, match=r"cannot be read to its end: .*line 2"):
+    with pytest.raises(NewsmillError, match=r"cannot be read to its end: .*line 2"):
         read(tmp_path / "a.csv", data)
 
 
@@ -120,3 +120,56 @@ def test_a_value_is_not_taken_for_the_header(tmp_path):
 def test_a_file_without_a_header_is_refused(tmp_path):
     with pytest.raises(InputError, match="Its columns are: 1, Ferry delayed"):
         read(tmp_path / "a.csv", "1;Ferry delayed\n2;Bridge open\n")
+
+
+def test_a_stray_byte_far_from_all_other_accents_costs_only_its_row(tmp_path):
+    filler = f"{'a' * 1000}\n" * 5000
+    found = read(tmp_path / "a.csv", b"title\ncaf\xe9\n" + f"{filler}Größere Züge\n".encode())
+    assert found.titles[-1] == "Größere Züge"
+    assert [row.number for row in found.rows if row.fault] == [2]
+
+
+@pytest.mark.parametrize("encoding", ["iso2022_jp", "ISO-2022-JP-2", ""])
+def test_japanese_in_seven_bits(tmp_path, encoding):
+    # The bytes of these letters hold a comma and a quote.
+    data = "id,title\n1,あがる\n".encode("iso2022_jp") + b"2,\x1b$B-!\x1b(B\n"
+    found = read(tmp_path / "a.csv", data, encoding=encoding)
+    assert found.titles == ["あがる"] and len(found.rejections) == 1
+    assert read(tmp_path / "b.csv", "title\nあがる\n", encoding=encoding).titles == ["あがる"]
+
+
+def with_stray_quotes(rows, first, last):
+    lines = [f"a{n},Story {n},Text {n}" for n in range(rows)]
+    lines[first], lines[last] = f'a{first},Story,"So, it opens', f'a{last},Story,A screen of 27"'
+    return "id,title,content\n" + "\n".join(lines) + "\n"
+
+
+def test_two_stray_quotes_fold_no_rows(tmp_path):
+    found = read(tmp_path / "a.csv", with_stray_quotes(500, 50, 450))
+    assert [record.id for record in found.records] == [f"a{n}" for n in range(500) if n != 50]
+    assert "line 52: a quote is out of place" in found.warnings()
+
+
+def test_a_few_lines_that_may_be_rows_are_named(tmp_path):
+    found = read(tmp_path / "a.csv", with_stray_quotes(9, 2, 4))
+    assert "lines 4 to 6 are read as one row" in found.warnings()
+
+
+def test_prose_and_a_quoted_table_stay_one_cell(tmp_path):
+    table = "Results:\nrank,town,people\n" + "\n".join(f"{n},Town,{n}00" for n in range(20))
+    rows = [
+        {"id": "1", "title": "a", "content": table},
+        {"id": "2", "title": "b", "content": "First\nRain, wind, and snow\nOne, two, three"},
+    ]
+    found = read(tmp_path / "a.csv", written(rows))
+    assert found.fields == rows
+    assert found.warnings().count("read as one row") == 1
+
+
+def test_an_id_does_not_depend_on_a_neighbours_date(tmp_path):
+    found = [
+        read(tmp_path / "a.csv", f"title,date\na,01/02/2026\n{neighbour}").records[0]
+        for neighbour in ("", "b,13/02/2026\n", "b,02/13/2026\n")
+    ]
+    assert [each.published and each.published.month for each in found] == [None, 2, 1]
+    assert len({each.doc_id for each in found}) == 1

@@ -4,6 +4,8 @@ from collections import Counter
 from datetime import datetime
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from newsmill.transforms.errors import InputError
 from reading import read
@@ -79,6 +81,9 @@ def test_no_link_is_made_up(tmp_path):
 def test_a_default_language_yields_to_clear_text(tmp_path):
     found = read(tmp_path / "a.rss", rss("<title>船が出る</title>", "<title>Déjà vu</title>"))
     assert [record.lang for record in found.records] == ["ja", "en"]
+    trusted = read(tmp_path / "a.rss", check_language="none").records
+    assert [record.lang for record in trusted] == ["en", "en"]
+    assert [each.doc_id for each in trusted] == [each.doc_id for each in found.records]
 
 
 def test_a_feed_that_is_not_well_formed_is_read(tmp_path):
@@ -101,6 +106,95 @@ def test_only_plain_entities_are_resolved(tmp_path, gap):
         tmp_path / "a.rss", rss("<title>&file; &a; &b;</title>", doctype=doctype)
     ).titles
     assert "private" not in title and title.count("plain") == 1
+
+
+def item(number, text="Calm sea.", extra="", as_cdata=False):
+    text = f"<![CDATA[{text}]]>" if as_cdata else text
+    return (
+        f"<title>Story {number}</title><description>{text}</description>{extra}"
+        f"<link>https://a.example/{number}</link>"
+    )
+
+
+@pytest.mark.parametrize("as_cdata", [False, True])
+@pytest.mark.parametrize(
+    ("text", "extra", "expected"),
+    [
+        ("Wind <!-- rain", "", "Wind <!-- rain"),
+        ("<![CDATA[<p>Wind & rain</p>", "", "Wind & rain"),
+        ('Wind <svg width="1">and rain', "", "Wind and rain"),
+        ("Wind <?php rain", "", "Wind <?php rain"),
+        ("If a <b holds", "", "If a <b holds"),
+        ("Wind &#55357;&#56832; &#x110000;", "", "Wind 😀 \ufffd"),
+        ("R&D, Q&A &copy 2026 &#8211 ?a=1&copy=2", "", "R&D, Q&A © 2026 – ?a=1&copy=2"),
+        ("Wind", "<gml:pos>45 -71</gml:pos>", "Wind"),
+        ("Wind", '<gml:pos xmlns:gml="http://www.opengis.net/gml">45 -71</gml:pos>', "Wind"),
+    ],
+)
+def test_a_fault_in_one_item_changes_no_other(tmp_path, text, extra, expected, as_cdata):
+    others = "<!-- a --><?b?>Calm sea." if as_cdata else "Calm sea."
+    items = [item(n, others, as_cdata=as_cdata) for n in range(6)]
+    sound = read(tmp_path / "a.rss", rss(*items)).records
+    items[3] = item(3, text, extra)
+    found = read(tmp_path / "a.rss", rss(*items))
+    assert found.texts[3] == f"Story 3\n{expected}"
+    assert found.records[3].link == "https://a.example/3"
+    assert found.records[:3] + found.records[4:] == sound[:3] + sound[4:]
+
+
+def test_an_item_past_mending_is_a_drop(tmp_path):
+    found = read(tmp_path / "a.rss", rss(item(1), "<description>Open", item(3)))
+    assert found.titles == ["Story 1", "Story 3"]
+    assert "a.rss, item 2: <description> is never closed" in found.rejections[0].detail
+
+
+@pytest.mark.parametrize("title", ["Harbour", "R&D", "<![CDATA[Harbour"])
+def test_quoted_and_commented_items_are_none(tmp_path, title):
+    quote = "<item><title>a</title></item><item><title>b</title></item>"
+    data = rss(item(1, quote, as_cdata=True), item(2)).replace("Harbour", title)
+    found = read(tmp_path / "a.rss", data.replace("</channel>", f"<!-- {quote} --></channel>"))
+    assert [each.description for each in found.records] == [quote, "Calm sea."]
+    assert {each.feed for each in found.records} == {"https://a.example/"}
+
+
+_SCRAPS = '<!-- --> <![CDATA[ ]]> <? ?> <svg> </svg> <p> </p> < > & &a &#0; &#xD800; " <![x <!a'
+
+
+@settings(max_examples=60)
+@given(st.lists(st.lists(st.sampled_from(_SCRAPS.split()), max_size=4), min_size=1, max_size=4))
+def test_every_item_is_a_row(tmp_path_factory, scraps):
+    items = [item(n, " a ".join(each)) for n, each in enumerate(scraps)]
+    rows = read(tmp_path_factory.mktemp("feed") / "a.rss", rss(*items)).rows
+    assert len(rows) == len(items)
+    for n, row in enumerate(rows):
+        assert row.fault or (row.fields["title"], row.fields["link"][-1]) == (f"Story {n}", str(n))
+
+
+def atom(entry):
+    return f'<feed xmlns="http://www.w3.org/2005/Atom"><entry>{entry}</entry></feed>'
+
+
+@pytest.mark.parametrize(
+    ("element", "expected"),
+    [
+        (
+            '<summary type="text">Write &amp;amp; in &lt;b>a&lt;/b></summary>',
+            "Write &amp; in <b>a</b>",
+        ),
+        ("<title>When to use &lt;hr></title>", "When to use <hr>"),
+        ("<summary>Don&amp;rsquo;t &lt;b>ask&lt;/b></summary>", "Don’t ask"),
+        ('<content type="text">&lt;p>A page after all&lt;/p></content>', "A page after all"),
+        ('<content type="html">Use &lt;b>this&lt;/b></content>', "Use this"),
+    ],
+)
+def test_plain_text_is_not_parsed_as_html(tmp_path, element, expected):
+    assert read(tmp_path / "a.xml", atom(element)).texts == [expected]
+
+
+def test_a_relative_link_is_read_wherever_it_stands(tmp_path):
+    parts = ["<id>tag:7</id>", '<link href="/posts/7"/>', "<title>a</title>"]
+    first, second = (read(tmp_path / "a.xml", atom("".join(each))) for each in (parts, parts[::-1]))
+    assert first.records == second.records and first.records[0].link == "/posts/7"
 
 
 def test_a_broken_json_feed_is_refused(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newsmill.transforms.errors import InputError
+from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.stages.cleaning.clean import plan_parts
 from newsmill.transforms.stages.reading.readers import streams
 from reading import read
@@ -133,16 +133,21 @@ def test_broken_rows_are_known_by_their_bytes_alone(tmp_path):
         zstd(PLAIN * 50)[:-6],
         bz2.compress(PLAIN * 50)[:-20],
         lzma.compress(PLAIN * 50)[:-20],
-        PLAIN[:-8],
         PLAIN.decode().encode("utf-16")[:-1],
         json.dumps(ROWS)[:-1],
         json.dumps({"articles": ROWS})[:-1],
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_a_file_cut_short_is_refused(tmp_path, data):
     with pytest.raises(InputError, match="cannot be read to its end"):
         read(tmp_path / "a.json", data)
+
+
+def test_a_file_caught_in_mid_append_is_worth_another_try(tmp_path):
+    with pytest.raises(NewsmillError, match="middle of line 2") as failure:
+        read(tmp_path / "a.jsonl", PLAIN[:-8])
+    assert not isinstance(failure.value, InputError)
 
 
 def test_a_second_list_is_not_lost_in_silence(tmp_path):

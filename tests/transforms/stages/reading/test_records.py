@@ -42,7 +42,7 @@ def test_the_limit_is_in_bytes(tmp_path):
 def test_languages_are_detected_and_chosen(tmp_path):
     rows = [
         {"title": "船が出る"},
-        {"title": "船が出る", "lang": "fr"},
+        {"title": "Le bac part", "lang": "fr"},
         {"title": "Die Fähre fährt heute nicht."},
         {"title": "<br>"},
     ]

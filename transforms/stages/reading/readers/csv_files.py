@@ -14,6 +14,7 @@ from newsmill.transforms.stages.reading.readers.csv_records import (
     BYTES,
     Record,
     UnclosedQuote,
+    may_be_rows,
     records,
 )
 from newsmill.transforms.stages.reading.readers.encodings import Text
@@ -21,6 +22,7 @@ from newsmill.transforms.stages.reading.readers.lines import (
     Overlong,
     most_raw_bytes,
     raw_hash,
+    unfinished,
     whole_lines,
 )
 from newsmill.transforms.stages.reading.readers.reader import Head, Reader
@@ -39,7 +41,7 @@ def cut(path: str, settings: SourceSettings) -> Iterator[Chunk]:
     header = find_header(head, settings)
     if not header:
         return
-    read = readable_columns(path, header.names, settings.columns, {})
+    read = readable_columns(path, header.names, settings.columns)
     most = most_raw_bytes(settings)
     found = records(
         whole_lines(chain([head], blocks), most), header.dialect, most, len(header.names)
@@ -52,7 +54,18 @@ def cut(path: str, settings: SourceSettings) -> Iterator[Chunk]:
                 yield raw.chunk("line", line)
                 continue
             data = tables.serialized(_table(portion, header, read), header.names)
-            yield Chunk("table", "line", line, data, text.notes)
+            notes = (*text.notes, *_doubts(path, portion, header))
+            yield Chunk("table", "line", line, data, notes, text.misread)
+
+
+def _doubts(path: str, portion: list[Record], header: Header) -> Iterator[str]:
+    for line, _, raw in portion:
+        if may_be_rows(text := str(raw), header.dialect, len(header.names)):
+            last = line + text.strip().count("\n")
+            yield (
+                f"{path}, lines {line:,} to {last:,} are read as one row, since quotes enclose "
+                "them. If they are rows of their own, remove the stray quotes."
+            )
 
 
 def _below_the_header(path: str, found: Iterable[Record], header: Header) -> Iterator[Record]:
@@ -63,7 +76,7 @@ def _below_the_header(path: str, found: Iterable[Record], header: Header) -> Ite
                 continue
             is_last = isinstance(raw, str) and not raw.endswith("\n")
             if is_last and cells and len(cells) < _width(header):
-                raise cut_short(path, f"it ends in the middle of line {line:,}.")
+                raise unfinished(path, line)
             yield record
     except UnclosedQuote as error:
         raise cut_short(path, f"a quote in line {error.args[0]:,} is never closed.") from None

@@ -12,6 +12,9 @@ from newsmill.transforms.stages.reading.readers.lines import Overlong
 # Bytes pass through the csv module as Latin-1, one to a character, and are decoded by workers.
 BYTES = "latin-1"
 
+_MANY_LINES = 10
+_DIGITS = re.compile(r"\d+")
+_CODE = re.compile(r"[\w.:/+-]{0,40}\d[\d .:/+TZ-]{0,40}", re.ASCII)
 _DUMP_ESCAPE = re.compile(r"\\([^N])")
 _DUMP_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\0"}
 
@@ -97,10 +100,12 @@ def records(
             if cells is None:
                 return
         except _TooLong:
-            overlong, count = _skip_record(lines, number, quoted=dialect.style != "dump")
-            yield Record(number, None, overlong)
-            number += count
-            continue
+            if not _are_rows(lines.taken, dialect, width):
+                overlong, count = _skip_record(lines, number, quoted=dialect.style != "dump")
+                yield Record(number, None, overlong)
+                number += count
+                continue
+            cells = None
         except csv.Error:
             cells = _unquoted(lines.taken[0], dialect, width)
             if cells is None and lines.ended:
@@ -137,10 +142,41 @@ def _unquoted(line: str, dialect: Dialect, width: int) -> list[str] | None:
 
 
 def _are_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
-    """Whether the lines are whole rows of unquoted TSV, which two quotes happen to enclose."""
-    if dialect.delimiter != "\t" or width < 2 or len(lines) < 2:
+    """Whether a record's lines are surely rows of their own, which two stray quotes enclose.
+
+    Prose has no tabs, but it has commas, and may quote a table. So any other delimiter takes many
+    lines, and a column in which all are numbered, dated or linked alike.
+    """
+    if len(lines) < 2 or not _have_width(lines[1:], dialect, width):
         return False
-    return all(line.count("\t") == width - 1 for line in lines if line.strip())
+    if dialect.delimiter == "\t":
+        return _have_width(lines[:1], dialect, width)
+    rows = (line.strip().split(dialect.delimiter) for line in lines if line.strip())
+    shapes = (set(map(_shape, cells)) for cells in zip(*rows, strict=False))
+    return len(lines) >= _MANY_LINES and any(len(each) == 1 and "" not in each for each in shapes)
+
+
+def may_be_rows(record: str, dialect: Dialect, width: int) -> bool:
+    """Whether the later lines of a record look more like rows than like prose."""
+    _, *later = record.strip().split("\n")
+    is_like_prose = len(later) < _MANY_LINES and f"{dialect.delimiter} " in "".join(later)
+    return bool(later) and not is_like_prose and _have_width(later, dialect, width)
+
+
+def _have_width(lines: list[str], dialect: Dialect, width: int) -> bool:
+    counts = (line.count(dialect.delimiter) for line in lines if line.strip())
+    return width > 1 and all(count == width - 1 for count in counts)
+
+
+def _shape(cell: str) -> str:
+    """The form of an id, a date or a link, or "" for any other text.
+
+    >>> [_shape(cell) for cell in ("a17", "2026-03-01", "https://a.example/b", "Route 66")]
+    ['a0', '0-0-0', 'http', '']
+    """
+    if cell.startswith(("http://", "https://")):
+        return "http"
+    return _DIGITS.sub("0", cell) if _CODE.fullmatch(cell) else ""
 
 
 def _unescaped(cell: str) -> str:

@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple, Protocol
 
 import pyarrow as pa
 
-Sort = Literal["number", "time", "bytes", "nested", "other"]
+from newsmill.transforms.stages.reading.readers.tables import is_json, is_list
+
+Sort = Literal["number", "time", "bytes", "list", "json", "other"]
 
 
 class Table(NamedTuple):
@@ -73,8 +75,8 @@ def columns_of(schema: pa.Schema) -> list[Column]:
 
 def _sort(field: pa.Field) -> Sort:
     kind = field.type
-    if pa.types.is_nested(kind):
-        return "nested"
+    if is_json(kind):
+        return "list" if is_list(kind) else "json"
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         return "time"
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
@@ -83,4 +85,6 @@ def _sort(field: pa.Field) -> Sort:
     original = (field.metadata or {}).get(b"ADBC:postgresql:typname")
     if original == b"numeric":
         return "number"
+    if original in (b"json", b"jsonb"):
+        return "json"
     return "bytes" if kind == pa.binary() and not original else "other"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from newsmill.transforms.base.batches import pack
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.stages.reading.readers.streams import blocks
 
@@ -28,6 +29,13 @@ def marked_encoding(start: bytes) -> str | None:
     return next(
         chain(marked, (name for name, sign in _UNMARKED.items() if sign.match(start))), None
     )
+
+
+def seven_bit_encoding(data: bytes, named: str) -> str | None:
+    """The encoding in which `data` spells other letters with ASCII's bytes, if it does."""
+    if named and widest(named).startswith(("iso2022", "utf-7", "hz")):
+        return named if data.decode(named, "replace") != data.decode("ascii", "replace") else None
+    return "iso2022_jp" if b"\x1b$B" in data else None
 
 
 def is_utf8(sample: bytes) -> bool:
@@ -63,6 +71,7 @@ class Text:
     def __init__(self, path: str, encoding: str, *, may_be_western: bool) -> None:
         self._path, self._encoding, self._may_be_western = path, encoding, may_be_western
         self.notes: tuple[str, ...] = ()
+        self.misread: tuple[str, ...] = ()
 
     def __iter__(self) -> Iterator[bytes]:
         decoded = self._decoded(blocks(self._path))
@@ -74,21 +83,34 @@ class Text:
     def _decoded(self, raw: Iterator[bytes]) -> Iterator[bytes]:
         for number, block in enumerate(raw):
             encoding = None if number else marked_encoding(block)
-            if not encoding and not block.isascii():
-                # ASCII reads the same in all of them, so the choice waits until it matters.
+            # ASCII reads the same in all of them, so the choice waits until it matters.
+            if not encoding and (not block.isascii() or seven_bit_encoding(block, self._encoding)):
                 block += next(raw, b"")
-                start = block.decode("ascii", "replace").index("\ufffd")
-                encoding = self._unmarked(block[start : start + _SAMPLE_BYTES])
+                encoding = self._unmarked(block)
             if encoding:
                 yield from _as_utf8(chain([block], raw), encoding)
             else:
                 yield block
 
-    def _unmarked(self, sample: bytes) -> str:
-        if is_utf8(sample):
+    def _unmarked(self, block: bytes) -> str:
+        start = block.decode("ascii", "replace").find("\ufffd")
+        if start >= 0 and is_utf8(block[start : start + _SAMPLE_BYTES]):
             return "utf-8"
-        if self._encoding:
-            return self._encoding
+        # The first bytes outside ASCII may be the only damaged ones, so the whole file is asked.
+        sample = _foreign_lines(blocks(self._path))
+        if sample and is_utf8(sample):
+            encoding, self.misread = "utf-8", ("utf-8", widest(self._encoding or "cp1252"))
+        elif seven_bit := seven_bit_encoding(block, self._encoding):
+            encoding, self.misread = seven_bit, (widest(seven_bit), "ascii")
+        else:
+            encoding = self._encoding or self._guessed(sample)
+        if encoding not in ("utf-8", self._encoding):
+            self.notes = (
+                f"{self._path} is read as {encoding}. If it is not, set source.encoding.",
+            )
+        return encoding
+
+    def _guessed(self, sample: bytes) -> str:
         encoding = legacy_encoding(sample)
         if not self._may_be_western and encoding in (None, "cp1252"):
             return "utf-8"
@@ -97,21 +119,37 @@ class Text:
                 f"{self._path} is not UTF-8, and its encoding is not clear. Save it as UTF-8, "
                 "or name the encoding, as in --set 'source.encoding=\"cp932\"'"
             )
-        self.notes = (f"{self._path} is read as {encoding}. If it is not, set source.encoding.",)
         return encoding
+
+
+def _foreign_lines(raw: Iterable[bytes]) -> bytes:
+    """A sample of a file: its first lines that are not ASCII."""
+    lines = (line for block in raw for line in block.split(b"\n") if not line.isascii())
+    return b"\n".join(next(pack(lines, len, _SAMPLE_BYTES), []))
 
 
 def _as_utf8(raw: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     if encoding == "utf-8":
         yield from raw
         return
-    errors = "surrogatepass" if encoding.startswith("utf") else "surrogateescape"
+    errors = "surrogatepass" if encoding.startswith("utf") else _KEEP_INVALID
     for text in codecs.iterdecode(raw, widest(encoding), errors):
         yield text.encode(errors="surrogatepass")
+
+
+def _as_surrogates(error: UnicodeError) -> tuple[str, int]:
+    """Python's surrogateescape, but also for the 7-bit bytes of which ISO-2022-JP consists."""
+    assert isinstance(error, UnicodeDecodeError)
+    return "".join(chr(0xDC00 + byte) for byte in error.object[error.start : error.end]), error.end
+
+
+_KEEP_INVALID = "newsmill-surrogates"
+codecs.register_error(_KEEP_INVALID, _as_surrogates)
 
 
 def widest(encoding: str) -> str:
     """The superset in which to decode `encoding`: files use Windows' or later characters too."""
     name = codecs.lookup(encoding).name
     wider = {"shift_jis": "cp932", "euc_jp": "euc_jis_2004", "iso8859-1": "cp1252"}
+    wider["iso2022_jp"] = "iso2022_jp_ext"
     return wider.get(name, name)

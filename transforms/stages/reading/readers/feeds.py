@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.readers import encodings, feed_items
+from newsmill.transforms.stages.reading.readers.broken_xml import without_controls
 from newsmill.transforms.stages.reading.readers.jsonl import DECODER
 from newsmill.transforms.stages.reading.readers.reader import Parser, Reader
 from newsmill.transforms.stages.reading.readers.streams import blocks, cut_short
@@ -21,7 +22,6 @@ _END = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
 _PLAIN_ENTITY = re.compile(r'<!ENTITY\s+\w+\s+"(?:&#\w{1,8};|[^&"<>%]{0,100})"\s*>')
 # feedparser would take a podcast's blurb or a picture's caption for the description or the content.
 _ASIDE = re.compile(r"<(/?)(?:itunes:summary|media:description)\b[^<>]*?(/?)>")
-_CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def cut_xml(path: str, settings: SourceSettings) -> Iterator[Chunk]:
@@ -31,7 +31,7 @@ def cut_xml(path: str, settings: SourceSettings) -> Iterator[Chunk]:
         raise InputError(f"{path} is no RSS or Atom feed. Fetch it again, or leave it out.")
     entities = "\n".join(_PLAIN_ENTITY.findall(text, 0, root.start()))
     prologue = f"<!DOCTYPE feed [\n{entities}\n]>\n" if entities else ""
-    body = _ASIDE.sub(r"<\1blurb\2>", _CONTROLS.sub("", text[root.start() :]))
+    body = _ASIDE.sub(r"<\1blurb\2>", without_controls(text[root.start() :]))
     data = (prologue + body).encode(errors="replace")
     notes = () if _END.search(text) else (f"{path} is cut short, and is read as far as it goes.",)
     yield Chunk("xml feed", "item", 1, data, notes)
@@ -68,7 +68,8 @@ def _decoded(data: bytes, fallback: str) -> str:
     if marked := encodings.marked_encoding(data):
         name = marked
     elif encodings.is_utf8(data) and not name.startswith("iso2022"):
-        name = "utf-8"
+        seven_bit = encodings.seven_bit_encoding(data, fallback) if data.isascii() else None
+        name = encodings.widest(seven_bit or "utf-8")
     elif not name or name.startswith(("utf", "ascii")):
         name = fallback or encodings.legacy_encoding(data) or "cp1252"
     return data.decode(name, _STRAY_BYTES if name in ("utf-8", "cp1252") else "replace")

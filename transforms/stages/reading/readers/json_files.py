@@ -28,7 +28,7 @@ _OBJECT_LINE = re.compile(rb"^\{.*\}\r?$", re.MULTILINE)
 def cut(path: str, settings: SourceSettings) -> Iterator[Chunk]:
     text = Text(path, settings.encoding, may_be_western=False)
     for chunk in _by_shape(path, iter(text), most_raw_bytes(settings)):
-        yield chunk._replace(notes=text.notes)
+        yield chunk._replace(notes=text.notes, misread=text.misread)
 
 
 def _by_shape(path: str, blocks: Iterator[bytes], most: int) -> Iterator[Chunk]:

@@ -6,17 +6,20 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from newsmill.transforms.stages.reading.columns import OFTEN_NOT_TEXT, Layout, Mapper
-from newsmill.transforms.stages.reading.readers.lines import Overlong, raw_hash, whole_lines
-from newsmill.transforms.stages.reading.readers.streams import cut_short
-from newsmill.transforms.stages.reading.rows import Chunk, Row, tidy
+from newsmill.transforms.stages.reading.columns import Layout, Mapper
+from newsmill.transforms.stages.reading.nested import HALF_CHARACTER, NotText, text_in
+from newsmill.transforms.stages.reading.readers.lines import (
+    Overlong,
+    raw_hash,
+    unfinished,
+    whole_lines,
+)
+from newsmill.transforms.stages.reading.rows import Chunk, Row
 
 # Numbers stay as written, so that a long id is not rounded. NaN is how pandas spells null.
 DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 )
-# JavaScript leaves half an emoji behind where it cuts a string.
-HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _EXCERPT_BYTES = 200
@@ -30,7 +33,7 @@ def cut(path: str, blocks: Iterable[bytes], most: int) -> Iterator[Chunk]:
             line += 1
             continue
         if not run.endswith(b"\n") and _is_unfinished(run):
-            raise cut_short(path, f"it ends in the middle of line {line:,}.")
+            raise unfinished(path, line)
         yield Chunk("json lines", "line", line, run)
         line += run.count(b"\n")
 
@@ -73,13 +76,12 @@ def _fields(record: dict[str, Any], layout: Layout) -> tuple[dict[str, str], str
     fields, fault = {}, None
     for field, columns in layout.columns.items():
         for column in columns:
-            value = record[column]
-            if isinstance(value, str):
-                if value := tidy(value):
+            try:
+                if value := text_in(record[column], field, column, layout):
                     fields[field] = value
                     break
-            elif value not in (None, [], {}) and field not in OFTEN_NOT_TEXT:
-                fault = f"{column} is neither text nor a number"
+            except NotText as error:
+                fault = str(error)
     for first, second in layout.twins:
         if record[first] and record[second] and record[first] != record[second]:
             fault = f"{first} is given twice"

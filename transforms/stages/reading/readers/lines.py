@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
+from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.columns import Mapper
 from newsmill.transforms.stages.reading.rows import Chunk, Row
@@ -11,6 +12,14 @@ from newsmill.transforms.stages.reading.rows import Chunk, Row
 def most_raw_bytes(settings: SourceSettings) -> int:
     """The size above which a raw row is not even parsed. JSON spells a byte with up to six."""
     return max(6 * settings.max_article_bytes, 16 << 20)
+
+
+def unfinished(path: str, line: int) -> NewsmillError:
+    """The failure for a file that ends inside a row. It may be being written: a retry helps."""
+    return NewsmillError(
+        f"{path} cannot be read to its end: it ends in the middle of line {line:,}.\n"
+        "If it is still being written, try again. If not, it is cut short: copy or export it again."
+    )
 
 
 def raw_hash(data: bytes) -> str:

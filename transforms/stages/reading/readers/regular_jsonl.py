@@ -101,7 +101,7 @@ def _fits_every_row(layout: Layout, table: pa.Table, mapper: Mapper) -> bool:
 
     A null may be a key that its line lacks. That line could then be read by other columns.
     """
-    if layout.twins:
+    if layout.twins or layout.paths:
         return False
     for field, (name, *others) in layout.columns.items():
         if table[name].null_count:

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from newsmill.transforms.base import hashing
-from newsmill.transforms.text.languages import UNDETERMINED, detect
+from newsmill.transforms.text.language_detection import detect
+from newsmill.transforms.text.languages import UNDETERMINED
 
 _ENOUGH_TO_DETECT = 2_000
 _LANGUAGES = {

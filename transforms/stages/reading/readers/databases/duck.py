@@ -41,7 +41,12 @@ class DuckDB:
 
     def columns(self, relation: str) -> list[Column]:
         result = self._connection.sql(f"SELECT * FROM {relation} LIMIT 0")
-        return columns_of(result.to_arrow_table().schema)
+        columns = columns_of(result.to_arrow_table().schema)
+        # Arrow is told only that JSON is text.
+        return [
+            column._replace(sort="json") if str(kind) == "JSON" else column
+            for column, kind in zip(columns, result.types, strict=True)
+        ]
 
     def extent(self, table: Table | None) -> Extent:
         return Extent(storage.size(self._path))
