@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from newsmill.transforms.base.columns.lengths import lengths
 from newsmill.transforms.base.columns.texts import Flags, matching
-from newsmill.transforms.text.languages import UNDETERMINED, has_japanese, language
+from newsmill.transforms.text.languages import UNDETERMINED, language
 
 _JAPANESE = re.compile("[ぁ-ヶー一-鿿]")
 _KANA = re.compile("[ぁ-ゖァ-ヶ]")
@@ -20,8 +20,9 @@ _LETTER = re.compile(r"[^\W\d_]")
 _ADDRESS = re.compile(r"https?://[!-~]+")
 _CLEAN_CHARACTERS = 1_000
 _HEADLINE_CHARACTERS = 100
-# The confidence that overrules a label, by the letters in a text. In few, names outweigh the rest.
-_CONVINCING = ((150, 0.7), (70, 0.8), (35, 0.9), (15, 0.97))
+# What overrules a label: so many letters, this chance of another language, and less than that of
+# the label's own. In a short text, names can outweigh the rest.
+_CONVINCING = ((150, 0.7, 1.0), (70, 0.6, 0.05), (30, 0.7, 0.02), (15, 0.9, 0.01))
 _WITH_KANJI = ("zh", "yue", "wuu", "ko")
 # The model takes each of these for the others.
 _AKIN = [
@@ -47,7 +48,7 @@ def detect(text: str) -> str:
     sample = _sample(text)
     if not _LETTER.search(sample):
         return UNDETERMINED
-    return "ja" if _is_japanese(sample) else _guess(sample)[0]
+    return "ja" if _is_japanese(sample) else next(iter(_chances(sample)))
 
 
 def checked_label(text: str, label: str) -> str:
@@ -62,15 +63,16 @@ def checked_label(text: str, label: str) -> str:
         is_mostly_so = 3 * len(_JAPANESE.findall(sample)) >= len(_LETTER.findall(sample))
         is_clear = is_mostly_so and (_KANA.search(sample) or label not in _WITH_KANJI)
         return "ja" if is_clear else label
-    if label == "ja" and has_japanese(sample) and len(sample) <= _HEADLINE_CHARACTERS:
-        return "ko" if _guess(sample)[0] == "ko" else label
-    letters = len(_LETTER.findall(sample))
-    least = next((each for enough, each in _CONVINCING if letters >= enough), None)
-    if least is None:
-        return label
-    code, confidence = _guess(sample)
-    is_akin = any(code in kin and label in kin for kin in _AKIN)
-    return code if confidence >= least and not is_akin and code != UNDETERMINED else label
+    chances, letters = _chances(sample), len(_LETTER.findall(sample))
+    code = next(iter(chances))
+    is_convincing = any(
+        letters >= enough and chances[code] >= least and chances.get(label, 0) < most
+        for enough, least, most in _CONVINCING
+    )
+    # The model takes a Japanese headline with few kana for Chinese.
+    is_headline = len(sample) <= _HEADLINE_CHARACTERS and (label, code) == ("ja", "zh")
+    is_akin = is_headline or any(code in kin and label in kin for kin in _AKIN)
+    return code if is_convincing and not is_akin and code != UNDETERMINED else label
 
 
 def are_plainly_in(texts: pa.Array, label: str) -> Flags:
@@ -98,12 +100,12 @@ def _sample(text: str) -> str:
     return " ".join(_ADDRESS.sub("", text).split())
 
 
-def _guess(sample: str) -> tuple[str, float]:
-    """The language that the model finds likeliest, and how likely. It knows lower case best."""
-    (label,), (confidence,) = _model().predict(sample.lower())
-    code = label.removeprefix("__label__")
+def _chances(sample: str) -> dict[str, float]:
+    """The model's likeliest languages, best first. It knows lower case best."""
+    labels, chances = _model().predict(sample.lower(), k=5)
     # Its labels are Wikipedia's, where als is Alemannic and not Albanian.
-    return "gsw" if code == "als" else language(code), float(confidence)
+    codes = (language(each.removeprefix("__label__").replace("als", "gsw")) for each in labels)
+    return dict(zip(codes, chances, strict=True))
 
 
 @cache
