@@ -48,7 +48,7 @@ class Server:
         subprocess.run(command, cwd=folder, check=True, capture_output=True, **self._as_user)
 
     def start(self):
-        options = f"-D data -h 127.0.0.1 -p {self.port} -F -c unix_socket_directories="
+        options = f"-D data -h 127.0.0.1 -p {self.port} -F -k {self.folder}"
         with open(self.folder / "log", "ab") as log:
             command = [programs() / "postgres", *options.split()]
             self.process = subprocess.Popen(command, cwd=self.folder, stderr=log, **self._as_user)
@@ -63,9 +63,9 @@ class Server:
             self.process.send_signal(signal.SIGINT)
             self.process.wait()
 
-    def new_database(self):
+    def new_database(self, options=""):
         name = f"news{next(_NUMBERS)}"
-        Database(self, "postgres").execute(f"CREATE DATABASE {name}")
+        Database(self, "postgres").execute(f"CREATE DATABASE {name} {options}")
         return Database(self, name)
 
 

@@ -56,9 +56,11 @@ def literal(text: str) -> str:
 def text_rows(database: Database, sql: str) -> list[list[str]]:
     """The rows of a small query whose columns are all text. A null becomes ""."""
     return [
-        [value.decode() if isinstance(value, bytes) else value or "" for value in row]
+        [(value or b"").decode(errors="replace") for value in row]
         for batch in database.batches(sql)
-        for row in zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        for row in zip(
+            *(column.cast(pa.large_binary()).to_pylist() for column in batch.columns), strict=True
+        )
     ]
 
 
@@ -70,7 +72,14 @@ def by_table(rows: list[list[str]]) -> dict[Table, list[str]]:
 
 
 def columns_of(schema: pa.Schema) -> list[Column]:
-    return [Column(field.name, _sort(field)) for field in schema]
+    return [Column(_name(field), _sort(field)) for field in schema]
+
+
+def _name(field: pa.Field) -> str:
+    try:
+        return str(field.name)
+    except UnicodeDecodeError as error:
+        return error.object.decode(errors="replace")
 
 
 def _sort(field: pa.Field) -> Sort:

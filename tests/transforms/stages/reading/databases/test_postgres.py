@@ -8,6 +8,7 @@ from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.discover import discover
 from newsmill.transforms.stages.reading.readers.databases import postgres as reader
+from newsmill.transforms.stages.reading.readers.databases import postgres_link
 from newsmill.transforms.stages.reading.units import chunks, read_plan
 from postgres import *  # noqa: F403
 from postgres import PASSWORD
@@ -73,6 +74,45 @@ def test_partitions_views_and_queries(items):
         assert sorted(read(items.url, **options).records) == expected
 
 
+def test_rights_to_some_columns_are_enough(items):
+    items.execute(
+        f"CREATE ROLE guest LOGIN PASSWORD '{PASSWORD}'",
+        "ALTER TABLE items ADD secret TEXT",
+        "GRANT SELECT (id, lang, title) ON items TO guest",
+    )
+    guest = items.url.replace("reader", "guest")
+    assert [record.id for record in read(guest).records] == [str(n) for n in range(1, 3001)]
+    with pytest.raises(InputError, match=r"permission denied.*\nGrant the user SELECT"):
+        read(guest, columns={"content": "secret"})
+
+
+def test_a_bad_byte_costs_only_its_row(postgres):
+    database = postgres.new_database("ENCODING SQL_ASCII TEMPLATE template0")
+    database.execute(
+        r"CREATE TABLE items AS SELECT unnest(ARRAY['雪', E'caf\xe9', 'café']) AS title",
+        r"DO $$ BEGIN EXECUTE E'ALTER TABLE items ADD r\xe9sum\xe9 TEXT'; END $$",
+    )
+    found = read(database.url)
+    assert found.titles == ["雪", "café"]
+    assert "table items, row 2: title is not UTF-8" in found.warnings()
+
+
+def test_another_encoding_is_converted(postgres):
+    database = postgres.new_database("ENCODING EUC_JP TEMPLATE template0")
+    database.execute(r"CREATE TABLE items AS SELECT E'\xc0\xe3' AS title")
+    assert read(database.url, query="SELECT title FROM items WHERE title = '雪'").titles == ["雪"]
+
+
+def test_an_address_without_a_host_finds_the_systems_socket(database, monkeypatch):
+    server, query = database.server, "SELECT 'a' AS title"
+    address = database.url.replace("127.0.0.1", "")
+    monkeypatch.setattr(postgres_link, "SOCKET_FOLDER", str(server.folder))
+    assert read(address, query=query).titles == ["a"]
+    monkeypatch.setenv("PGHOST", str(server.folder / "elsewhere"))
+    with passing_fault("elsewhere"):
+        read(address, query=query)
+
+
 def test_its_own_types(database):
     database.execute(
         "CREATE TYPE tongue AS ENUM ('ja')",
@@ -97,9 +137,9 @@ def test_a_huge_value_stays_on_the_server(database):
 def test_passwords(items, monkeypatch, tmp_path):
     query = {"query": "SELECT 'a' AS title"}
     assert read(items.name.replace("@", f":{PASSWORD}@"), **query).titles == ["a"]
-    with pytest.raises(InputError, match="no password"):
+    with pytest.raises(InputError, match=r"(?s)no password.*PGPASSWORD"):
         read(items.name)
-    with pytest.raises(InputError, match="authentication failed") as refusal:
+    with pytest.raises(InputError, match=r"(?s)authentication failed.*PGPASSWORD") as refusal:
         read(items.name.replace("@", ":wr@ng%zz@"))
     assert "ng%" not in str(refusal.value)
     (tmp_path / "pgpass").touch(0o600)
@@ -119,9 +159,10 @@ def test_wrong_input_is_not_worth_another_try(items):
         ({"query": "SELECT 1 / (2999 - id) AS title FROM items"}, "division by zero"),
         ({"query": "SELECT nextval('numbers') AS title"}, "read-only"),
     ]:
-        with pytest.raises(InputError, match=message):
+        with pytest.raises(InputError, match=message) as refusal:
             read(items.url, **options)
-    with pytest.raises(InputError, match="does not exist"):
+        assert "password" not in str(refusal.value)
+    with pytest.raises(InputError, match=r"does not exist\nCheck the address\.$"):
         read(items.url + "x")
 
 

@@ -22,6 +22,8 @@ RANGE_BYTES = 16 << 20
 _MOST_RANGES = 64
 _MOST_SECONDS_LOCKED = 60
 _FIRST_WITH_RANGE_SCANS = 140_000
+# The number of the column `ctid`. A grant of single columns leaves it out.
+_CTID = "(-1)"
 
 _SESSION = {
     "TimeZone": "UTC",
@@ -50,6 +52,7 @@ _EXTENT = """
     SELECT sum(pg_table_size(id))::text,
         (max(pg_relation_size(id)) / current_setting('block_size')::int)::text,
         (bool_and(relkind IN ('r', 'p', 'm') AND coalesce(amname, 'heap') = 'heap')
+            AND has_column_privilege({table}::regclass, {ctid}::int2, 'SELECT')
             AND current_setting('server_version_num')::int >= {version})::text
     FROM family JOIN pg_class c ON c.oid = id LEFT JOIN pg_am a ON a.oid = relam
 """
@@ -74,7 +77,7 @@ class PostgreSQL:
         [[snapshot]] = text_rows(self, "SELECT pg_export_snapshot()")
         if not table:
             return Extent(0, (), snapshot)
-        sql = _EXTENT.format(table=literal(table.sql), version=_FIRST_WITH_RANGE_SCANS)
+        sql = _EXTENT.format(table=literal(table.sql), ctid=_CTID, version=_FIRST_WITH_RANGE_SCANS)
         [[size, blocks, divisible]] = text_rows(self, sql)
         count = min(_MOST_RANGES, int(size) // RANGE_BYTES) if divisible == "true" else 0
         if count < 2:
@@ -101,6 +104,11 @@ def opened(address: str, timeout: int, snapshot: str = "") -> Iterator[PostgreSQ
         link.run(
             f"SELECT set_config(name, value, true) FROM (VALUES {pairs}) AS wanted(name, value) "
             "WHERE current_setting(name, true) IS NOT NULL"
+        )
+        # SQL_ASCII holds any bytes, and the server would end the read at the first bad one.
+        link.run(
+            "SELECT set_config('client_encoding', 'UTF8', true) "
+            "WHERE current_setting('server_encoding') <> 'SQL_ASCII'"
         )
         yield PostgreSQL(link)
 
