@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.errors import InputError
+from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.stages.reading.rows import CHUNK_BYTES
 
 COMPRESSED_ENDING = re.compile(r"\.(?:gz|gzip|zst|zstd|bz2|xz|lz4)$")
@@ -34,9 +34,28 @@ def cut_short(source: str, cause: object) -> InputError:
     )
 
 
+def is_system_fault(error: Exception) -> bool:
+    """Whether the disk or the system failed. Arrow's OSError for bad bytes has no number."""
+    has_number = isinstance(error, OSError) and bool(error.errno)
+    return has_number or isinstance(error, FileNotFoundError)
+
+
+@contextmanager
+def _telling_system_faults(path: str) -> Iterator[None]:
+    """Raise a failure of the disk as one that may pass, so that nobody takes it for `DAMAGE`."""
+    try:
+        yield
+    except (FileNotFoundError, PermissionError):
+        raise
+    except OSError as error:
+        if not is_system_fault(error):
+            raise
+        raise NewsmillError(f"{path} could not be read: {error}\nTry again.") from error
+
+
 @contextmanager
 def unpacked(path: str) -> Iterator[Any]:
-    with storage.open_file(path) as file:
+    with _telling_system_faults(path), storage.open_file(path) as file:
         start = file.read(6)
         file.seek(0)
         codec = next((name for magic, name in _COMPRESSIONS.items() if start.startswith(magic)), "")

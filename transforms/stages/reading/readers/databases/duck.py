@@ -64,7 +64,9 @@ def opened(path: str) -> Iterator[DuckDB]:
     except (duckdb.Error, pa.ArrowException, OSError) as error:
         if "Could not set lock" in str(error):
             raise NewsmillError(f"{path} is locked by a writer. Try again later.") from None
-        raise InputError(f"{path} cannot be read: {error}") from None
+        # Only its words tell a failing disk from a damaged file.
+        fault = NewsmillError if "Could not read from file" in str(error) else InputError
+        raise fault(f"{path} cannot be read: {error}") from None
 
 
 READER = Reader(
