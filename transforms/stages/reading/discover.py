@@ -3,8 +3,9 @@
 import glob
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.passwords import without_password
@@ -92,9 +93,10 @@ def _expand(
             "Name a file, a folder, a glob, or an s3:// or postgresql:// address."
         )
     found, passed_over = [], []
+    is_in_corpus = _is_below(out)
     for match in matches:
         for file in storage.files_below(match) if os.path.isdir(match) else [match]:
-            if file.startswith(out + "/"):
+            if is_in_corpus(file):
                 continue
             hidden = "/." in file.removeprefix(match)
             kind = None if hidden else kind_of(file, settings, named=file == path)
@@ -107,6 +109,19 @@ def _expand(
     if not found:
         raise InputError(f"The source {shown} holds no file that can be read: {READABLE}.")
     return found, passed_over
+
+
+def _is_below(folder: str) -> Callable[[str], bool]:
+    """A test of whether a path leads into `folder` or through it, whatever links are on the way."""
+    inside = os.path.join(os.path.realpath(folder), "")
+
+    @cache
+    def is_below(path: str) -> bool:
+        parent = os.path.dirname(path)
+        leads_there = f"{os.path.realpath(path)}/".startswith(inside)
+        return leads_there or (parent != path and is_below(parent))
+
+    return is_below
 
 
 def _matches(pattern: str) -> list[str]:

@@ -21,6 +21,20 @@ def test_each_file_is_found_once_and_the_rest_is_named(tmp_path):
     assert sources.passed_over == [f"{tmp_path}/._a.jsonl", f"{tmp_path}/notes.txt"]
 
 
+@pytest.mark.parametrize(("source", "out"), [("link", "real"), ("real", "link"), ("link", "link")])
+def test_the_corpus_is_no_source_under_any_name(tmp_path, source, out):
+    for name in ("real/a.jsonl", "real/out/newsmill-work/b.json", "disk/c.parquet"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    (tmp_path / "link").symlink_to(tmp_path / "real")
+    (tmp_path / "real/out/shards").symlink_to(tmp_path / "disk")
+    (tmp_path / "real/latest.json").symlink_to(tmp_path / "real/out/newsmill-work/b.json")
+    for pattern in ("", "*"):
+        sources = found(tmp_path / source / pattern, out=tmp_path / out / "out")
+        assert [each.name for each in sources.found] == [f"{tmp_path}/{source}/a.jsonl"]
+        assert not sources.passed_over
+
+
 def test_the_first_bytes_decide_where_the_name_does_not(tmp_path):
     files = {
         "feed.xml": b"<!-- saved -->\n<rss version='2.0'>",
