@@ -5,9 +5,10 @@ import gc
 import io
 import signal
 import sys
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from newsmill.flows.commands import (
     corpus,
@@ -21,10 +22,23 @@ from newsmill.flows.commands import (
     tokenizer_export,
 )
 from newsmill.sql.output import printable
-from newsmill.transforms.base.passwords import without_password
+from newsmill.transforms.base.passwords import without_password, without_passwords_of
 from newsmill.transforms.errors import InputError, NewsmillError
 
+
+class _Commands(TyperGroup):
+    """Keeps passwords out of usage errors. The context's `obj` is the arguments."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            error.message = without_passwords_of(ctx.obj or (), error.message)
+            raise
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Turn feed articles into a SentencePiece tokenizer and a tokenized corpus.",
     no_args_is_help=True,
     add_completion=False,
@@ -78,11 +92,10 @@ def main() -> None:
     # Importing Beam makes many objects and no garbage. This spares a run 0.3 s of collecting.
     gc.set_threshold(100_000)
     try:
-        app(arguments)
-    except NewsmillError as error:
-        _fail(str(error), 2 if isinstance(error, InputError) else 1)
-    except OSError as error:
-        _fail(str(error), 1)
+        app(arguments, obj=arguments)
+    except (NewsmillError, OSError) as error:
+        message = without_passwords_of(arguments, str(error))
+        _fail(message, 2 if isinstance(error, InputError) else 1)
     finally:
         # Or Python would spend half a second on collecting the imports as it ends.
         atexit.register(gc.freeze)

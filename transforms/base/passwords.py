@@ -1,6 +1,7 @@
 """Keeping a database's password out of all that is shown or stored."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
 _HOST = r"(?:[\w.%-]*|\[[^\]@]*\])(?::\d+)?"
@@ -43,3 +44,17 @@ def without_password(argument: str) -> str:
     shown = "".join([first, *(split_passwords(f"://{rest}")[0] for rest in addresses)])
     # A password may itself hold a ://.
     return _AS_KEYWORD.sub("", split_passwords(shown)[0] if shown == argument else shown)
+
+
+def without_passwords_of(arguments: Iterable[str], message: str) -> str:
+    """A message, less the passwords of the command line's arguments that it quotes.
+
+    >>> without_passwords_of(["--runner=postgres://me:x@db"], "'postgres://me:x@db' is no runner")
+    "'postgres://me@db' is no runner"
+    """
+    for argument in arguments:
+        value = argument.partition("=")[2] if argument.startswith("-") else argument
+        for text in (argument, value):
+            if (shown := without_password(text)) != text:
+                message = message.replace(text, shown).replace(repr(text), repr(shown))
+    return message

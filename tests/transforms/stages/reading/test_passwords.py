@@ -10,6 +10,7 @@ from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import load_settings
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.discover import discover
+from support import here
 
 URL = "postgresql://me:secret@db.example/news"
 
@@ -69,3 +70,20 @@ def test_a_bad_setting_is_quoted_without_it(overrides):
         load_settings([], overrides)
     assert isinstance(refusal.value.__context__, ValidationError)
     assert "secret" not in f"{refusal.value} {refusal.value.__context__}"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [URL],
+        ["verify", "corpus", URL],
+        [URL.replace("secret", "secret\\'")],
+        ["run", "--demo", "--out", "{corpus}", f"--runner={URL}"],
+        ["verify", "corpus", "host=db.example password=secret"],
+        ["stats", "{corpus}", URL],
+        ["explain", "{corpus}", URL],
+    ],
+)
+def test_a_misplaced_argument_is_quoted_without_it(corpus, arguments):
+    said = here(*(each.format(corpus=corpus) for each in arguments), status=2).stderr
+    assert "db.example" in said and "secret" not in said
