@@ -7,6 +7,7 @@ from itertools import chain
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import RunRecord
+from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.chunk_files import ChunkFile, cut_source
 from newsmill.transforms.stages.reading.counts import listed
 from newsmill.transforms.stages.reading.discover import Sources
@@ -39,7 +40,28 @@ def read_sources(run: Run, sources: Sources) -> Chunks:
         files = run.executor.within(work).for_each("read", cut, units, list[ChunkFile])
     if sources.passed_over:
         run.warnings.append(f"Files that were not read: {listed(sources.passed_over)}.")
+    if base and any(unit.selection for unit in plan.units):
+        run.warnings.extend(changed_selection(base.runs, sources.names, settings.source))
     return Chunks(list(chain.from_iterable(files)), work.root, sources.names, plan.watermarks)
+
+
+def changed_selection(runs: list[RunRecord], names: list[str], now: SourceSettings) -> list[str]:
+    """A warning if the table or query is not that of the last run on these sources."""
+    last = next((run for run in reversed(runs) if set(run.sources) & set(names)), None)
+    if not last:
+        return []
+    before = last.settings.get("source", {})
+    changed = [
+        f"source.{key}"
+        for key, value in (("table", now.table), ("query", now.query))
+        if before.get(key, "").split() != value.split()
+    ]
+    if not changed:
+        return []
+    return [
+        f"{changed[-1]} has changed since run {last.run}. Articles that are now left out stay "
+        "published. --rebuild --allow-missing takes them out."
+    ]
 
 
 def usable_watermarks(runs: list[RunRecord], min_age: timedelta) -> dict[str, str]:

@@ -25,7 +25,7 @@ _LAST_SEMICOLON = re.compile(r";\s*(?:--[^\n']*\s*)*\Z")
 class Selection:
     """One SELECT for a worker to run.
 
-    `names` are all columns of the table or query, and `label` says which it is.
+    `names` are the columns of the table or query, and `label` says which it is.
     """
 
     sql: str
@@ -83,6 +83,9 @@ def _plan(
     new = Advance()
     if settings.watermark:
         new = advance(database, name, relation, columns, settings, watermark)
+        # That column has its use, so it is not among those to name as unread.
+        used = settings.watermark.casefold()
+        names = tuple(each for each in names if each in read or each.casefold() != used)
     extent = database.extent(table)
     conditions = [new.condition] if new.condition else extent.ranges or ["1 = 1"]
     selections = [

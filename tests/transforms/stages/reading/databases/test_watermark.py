@@ -38,6 +38,7 @@ def test_new_late_and_unmarked_rows_are_read(table, column, overlap):
     insert("(1, '2020-03-01 20:00:00+09:00', 'old'), (100, '2020-03-01T12:00:01Z', 'last')")
     first = read(source, watermarks=empty.watermarks, **options)
     assert first.titles == ["old", "last"]
+    assert f"Fields that were not read: {'seen' if column == 'N' else 'n'}." in first.warnings()
     insert(
         "(90, '2020-03-01 06:00:01-05:00', 'late'), (101, '2020-03-02', 'new'), (NULL, NULL, '?')"
     )
