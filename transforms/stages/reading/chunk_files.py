@@ -58,19 +58,21 @@ class ChunkFile:
 
 def rows_of(chunk: Chunk, source: str, columns: Chosen, date_order: str) -> RowTable:
     """A chunk's rows. `date_order` is the setting, which holds for all dates and so for the ids."""
+    rows = as_misread(parse_whole(chunk, columns), chunk.misread)
+    former = rows.former and _completed(rows.former, source, columns, date_order)
+    rows = _completed(rows, source, columns, date_order)
+    return replace(rows, source=source, row_noun=chunk.row_noun, former=former)
 
-    def completed(rows: RowTable) -> RowTable:
-        fields = dict(rows.fields)
-        if date_order:
-            fields["published"] = by_value(partial(in_order, order=date_order), fields["published"])
-        is_file = "://" not in source or storage.is_remote(source)
-        for field, value in (folder_fields(source) if is_file else {}).items():
-            if columns.get(field) != "":
-                fields[field] = or_null(fields[field]).fill_null(value)
-        former = rows.former and completed(rows.former)
-        return replace(rows, fields=fields, source=source, row_noun=chunk.row_noun, former=former)
 
-    return completed(as_misread(parse_whole(chunk, columns), chunk.misread))
+def _completed(rows: RowTable, source: str, columns: Chosen, date_order: str) -> RowTable:
+    fields = dict(rows.fields)
+    if date_order:
+        fields["published"] = by_value(partial(in_order, order=date_order), fields["published"])
+    is_file = "://" not in source or storage.is_remote(source)
+    for field, value in (folder_fields(source) if is_file else {}).items():
+        if columns.get(field) != "":
+            fields[field] = or_null(fields[field]).fill_null(value)
+    return replace(rows, fields=fields)
 
 
 def shown_order(unit: Unit, settings: SourceSettings, tables: Iterable[RowTable]) -> str:

@@ -16,6 +16,7 @@ from newsmill.transforms.stages.reading.readers.streams import seekable
 from newsmill.transforms.stages.reading.rows import CHUNK_BYTES, Chunk
 
 _ROWS_A_READ, _BYTES_A_READ = 128, 64 << 20
+_DELTAS = "DELTA_BYTE_ARRAY"
 _STREAMED = {"buffer_size": CHUNK_BYTES, "pre_buffer": False, "page_checksum_verification": True}
 
 
@@ -43,6 +44,9 @@ def _rows_a_read(file: Any, parquet: pq.ParquetFile, group: int, columns: list[s
         and any(f"{leaf.path_in_schema}.".startswith(f"{name}.") for name in columns)
     ]
     row_bytes = sum(leaf.total_uncompressed_size for leaf in leaves) // max(1, about.num_rows)
+    # Each value may repeat all of the one before. To read fewer rows for that would be too slow.
+    deltas = sum(leaf.total_uncompressed_size for leaf in leaves if _DELTAS in leaf.encodings)
+    row_bytes += min(deltas, _BYTES_A_READ // 4)
     # A dictionary holds a value once, however many rows have it. Any one row brings all of it.
     shared = [
         leaf.path_in_schema
