@@ -22,7 +22,7 @@ _CLEAN_CHARACTERS = 1_000
 _HEADLINE_CHARACTERS = 100
 # What overrules a label: so many letters, this chance of another language, and less than that of
 # the label's own. In a short text, names can outweigh the rest.
-_CONVINCING = ((150, 0.7, 1.0), (70, 0.6, 0.05), (30, 0.7, 0.02), (15, 0.9, 0.01))
+_CONVINCING = ((150, 0.7, 1.0), (70, 0.5, 0.05), (30, 0.7, 0.02), (15, 0.9, 0.01))
 _WITH_KANJI = ("zh", "yue", "wuu", "ko")
 # The model takes each of these for the others.
 _AKIN = [

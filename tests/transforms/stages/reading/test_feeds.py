@@ -181,6 +181,7 @@ def atom(entry):
             '<summary type="text">Write &amp;amp; in &lt;b>a&lt;/b></summary>',
             "Write &amp; in <b>a</b>",
         ),
+        ('<title type="text">It&amp;#8217;s open</title>', "It’s open"),
         ("<title>When to use &lt;hr></title>", "When to use <hr>"),
         ("<summary>Don&amp;rsquo;t &lt;b>ask&lt;/b></summary>", "Don’t ask"),
         ('<content type="text">&lt;p>A page after all&lt;/p></content>', "A page after all"),

@@ -35,10 +35,9 @@ _JSON_COLUMNS = {
     "published": ("date_published", "date_modified"),
 }
 _ATOM_FIELDS = {"title": "title", "summary": "description", "content": "content"}
-_SAYS_TEXT = re.compile(
-    r"""<(?:\w+:)?(title|summary|content)\s[^<>]*?\btype=["']text(?:/plain)?["']"""
-)
-_ALL_HTML = re.compile(r"<(?:p|div)[\s>].*</(?:p|div)>\Z", re.DOTALL)
+_SAYS_TEXT = re.compile(r"""<(?:\w+:)?(title|summary|content)\s[^<>]*?\btype=["']text["']""")
+# A text that quotes HTML is not wrapped in it, and has no entity in the middle of its words.
+_SURELY_HTML = re.compile(r"\A<(?:p|div)[\s>].*</(?:p|div)>\Z|\w&#?\w{2,8};\w", re.DOTALL)
 _SOME_HTML = re.compile(r"&#?\w+;|</\w|<(?:br|img|p)\b")
 
 # The values of an item's fields, and what else the feed says about them.
@@ -174,7 +173,7 @@ def _marked(values: dict[str, Any], plain: dict[str, bool], language: object) ->
     marks = Mark.NONE
     for field, is_declared in plain.items():
         text = str(values[field]).strip()
-        if not (_ALL_HTML.match(text) if is_declared else _SOME_HTML.search(text)):
+        if not (_SURELY_HTML if is_declared else _SOME_HTML).search(text):
             marks |= PLAIN[field]
     if not str(values["lang"] or "").strip() and isinstance(language, str):
         return values | {"lang": language}, marks | Mark.LANGUAGE_OF_FEED
