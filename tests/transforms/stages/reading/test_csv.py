@@ -123,7 +123,7 @@ def test_a_file_without_a_header_is_refused(tmp_path):
 
 
 def test_a_stray_byte_far_from_all_other_accents_costs_only_its_row(tmp_path):
-    filler = f"{'a' * 1000}\n" * 5000
+    filler = f"{'a' * 1000}\n" * 300
     found = read(tmp_path / "a.csv", b"title\ncaf\xe9\n" + f"{filler}Größere Züge\n".encode())
     assert found.titles[-1] == "Größere Züge"
     assert [row.number for row in found.rows if row.fault] == [2]

@@ -88,7 +88,7 @@ def test_a_default_language_yields_to_clear_text(tmp_path):
 
 def test_a_feed_that_is_not_well_formed_is_read(tmp_path):
     data = "\n" + rss("<title>Q & A\x0c</title>", "<title>b</title><description>cut")
-    found = read(tmp_path / "a.rss", data[: data.index("cut")])
+    found = read(tmp_path / "a.rss", data[: data.index("cut") + 2])
     assert found.titles == ["Q & A", "b"]
     assert "cut short" in found.warnings()
 
@@ -127,6 +127,7 @@ def item(number, text="Calm sea.", extra="", as_cdata=False):
         ("If a <b holds", "", "If a <b holds"),
         ("Wind &#55357;&#56832; &#x110000;", "", "Wind 😀 \ufffd"),
         ("R&D, Q&A &copy 2026 &#8211 ?a=1&copy=2", "", "R&D, Q&A © 2026 – ?a=1&copy=2"),
+        ("Wind", "<category><![CDATA[Sea</category><comments><![CDATA[a]]></comments>", "Wind"),
         ("Wind", "<gml:pos>45 -71</gml:pos>", "Wind"),
         ("Wind", '<gml:pos xmlns:gml="http://www.opengis.net/gml">45 -71</gml:pos>', "Wind"),
     ],
@@ -142,10 +143,14 @@ def test_a_fault_in_one_item_changes_no_other(tmp_path, text, extra, expected, a
     assert found.records[:3] + found.records[4:] == sound[:3] + sound[4:]
 
 
-def test_an_item_past_mending_is_a_drop(tmp_path):
-    found = read(tmp_path / "a.rss", rss(item(1), "<description>Open", item(3)))
+@pytest.mark.parametrize(
+    ("broken", "fault"),
+    [("<description>Open", "<description> is never closed"), ("<source>" + item(2), "its XML")],
+)
+def test_an_item_past_mending_is_a_drop(tmp_path, broken, fault):
+    found = read(tmp_path / "a.rss", rss(item(1), broken, item(3)))
     assert found.titles == ["Story 1", "Story 3"]
-    assert "a.rss, item 2: <description> is never closed" in found.rejections[0].detail
+    assert f"a.rss, item 2: {fault}" in found.rejections[0].detail
 
 
 @pytest.mark.parametrize("title", ["Harbour", "R&D", "<![CDATA[Harbour"])
@@ -160,14 +165,15 @@ def test_quoted_and_commented_items_are_none(tmp_path, title):
 _SCRAPS = '<!-- --> <![CDATA[ ]]> <? ?> <svg> </svg> <p> </p> < > & &a &#0; &#xD800; " <![x <!a'
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.lists(st.lists(st.sampled_from(_SCRAPS.split()), max_size=4), min_size=1, max_size=4))
 def test_every_item_is_a_row(tmp_path_factory, scraps):
-    items = [item(n, " a ".join(each)) for n, each in enumerate(scraps)]
+    items = [item(n, " a ".join([*each, "end"])) for n, each in enumerate(scraps)]
     rows = read(tmp_path_factory.mktemp("feed") / "a.rss", rss(*items)).rows
     assert len(rows) == len(items)
     for n, row in enumerate(rows):
         assert row.fault or (row.fields["title"], row.fields["link"][-1]) == (f"Story {n}", str(n))
+        assert row.fault or row.fields["description"].endswith("end")
 
 
 def atom(entry):

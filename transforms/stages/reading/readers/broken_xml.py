@@ -14,12 +14,17 @@ _TEXT_ELEMENTS = ("title", "description", "summary", "content", "content:encoded
 
 _ITEM = re.compile(r"<((?:\w+:)?(?:item|entry))[\s/>]", re.IGNORECASE)
 _MARKUP = re.compile(
-    r"(?P<opener><!\[CDATA\[|<!--|<\?)|<(?P<end>/?)(?P<name>[^\W\d][\w:.-]*+)[^<>]*+>|<(?!!\w)"
+    r"(?P<opener><!\[CDATA\[|<!--|<\?)|<(?P<end>/?)(?P<name>[^\W\d][\w:.-]*+)[^<>]*+>"
+    r"|<(?!!DOCTYPE|!\w[^<>]*+>)"
 )
 _AMPERSAND = re.compile(
     r"&(?!(?:amp|lt|gt|quot|apos);)"
     r"(?:(?P<numbers>#(?:\d++|[xX][\da-fA-F]++);?(?:&#\w++;)*+)|(?P<name>\w++)(?P<next>[;=]?))?",
     re.ASCII,
+)
+_BODY = re.compile(
+    r"<(?:description|summary|content|content:encoded)(?:\s[^<>]*)?(?<!/)>"
+    r"\s*+(?:<!\[CDATA\[\s*+)?(?:[\w&]|<\w[^<>]*+>\w)"
 )
 _ENTITY = re.compile(r'<!ENTITY\s+(\w+)\s+"([^"]*)"')
 _CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -35,6 +40,12 @@ class Item:
     mended: list[str] = field(default_factory=list)
     fault: str = ""
 
+    @property
+    def has_body(self) -> bool:
+        """Whether a whole item has words in a description or content, which a parser must find."""
+        is_whole = any(token.startswith("</") for token in self.written[-1:])
+        return is_whole and _BODY.search("".join(self.mended)) is not None
+
 
 def without_controls(text: str) -> str:
     """A text without the characters that XML does not allow."""
@@ -49,8 +60,11 @@ class Pieces:
         self._text, self._found = text, dict[str, int]()
         self._entities = dict(_ENTITY.findall(text[: text.find("]>") + 1]))
         self._item_name = first[1].lower() if (first := _ITEM.search(text)) else "item"
+        # The start tags of the root and, if the items are in it, of the channel.
         self._around: dict[str, str] = {}
-        self._current, self._text_element, self._open_svgs = self.rest, "", list[int]()
+        self._current, self._last_tag = self.rest, ""
+        # The title, description or content that is open, and where the pictures open in it are.
+        self._text_element, self._open_svgs = "", list[int]()
         for written, mended in self._tokens():
             self._current.written.append(written)
             self._current.mended.append(mended)
@@ -78,6 +92,7 @@ class Pieces:
         name, is_empty = tag["name"].lower(), tag[0].endswith("/>")
         opens, closes = not tag["end"] and not is_empty, bool(tag["end"])
         mended = _FRAIL_PREFIX.sub(r"\1-", self._with_references(tag[0]))
+        self._last_tag = name
         if name == self._item_name:
             if self._text_element and self._current is not self.rest:
                 self._current.fault = f"<{self._text_element}> is never closed"
@@ -92,8 +107,10 @@ class Pieces:
             for position in self._open_svgs:
                 self._current.mended[position] = ""
             self._text_element, self._open_svgs = "", []
-        elif name == "svg" and not is_empty:
-            self._open_svgs[-1:] = [*self._open_svgs[-1:], len(self._current.mended)] * opens
+        elif name == "svg" and opens:
+            self._open_svgs.append(len(self._current.mended))
+        elif name == "svg" and closes:
+            del self._open_svgs[-1:]
         elif not self.items and (name == "channel" or not self._around):
             self._around[tag["name"]] = mended
             if closes:
@@ -111,7 +128,7 @@ class Pieces:
         item, closer = re.escape(self._item_name), _CLOSERS[opener]
         end = self._next(re.escape(closer), start)
         item_tag = self._next(rf"</?{item}[\s>]", start)
-        element_end = self._next(rf"</{self._text_element}\s*>", start)
+        element_end = self._next(rf"</{re.escape(self._text_element or self._last_tag)}\s*>", start)
         runs_over = item_tag == self._next(rf"</{item}\s*>\s*<{item}[\s>]", start) < end
         runs_out = element_end < self._next(re.escape(opener), start) < end
         if end < len(self._text) and not runs_over and not runs_out:
@@ -138,6 +155,6 @@ class Pieces:
             text = decode_entities(re.sub(r"(?<=\w)(?![\w;])", ";", found[0]))
             return escape(without_controls(text), {'"': "&quot;", "'": "&apos;"})
         if name in self._entities and after == ";":
-            return self._entities[name]
+            return str(self._entities[name])
         is_entity = name in name2codepoint and after != "="
         return escape(chr(name2codepoint[name]) if is_entity else found[0])

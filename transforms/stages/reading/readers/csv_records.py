@@ -159,8 +159,9 @@ def _are_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
 def may_be_rows(record: str, dialect: Dialect, width: int) -> bool:
     """Whether the later lines of a record look more like rows than like prose."""
     _, *later = record.strip().split("\n")
-    is_like_prose = len(later) < _MANY_LINES and f"{dialect.delimiter} " in "".join(later)
-    return bool(later) and not is_like_prose and _have_width(later, dialect, width)
+    if not later or not _have_width(later, dialect, width):
+        return False
+    return len(later) >= _MANY_LINES or f"{dialect.delimiter} " not in "".join(later)
 
 
 def _have_width(lines: list[str], dialect: Dialect, width: int) -> bool:

@@ -125,7 +125,8 @@ class Text:
 def _foreign_lines(raw: Iterable[bytes]) -> bytes:
     """A sample of a file: its first lines that are not ASCII."""
     lines = (line for block in raw for line in block.split(b"\n") if not line.isascii())
-    return b"\n".join(next(pack(lines, len, _SAMPLE_BYTES), []))
+    first: list[bytes] = next(pack(lines, len, _SAMPLE_BYTES), [])
+    return b"\n".join(first)
 
 
 def _as_utf8(raw: Iterable[bytes], encoding: str) -> Iterator[bytes]:

@@ -69,16 +69,18 @@ def _items(xml: str) -> Iterator[tuple[Values, dict[str, Any] | None] | Item]:
     former_feed = _parsed("".join(pieces.rest.written) + "&") or feed
     for item in pieces.items:
         mended = None if item.fault else _parsed(pieces.as_feed(item.mended))
-        if not mended or not mended.entries:
+        found = [_values(entry, feed, declared) for entry in (mended.entries if mended else ())]
+        has_body = any(values["description"] or values["content"] for values, _ in found)
+        if not found or (item.has_body and not has_body):
             yield item
             continue
         # The stray & calls up the lenient parser, which used to read all of such a feed.
         lenient = _parsed(pieces.as_feed(item.written) + "&")
         formers = iter(lenient.entries if lenient else ())
-        for entry in mended.entries:
+        for values in found:
             was = next(formers, None)
             former = was and _as_formerly(was, _values(was, former_feed, declared)[0])
-            yield _values(entry, feed, declared), former
+            yield values, former
 
 
 def _is_well_formed(xml: str) -> bool:

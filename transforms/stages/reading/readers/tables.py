@@ -72,7 +72,7 @@ def _in_slices(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
 def _value_sizes(column: pa.Array) -> npt.NDArray[np.int64]:
     """About how many bytes each value takes, once a dictionary is spelled out."""
     if pa.types.is_dictionary(column.type) and len(column.dictionary):
-        return _value_sizes(column.dictionary)[column.indices.fill_null(0).to_numpy()]
+        return np.array(_value_sizes(column.dictionary)[column.indices.fill_null(0).to_numpy()])
     if column.type in _WITH_LENGTHS:
         return np.array(pc.binary_length(column).fill_null(0), np.int64)
     return np.full(len(column), column.nbytes // max(1, len(column)))
