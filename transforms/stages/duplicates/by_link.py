@@ -12,16 +12,15 @@ from newsmill.transforms.base.batches import table_of
 from newsmill.transforms.base.columns.hashes import leading_words
 from newsmill.transforms.base.columns.repeats import may_repeat
 from newsmill.transforms.base.columns.texts import whole
-from newsmill.transforms.corpus.keys.grams import GramSets
 from newsmill.transforms.stages.duplicates.by_text import to_text_partitions
-from newsmill.transforms.stages.duplicates.versions import Version, superseded
+from newsmill.transforms.stages.duplicates.versions import Texts, Version, superseded
 from newsmill.transforms.text.fold_columns import fold_all
 from newsmill.transforms.work.partitions import Partitions, Routed
 from newsmill.transforms.work.parts import Parts
 from newsmill.transforms.work.tables import WorkTable
 from newsmill.transforms.work.verdicts import BEST_FIRST, RANK_COLUMNS, VERDICTS, Tier
 
-# A link with more texts than this is a home page, and comparing them all would take very long.
+# A link with more texts than this is a home page. The limit also bounds what one version costs.
 MOST_TEXTS_A_LINK = 1_000
 
 
@@ -58,7 +57,7 @@ def judge_versions(
 ) -> Routed:
     """Store a partition's verdicts, and withdraw what they drop from the comparison of texts."""
     versions = versions.sort_by([("link_key", "ascending"), *BEST_FIRST])
-    grams = None if link_alone else GramSets(fold_all(whole(versions["text"])))
+    texts = None if link_alone else Texts(fold_all(whole(versions["text"])))
     numbered = versions.append_column("position", [np.arange(versions.num_rows)])
     names = ["link_key", *(each.name for each in fields(Version))]
     batches = numbered.select(names).to_batches(1024)
@@ -66,7 +65,7 @@ def judge_versions(
     found = [
         verdict
         for _, group in groupby(rows, itemgetter(0))
-        for verdict in superseded((Version(*row[1:]) for row in group), grams)
+        for verdict in superseded((Version(*row[1:]) for row in group), texts)
     ]
     verdicts = table_of(found, VERDICTS)
     out.write(partition, verdicts)

@@ -1,14 +1,15 @@
 import random
+from unittest.mock import patch
 
 import pyarrow as pa
 import pytest
 
 from newsmill.transforms.corpus.keys.grams import GramSets
 from newsmill.transforms.stages.duplicates.by_link import MOST_TEXTS_A_LINK
-from newsmill.transforms.stages.duplicates.versions import Version, superseded
+from newsmill.transforms.stages.duplicates.versions import Texts, Version, superseded
 from newsmill.transforms.text.fold_columns import fold_all
 from newsmill.transforms.work.verdicts import Tier
-from support import cases, query, write_jsonl
+from support import cases, prose, query, write_jsonl
 
 DROPS = """
 SELECT dropped.id, reason, documents.id
@@ -97,7 +98,7 @@ def giving_way(texts, links=None, title=None):
         Version(place, Tier.NEW, link, title, text.encode(), text.encode(), place)
         for place, (text, link) in enumerate(zip(texts, links, strict=True))
     ]
-    return [verdict[:2] for verdict in superseded(versions, GramSets(fold_all(pa.array(texts))))]
+    return [verdict[:2] for verdict in superseded(versions, Texts(fold_all(pa.array(texts))))]
 
 
 def test_nothing_is_dropped_along_a_chain():
@@ -111,6 +112,19 @@ def test_notices_from_one_template_stay_on_a_page_of_many_stories():
     others = ["We moved the wiki.", "A meeting in May.", "Two new maintainers."]
     assert giving_way(notices) == [(1, 0)]
     assert giving_way([*notices, *others, others[0]]) == [(5, 2)]
+
+
+def test_a_page_of_many_stories_is_not_compared_pair_by_pair():
+    stories = [prose(n, 200) for n in range(300)]
+    teaser, half, both = stories[7][:80], stories[8][:100] + prose("x", 90), stories[9] + stories[5]
+    with patch.object(GramSets, "compare", autospec=True, side_effect=GramSets.compare) as compare:
+        assert giving_way([*stories, teaser, half, both]) == [(300, 7), (302, 5)]
+    assert compare.call_count < 10
+
+
+def test_on_a_page_of_many_stories_a_title_still_names_one():
+    links = [f"/post#comment-{200 + n}" for n in (1, 2, 3, 4, 5, 3)]
+    assert giving_way([prose(n) for n in range(6)], links, b"By Kim") == [(5, 2)]
 
 
 def test_two_entries_of_a_page_may_have_one_title():
