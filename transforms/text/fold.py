@@ -1,6 +1,11 @@
 """The form in which texts are compared."""
 
+from collections import Counter
+
 from newsmill.transforms.text.normal_form import normalized
+
+# Folding multiplies a text's bytes by this at most: U+FDFA has 3, and becomes 33.
+MOST_GROWTH = 11
 
 _LOWER_ASCII = bytes(range(256)).lower()
 _ASCII = bytes(range(128))
@@ -9,6 +14,15 @@ _ASCII = bytes(range(128))
 def fold_letters(text: str) -> str:
     """Fold width and case. Wide and non-breaking spaces become plain ones."""
     return normalized("NFKC", text).casefold()
+
+
+def folded_bytes(text: str) -> int:
+    """The UTF-8 size of a text's letters when each is folded, without building that text.
+
+    >>> folded_bytes("Ａ ½"), folded_bytes("ﷺ" * 1000)
+    (7, 33000)
+    """
+    return sum(n * len(fold_letters(each).encode()) for each, n in Counter(text).items())
 
 
 def fold(text: str) -> str:
