@@ -25,6 +25,7 @@ from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.cleaning.intake import Intake
 from newsmill.transforms.stages.cleaning.languages import with_languages
 from newsmill.transforms.stages.cleaning.samples import Samples
+from newsmill.transforms.stages.cleaning.swelling import with_swelling_marked
 from newsmill.transforms.stages.filtering.apply import filtered
 from newsmill.transforms.stages.reading.counts import SourceCounts, count_notable
 from newsmill.transforms.stages.reading.former_ids import with_known_ids
@@ -92,7 +93,8 @@ class Cleaner:
         if not self.intake.rebuilding:
             counts.already_seen += int(is_known.sum())
             records, is_known = rows_where(records, ~is_known), is_known[~is_known]
-        return checked(records, self.settings.source), is_known
+        records = checked(records, self.settings.source)
+        return with_swelling_marked(records, self.settings.source), is_known
 
 
 def _drafts(columns: dict[str, pa.Array], cleaned: Cleaned, samples: Samples) -> pa.Table:
