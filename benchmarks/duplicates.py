@@ -12,6 +12,7 @@ import random
 import subprocess
 import unicodedata
 from collections import Counter, defaultdict
+from itertools import combinations
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -19,6 +20,7 @@ import pyarrow.parquet as pq
 
 PLANTED_A_LANGUAGE = 2_000
 CROWD = 100_000
+TEMPLATE_CROWD = 3_000
 
 
 def grams(text: str) -> set[str]:
@@ -144,6 +146,35 @@ def crowds(documents: list[dict], corpus: Path, work: Path) -> None:
         print(f"{count:,} near copies: {record['kept']} kept in {record['seconds']['dedupe']} s")
 
 
+def template_crowd(documents: list[dict], corpus: Path, work: Path) -> None:
+    """One text with words in slots, so that each article has few twins and many near misses."""
+    chance = random.Random(0)
+    words = next(each["text"] for each in documents if len(each["text"].split()) > 300).split()
+    slots = {at: chance.sample(words, 40) for at in chance.sample(range(150), 11)}
+    texts = (
+        " ".join(chance.choice(slots.get(at, [word])) for at, word in enumerate(words[:150]))
+        for _ in range(TEMPLATE_CROWD)
+    )
+    out = run([{"lang": "en", "content": text} for text in texts], work / "template", corpus)
+    kept = [
+        (grams(each["text"]), each["split"]) for each in stored(out, "documents", ["text", "split"])
+    ]
+    twins = sum(
+        jaccard(one, other) >= (0.8 if split == other_split else 0.7)
+        for (one, split), (other, other_split) in combinations(kept, 2)
+    )
+    print(f"{TEMPLATE_CROWD:,} from a template: {len(kept):,} kept, with {twins:,} pairs of twins")
+
+
+def one_link(documents: list[dict], corpus: Path, work: Path) -> None:
+    texts = sorted((each["text"] for each in documents), key=lambda text: abs(len(text) - 5_000))
+    for count in (100, 1_000):
+        rows = [{"lang": "en", "link": "//a.example/", "content": text} for text in texts[:count]]
+        out = run(rows, work / f"link-{count}", corpus)
+        (record,) = json.loads((out / "manifest.json").read_text())["runs"]
+        print(f"{count:,} under one link: {record['kept']} kept in {record['seconds']['dedupe']} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("corpus", "articles", "work"):
@@ -156,6 +187,8 @@ def main() -> None:
     leaks(documents)
     least_similar_drop(documents, given.corpus, given.articles, given.work)
     crowds(documents, given.corpus, given.work)
+    template_crowd(documents, given.corpus, given.work)
+    one_link(documents, given.corpus, given.work)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Finding pairs of articles that share a band and whose signatures are alike."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import apache_beam as beam
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from newsmill.transforms.base.columns.hashes import byte_rows
 from newsmill.transforms.base.columns.repeats import may_repeat
+from newsmill.transforms.base.columns.texts import Flags
 from newsmill.transforms.corpus.keys.minhash import BANDS, BINS, band_keys
 from newsmill.transforms.settings.corpus import DedupeSettings
 from newsmill.transforms.work.partitions import Partitions, Routed
@@ -36,7 +38,7 @@ _ROWS_A_COMPARISON = 1_024
 class FindCandidates(Shuffle):
     """Locality-sensitive hashing: from the articles that `units` list, to `candidates`.
 
-    The worse of a pair is never a published article.
+    The worse of a pair is a published article only where that shows how far a crowd reaches.
     """
 
     TRIPS = 2
@@ -97,21 +99,29 @@ def pair_up(settings: DedupeSettings, out: WorkTable, partition: int, members: p
     _, firsts, sizes = np.unique(members["band"].to_numpy(), return_index=True, return_counts=True)
     ranks = np.arange(len(row_ids)) - np.repeat(firsts, sizes)
     within, across = settings.thresholds()
-    new = np.flatnonzero((members["tier"].to_numpy() > Tier.PUBLISHED) & (ranks > 0))
-    found = [CANDIDATES.empty_table()]
-    for start in range(0, len(new), _ROWS_A_COMPARISON):
-        chunk = new[start : start + _ROWS_A_COMPARISON]
-        distances = distances_to_rivals(ranks[chunk])
-        row, rival = np.nonzero(distances)
-        worse, better = chunk[row], chunk[row] - distances[row, rival]
-        estimates = (rows[worse] == rows[better]).sum(axis=1, dtype=np.uint8) / BINS
-        excess = np.full(distances.shape, -np.inf, np.float32)
-        excess[row, rival] = estimates - np.where(splits[worse] == splits[better], within, across)
-        crowded = ranks[chunk] > 2 * _REACH
-        chosen = _proposed(excess, crowded)[row, rival]
-        columns = [row_ids[worse], row_ids[better], excess[row, rival], crowded[row]]
-        found.append(pa.table([column[chosen] for column in columns], schema=CANDIDATES))
-    out.write(partition, pa.concat_tables(found))
+
+    def candidates(wanted: Flags) -> Iterator[pa.Table]:
+        listed = np.flatnonzero(wanted & (ranks > 0))
+        for start in range(0, len(listed), _ROWS_A_COMPARISON):
+            chunk = listed[start : start + _ROWS_A_COMPARISON]
+            distances = distances_to_rivals(ranks[chunk])
+            row, rival = np.nonzero(distances)
+            worse, better = chunk[row], chunk[row] - distances[row, rival]
+            estimates = (rows[worse] == rows[better]).sum(axis=1, dtype=np.uint8) / BINS
+            thresholds = np.where(splits[worse] == splits[better], within, across)
+            excess = np.full(distances.shape, -np.inf, np.float32)
+            excess[row, rival] = estimates - thresholds
+            crowded = ranks[chunk] > 2 * _REACH
+            chosen = _proposed(excess, crowded)[row, rival]
+            columns = [row_ids[worse], row_ids[better], excess[row, rival], crowded[row]]
+            yield pa.table([column[chosen] for column in columns], schema=CANDIDATES)
+
+    is_new = members["tier"].to_numpy() > Tier.PUBLISHED
+    found = pa.concat_tables([CANDIDATES.empty_table(), *candidates(is_new)])
+    # A new member has met only some of its crowd's published ones, and these lead to the others.
+    in_a_crowd = np.isin(row_ids, found.filter(found["crowded"])["worse"].to_numpy())
+    has_a_crowd = np.repeat(np.logical_or.reduceat(in_a_crowd, firsts), sizes)
+    out.write(partition, pa.concat_tables([found, *candidates(has_a_crowd & ~is_new)]))
 
 
 def distances_to_rivals(ranks: Integers) -> Integers:
@@ -120,9 +130,7 @@ def distances_to_rivals(ranks: Integers) -> Integers:
     return np.where(steps < _REACH, ranks - steps, steps - _REACH + 1) * (steps < ranks)
 
 
-def _proposed(
-    excess: npt.NDArray[np.float32], crowded: npt.NDArray[np.bool_]
-) -> npt.NDArray[np.bool_]:
+def _proposed(excess: npt.NDArray[np.float32], crowded: Flags) -> Flags:
     """The rivals to check: all that may be similar enough, but in a crowd only two.
 
     Those are the best and the most alike.

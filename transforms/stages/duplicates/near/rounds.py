@@ -1,7 +1,7 @@
 """The pass that drops near duplicates and leaks, in rounds of proposing, checking and judging.
 
-One round is nearly always enough. In a crowd of similar articles, each is checked against only a
-few; if those are dropped themselves, a further round holds the survivors against each other.
+One round is nearly always enough. In a crowd that is too large to compare all with all, each
+article is checked against only a few, and further rounds hold the survivors against each other.
 """
 
 import pyarrow as pa
@@ -9,13 +9,14 @@ import pyarrow as pa
 from newsmill.transforms.base.batches import table_of
 from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.settings.corpus import DedupeSettings
+from newsmill.transforms.stages.duplicates.near import crowds
 from newsmill.transforms.stages.duplicates.near.candidates import CANDIDATES, FindCandidates
 from newsmill.transforms.stages.duplicates.near.checks import CHECKED, check_pairs
 from newsmill.transforms.work.partitions import Partitions
 from newsmill.transforms.work.parts import Parts
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.sql import Sql, load, load_rows
-from newsmill.transforms.work.verdicts import VERDICTS, Articles, best_first_sql
+from newsmill.transforms.work.verdicts import VERDICTS, Articles, Tier, best_first_sql
 
 _MOST_ROUNDS = 5
 
@@ -37,6 +38,26 @@ SELECT worse, better, crowded,
            <= {_CHECKS} AS chosen
 FROM ranked
 """
+# A connected group is a crowd if some of its plausible pairs would go unchecked.
+_CROWDS = """
+CREATE OR REPLACE TABLE crowds AS
+SELECT row_id, crowd, count(*) OVER whole <= ? AND sum(n_bytes) OVER whole <= ? AS fits
+FROM groups JOIN articles USING (row_id)
+WHERE crowd IN (
+    SELECT crowd FROM groups JOIN proposed ON worse = row_id WHERE crowded OR NOT chosen
+)
+WINDOW whole AS (PARTITION BY crowd)
+"""
+_PAIRS_TO_CHECK = f"""
+SELECT worse, better FROM proposed ANTI JOIN checked USING (worse, better)
+WHERE chosen AND worse IN (SELECT row_id FROM articles WHERE tier > {Tier.PUBLISHED})
+  AND worse NOT IN (SELECT row_id FROM crowds WHERE fits)
+ORDER BY ALL
+"""
+_CROWDS_TO_CHECK = f"""
+SELECT crowd, row_id, split, tier FROM crowds JOIN articles USING (row_id) WHERE fits
+ORDER BY {best_first_sql("articles")}
+"""
 _SIMILAR = f"""
 SELECT worse, better, similarity, copy.split = other.split AS same_split, other.split
 FROM checked
@@ -45,22 +66,22 @@ JOIN articles AS other ON other.row_id = better
 WHERE similarity >= CASE WHEN same_split THEN ? ELSE ? END
 ORDER BY {best_first_sql("copy")}, similarity DESC, {best_first_sql("other")}
 """
-_IN_A_CROWD = "(crowded OR NOT chosen)"
-_UNSETTLED = f"""
-SELECT count(*) FROM proposed
-WHERE {_IN_A_CROWD} AND worse NOT IN (SELECT row_id FROM verdicts)
-  AND worse IN (SELECT worse FROM checked WHERE similarity >= ?)
+# All that were ever in a crowd too large, and what the last round made of them.
+_STANDING = """
+CREATE OR REPLACE TABLE standing AS
+SELECT row_id, n_bytes, tier,
+       row_id NOT IN (SELECT row_id FROM verdicts) AS is_kept,
+       row_id IN (SELECT row_id FROM entrants) AS took_part,
+       row_id IN (SELECT row_id FROM crowds WHERE NOT fits) AS is_crowded
+FROM articles SEMI JOIN in_large_crowds USING (row_id)
 """
-_SURVIVORS = """
-CREATE OR REPLACE TABLE survivors AS
-SELECT row_id, n_bytes
-FROM articles ANTI JOIN verdicts USING (row_id)
-WHERE row_id IN (SELECT unnest([worse, better]) FROM in_crowds)
-"""
-_SHARE = """
-SELECT greatest(
-    count(*) / (SELECT count(*) FROM articles), sum(n_bytes) / (SELECT sum(n_bytes) FROM articles)
-) FROM survivors
+# The kept ones not yet compared in full, those just dropped or restored, and the survivors' share.
+_OUTLOOK = f"""
+SELECT count(*) FILTER (is_kept AND tier > {Tier.PUBLISHED} AND (is_crowded OR NOT took_part)),
+       count(*) FILTER (is_kept <> took_part),
+       greatest(count(*) FILTER (is_kept) / (SELECT count(*) FROM articles),
+                sum(n_bytes) FILTER (is_kept) / (SELECT sum(n_bytes) FROM articles))
+FROM standing
 """
 
 
@@ -68,46 +89,55 @@ def drop_similar(run: Run, articles: Articles) -> Articles:
     settings, parts = run.settings.dedupe, articles.parts
     if not (parts.new_parts() and (settings.near or settings.leaks)):
         return articles
-    verdicts, everywhere = VERDICTS.empty_table(), Partitions.for_parts(parts)
+    partitions = everywhere = Partitions.for_parts(parts)
     with run.sql() as db:
         articles.load(db, "articles", ["doc_id", "split", "tier", "n_chars", "n_bytes"])
         load_rows(db, "checked", [], CHECKED)
-        db.execute("CREATE TABLE in_crowds AS SELECT worse, better FROM checked")
-        entrants, partitions = "articles", everywhere
+        db.execute("CREATE TABLE in_large_crowds (row_id BIGINT)")
+        db.execute("CREATE TABLE entrants AS SELECT row_id FROM articles")
         for number in range(1, _MOST_ROUNDS + 1):
-            listed = db.sql(f"SELECT row_id FROM {entrants}").to_arrow_table()
-            # Sorted, so that a run which carries on makes the same slices.
-            pairs = _propose(
-                run, db, f"round {number}", parts, partitions, listed.sort_by("row_id")
-            )
-            if not pairs.num_rows:
-                break
-            load(db, "just_checked", check_pairs(run, f"round {number}", parts, partitions, pairs))
-            db.execute("INSERT INTO checked FROM just_checked")
+            _propose(run, db, f"round {number}", parts, partitions)
+            _check(run, db, f"round {number}", parts, partitions)
             verdicts = _judge(db, settings)
             load_rows(db, "verdicts", [verdicts], VERDICTS)
-            if db.execute(_UNSETTLED, [settings.near_threshold]).fetchall() == [(0,)]:
+            db.execute(_STANDING)
+            [(unsettled, changed, share)] = db.sql(_OUTLOOK).fetchall()
+            if not (unsettled and changed):
                 break
-            db.execute(_SURVIVORS)
-            [(share,)] = db.sql(_SHARE).fetchall()
-            entrants, partitions = "survivors", everywhere.for_share(share or 0)
+            db.execute("CREATE OR REPLACE TABLE entrants AS FROM standing WHERE is_kept")
+            partitions = everywhere.for_share(share)
+    if unsettled:
+        run.warnings.append(
+            f"Articles kept from a crowd too large to compare in full: {unsettled:,}. They follow "
+            "one template, and may have near duplicates, also in another split."
+        )
     (out := run.new_table("near verdicts", VERDICTS)).write(0, verdicts)
     return articles.without(out)
 
 
-def _propose(
-    run: Run, db: Sql, name: str, parts: Parts, partitions: Partitions, entrants: pa.Table
-) -> pa.Table:
-    """The pairs among these articles that are worth checking, and are not checked yet."""
+def _propose(run: Run, db: Sql, name: str, parts: Parts, partitions: Partitions) -> None:
+    """Find the pairs among the entrants that may be similar, and the crowds that they form."""
+    # Sorted, so that a run which carries on makes the same slices.
+    entrants = db.sql("SELECT row_id FROM entrants").to_arrow_table().sort_by("row_id")
     candidates = run.new_table(f"{name} candidates", CANDIDATES)
     if units := run.new_units(f"{name} entrants", partitions.by_part(entrants)):
         name, settings = f"similar signatures, {name}", run.settings.dedupe
         run.executor.shuffle(FindCandidates(name, units, partitions, parts, settings, candidates))
     load(db, "candidates", candidates)
     db.execute(_PROPOSED)
-    db.execute(f"INSERT INTO in_crowds SELECT worse, better FROM proposed WHERE {_IN_A_CROWD}")
-    unchecked = "FROM proposed ANTI JOIN checked USING (worse, better) WHERE chosen"
-    return db.sql(f"SELECT worse, better {unchecked} ORDER BY ALL").to_arrow_table()
+    pairs = db.sql("SELECT worse, better FROM proposed").to_arrow_table()
+    groups = crowds.connected_groups(*(side.to_numpy() for side in pairs.columns))
+    load_rows(db, "groups", [groups], groups.schema)
+    db.execute(_CROWDS, [crowds.MOST_MEMBERS, crowds.MOST_BYTES])
+    db.execute("INSERT INTO in_large_crowds SELECT row_id FROM crowds WHERE NOT fits")
+
+
+def _check(run: Run, db: Sql, name: str, parts: Parts, partitions: Partitions) -> None:
+    """Compare the crowds that fit in full, and elsewhere the chosen pairs not checked yet."""
+    pairs, members = (db.sql(each).to_arrow_table() for each in (_PAIRS_TO_CHECK, _CROWDS_TO_CHECK))
+    if pairs.num_rows or members.num_rows:
+        load(db, "just_checked", check_pairs(run, name, parts, partitions, pairs, members))
+        db.execute("INSERT INTO checked FROM just_checked")
 
 
 def _judge(db: Sql, settings: DedupeSettings) -> pa.Table:
