@@ -93,7 +93,9 @@ def test_its_files_are_merged_with_new_ones_and_pruned(out, stored, tmp_path, mo
 
 
 def test_it_is_rebuilt(out, stored):
+    growth = here("stats", out, "growth", "--format", "csv").stdout
     run_here(STORED / "articles.jsonl", "--out", out, "--rebuild")
+    assert here("stats", out, "growth", "--format", "csv").stdout.startswith(growth)
     here("prune", out)
     assert query(out, TEXTS) == query(stored, TEXTS)
     assert read_manifest(str(out)).tokenizer == read_manifest(str(stored)).tokenizer

@@ -44,6 +44,34 @@ def test_growth_has_a_row_for_a_run_that_added_nothing(tmp_path):
     assert [(row["documents"], row["total_documents"]) for row in rows] == [(5, 5), (0, 5), (3, 8)]
 
 
+def test_growth_remembers_the_runs_before_a_rebuild(corpus):
+    def run(number, kind, kept, *tokens):
+        return number, kind, kept, {f"l{at}": {"tokens": n} for at, n in enumerate(tokens)}
+
+    runs = [run(1, "first", 5, 30, 20), run(2, "add", 2, 20), run(3, "retrain", 1, 60)]
+    runs += [
+        run(4, "add", 0),
+        run(5, "rebuild", 7, 55),
+        run(6, "rebuild", 2, 9),
+        run(7, "add", 1, 4),
+    ]
+    with connect(corpus) as connection:
+        connection.execute("CREATE TABLE t AS SELECT run, kind, kept, fit, finished FROM runs")
+        connection.execute("DROP VIEW runs; CREATE TABLE runs AS FROM t LIMIT 0")
+        connection.executemany("INSERT INTO runs VALUES (?, ?, ?, ?, NULL)", runs)
+        held = "FROM (VALUES (6, 4), (6, 5), (7, 4)) AS held(run, n_tokens)"
+        connection.execute(f"CREATE OR REPLACE VIEW documents AS {held}")
+        assert [row[3:] for row in connection.sql(statistics()["growth"]).fetchall()] == [
+            (5, 50, 5, 50),
+            (2, 20, 7, 70),
+            (1, -10, 8, 60),
+            (0, 0, 8, 60),
+            (-1, -5, 7, 55),
+            (-5, -46, 2, 9),
+            (1, 4, 3, 13),
+        ]
+
+
 def test_drift_starts_anew_with_each_tokenizer(corpus):
     def fit(tokens):
         return {"ja": {"documents": 1, "chars": 1000, "tokens": tokens, "byte_tokens": 10}}
