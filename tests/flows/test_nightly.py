@@ -166,11 +166,13 @@ def test_another_tokenizer_is_refused(out, corpus):
 def test_drift_is_told(corpus, tmp_path):
     out = shutil.copytree(corpus, tmp_path / "corpus")
     rare = "".join(map(chr, range(0x9A00, 0x9B00)))
-    done = add(out, [story(n, lang="ja", content=prose(n, 300, rare)) for n in range(3)])
+    languages = enumerate(["ja", "zh"] * 3)
+    done = add(out, [story(n, lang=lang, content=prose(n, 300, rare)) for n, lang in languages])
     assert "Drift: new ja text" in done.stdout and "new en" not in done.stdout
+    assert "chosen without zh" in done.stdout and done.stdout.count("consider --retrain") == 2
     fit = read_manifest(str(out)).runs[-1].fit["ja"]
     is_byte = "JOIN vocab USING (id) WHERE kind = 'byte'"
-    new_ids = "(SELECT unnest(input_ids) AS id FROM documents WHERE run = 2)"
+    new_ids = "(SELECT unnest(input_ids) AS id FROM documents WHERE run = 2 AND lang = 'ja')"
     assert [(fit.byte_tokens,)] == query(out, f"SELECT count(*) FROM {new_ids} {is_byte}")
     assert json.loads(here("stats", out, "drift", "--format", "json").stdout)
 
