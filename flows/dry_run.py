@@ -46,6 +46,14 @@ class _Look:
 
 def dry_run(sources: Sources, change: Change) -> str:
     """Describe those rows, or refuse what a run would refuse in them. Writes nothing."""
+    lines = _sources(sources, change) if sources.names else ["Sources: none"]
+    if change.base and change.retrain:
+        documents = sum(shard.n_documents for shard in change.base.shards)
+        lines += ["", f"A new tokenizer would encode all text, now {documents:,} documents."]
+    return "\n".join(map(printable, [*lines, "", "Nothing was written."]))
+
+
+def _sources(sources: Sources, change: Change) -> list[str]:
     reading, steps, counts = change.settings.source, ActiveSteps.of(change), RowCounts()
     with read_plan(sources, reading, {}) as plan:
         units: dict[Source, list[Unit]] = {source: [] for source in sources.found}
@@ -72,7 +80,7 @@ def dry_run(sources: Sources, change: Change) -> str:
     lines += [f"  {line}" for line in (*found, *_effects(rows), *total.warnings())]
     if left_off := steps.left_off + change.left_off:
         lines += ["", f"Off for this corpus, which is older: {', '.join(left_off)}."]
-    return "\n".join(map(printable, [*lines, "", "Nothing was written."]))
+    return lines
 
 
 def _some(found: list[Source]) -> list[Source]:

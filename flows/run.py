@@ -2,8 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 from newsmill.flows.derived_files import write_derived_files
@@ -11,15 +12,12 @@ from newsmill.flows.engine.fork_server import warm_up
 from newsmill.flows.orchestration import set_environment
 from newsmill.flows.orchestration.order import Order
 from newsmill.flows.progress import Progress
-from newsmill.flows.request import Request
-from newsmill.transforms.base import storage
+from newsmill.flows.request import Options, Request, checked_request
 from newsmill.transforms.corpus.change import Change, check_allowed, plan_change
 from newsmill.transforms.corpus.files import check_complete
-from newsmill.transforms.errors import Busy, InputError
-from newsmill.transforms.settings import Settings
-from newsmill.transforms.stages.publishing.lock import locked
+from newsmill.transforms.errors import Busy
+from newsmill.transforms.stages.publishing.lock import check_usable, locked
 from newsmill.transforms.stages.publishing.publish import finish_publishing
-from newsmill.transforms.stages.reading.discover import discover
 from newsmill.transforms.stages.tokenizer.train import check_recipes
 from newsmill.transforms.work.staging import CorpusFolder
 
@@ -61,32 +59,36 @@ def start_workers_parent() -> None:
     logging.getLogger().addHandler(logging.NullHandler())
 
 
-def preview(arguments: Sequence[str], out: str | None, settings: Settings, rebuild: bool) -> str:
+def preview(options: Options) -> str:
     """`--dry-run`. It needs no folder, but shows what a run would do to a corpus that is named."""
     from newsmill.flows.dry_run import dry_run
 
-    root = storage.absolute(out) if out else os.devnull
-    sources = discover(arguments, root, settings.source)
-    if not sources.names:
-        raise InputError("Name the articles: newsmill run SOURCE... --dry-run")
-    change = plan_change(root, settings, rebuild=rebuild, retrain=False) if out else None
-    return dry_run(sources, change or Change(None, settings))
+    # It starts no workers, so no cluster has to answer.
+    local = replace(options, runner="direct", scheduler=None, beam_options=())
+    request = checked_request(replace(local, out=options.out or os.devnull))
+    if options.out:
+        check_usable(request.folder)
+    return dry_run(request.sources, _planned(request))
 
 
 @contextmanager
 def prepared(request: Request, progress: Progress) -> Iterator[Change]:
     """Lock the folder, and plan what the run will do to it."""
+    with held(request.folder, progress):
+        yield _planned(request)
+
+
+def _planned(request: Request) -> Change:
     folder = request.folder
-    with held(folder, progress):
-        change = plan_change(
-            folder.root, request.settings, rebuild=request.rebuild, retrain=request.retrain
-        )
-        check_allowed(folder.root, change, request.given_model)
-        if not request.given_model and (change.retrain or not change.base):
-            check_recipes(change.settings.tokenizer)
-        if change.base:
-            check_complete(folder.root, change.base)
-        yield change
+    change = plan_change(
+        folder.root, request.settings, rebuild=request.rebuild, retrain=request.retrain
+    )
+    check_allowed(folder.root, change, request.given_model)
+    if not request.given_model and (change.retrain or not change.base):
+        check_recipes(change.settings.tokenizer)
+    if change.base:
+        check_complete(folder.root, change.base)
+    return change
 
 
 @contextmanager

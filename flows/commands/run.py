@@ -79,14 +79,9 @@ def run(
     # After --demo has chosen its folder, so that it never writes to `run.out`.
     out, workers = out or settings.run.out, workers or settings.run.workers
     tokenizer = tokenizer or settings.run.tokenizer
-    if dry_run:
-        print(preview(sources or [], out, settings, rebuild))
-        return
-    if not out:
-        raise InputError("Name the articles and a folder: newsmill run SOURCE... --out DIR")
     options = Options(
         sources or [],
-        out,
+        out or "",
         settings,
         tokenizer,
         workers,
@@ -97,6 +92,11 @@ def run(
         scheduler,
         beam_options or (),
     )
+    if dry_run:
+        print(preview(options))
+        return
+    if not out:
+        raise InputError("Name the articles and a folder: newsmill run SOURCE... --out DIR")
     request = checked_request(options)
     print(build(request, with_prefect=not no_prefect))
     print(f"\nThe corpus is in {printable(out)}, and report.html there describes it.")

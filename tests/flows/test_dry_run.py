@@ -6,6 +6,7 @@ from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.reading.discover import discover
 from postgres import *  # noqa: F403
+from support import here, query, story, write_jsonl
 
 
 def shown(source):
@@ -33,6 +34,32 @@ def test_it_refuses_what_a_run_would_refuse(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"story": "a"}\n')
     with pytest.raises(InputError, match="Its columns are: story"):
         shown(tmp_path)
+
+
+def test_it_refuses_the_arguments_that_a_run_would_refuse(corpus, model_file, tmp_path):
+    source = write_jsonl(tmp_path / "a.jsonl", [story("new")])
+    (other,) = corpus.glob("tokenizer/candidates/bpe-5000-*.model")
+    for arguments in (
+        ["--out", tmp_path / "new", "--tokenizer", source],
+        ["--out", corpus, "--tokenizer", other],
+        ["--out", corpus, "--set", "split.val=0.3"],
+        ["--out", corpus, "--allow-missing"],
+        ["--out", tmp_path],
+    ):
+        refusal = here("run", source, *arguments, "--dry-run", status=2).stderr
+        assert refusal == here("run", source, *arguments, status=2).stderr
+    assert (
+        "SentencePiece" in here("run", source, "--tokenizer", source, "--dry-run", status=2).stderr
+    )
+    here("run", source, "--out", corpus, "--tokenizer", model_file, "--dry-run")
+    here("run", source, "--out", corpus, "--tokenizer", other, "--retrain", "--dry-run")
+
+
+def test_retraining_needs_no_sources(corpus):
+    [(documents,)] = query(corpus, "SELECT count(*) FROM documents")
+    assert f"{documents} documents" in here("run", "--out", corpus, "--retrain", "--dry-run").stdout
+    here("run", "--out", corpus, "--retrain", "--rebuild", "--dry-run", status=2)
+    here("run", "--retrain", "--dry-run", status=2)
 
 
 def test_it_opens_only_some_of_many_files(tmp_path):
