@@ -7,7 +7,7 @@ import typer
 
 from newsmill.flows.commands.options import Corpus
 from newsmill.flows.commands.query import Version
-from newsmill.sql.output import OutputFormat, write_rows
+from newsmill.sql.output import OutputFormat, printable, write_rows
 from newsmill.transforms.tools.export.formats import ExportFormat
 
 app = typer.Typer()
@@ -30,6 +30,7 @@ def export(
 ) -> None:
     """Write each split, shuffled, in a training framework's format."""
     from newsmill.flows.progress import Progress
+    from newsmill.transforms.tools.export.flat import llmc_advice
     from newsmill.transforms.tools.export.job import plan_export
 
     job = plan_export(
@@ -47,3 +48,6 @@ def export(
     print(f"Version {job.manifest.version}, a vocabulary of {job.vocab_size:,}{eos}")
     rows = [(subset.stem, subset.documents, job.tokens(subset)) for subset in job.subsets]
     write_rows(sys.stdout, OutputFormat.TABLE, ("subset", "documents", "tokens"), rows)
+    if format == ExportFormat.LLMC:
+        for line in llmc_advice(to, sorted(stems), job.vocab_size):
+            progress.say(printable(line))

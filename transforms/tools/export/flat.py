@@ -2,7 +2,8 @@
 
 import os
 import pickle
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,8 @@ from newsmill.transforms.tools.loader.stream import Window
 
 _LLMC_MAGIC, _LLMC_VERSION, _LLMC_HEADER_WORDS = 20240520, 1, 256
 _LLMC_SHARD_TOKENS = 10**8
+# GPT-2's, which llm.c's source gives every model that it starts.
+_LLMC_VOCAB_SIZE = 50_257
 
 
 def write_nanogpt(stem: str, windows: Iterable[Window], vocab_size: int) -> None:
@@ -39,3 +42,21 @@ def write_llmc(stem: str, windows: Iterable[Window], tokens: int) -> None:
                 taken, ids = ids[:wanted], ids[wanted:]
                 file.write(taken)
                 wanted -= len(taken)
+
+
+def llmc_advice(folder: str, stems: Sequence[str], vocab_size: int) -> Iterator[str]:
+    """What someone who trains with llm.c on these subsets has to know."""
+    for train in (stem for stem in stems if stem.endswith("train")):
+        flags = {"-i": train, "-j": train.removesuffix("train") + "val"}
+        given = (
+            f"{flag} {shlex.quote(os.path.join(folder, stem) + '_*.bin')}"
+            for flag, stem in flags.items()
+            if stem in stems
+        )
+        yield f"Give llm.c {' '.join(given)}"
+    yield "Without -j, llm.c validates on its own sample text, in another tokenizer's ids."
+    if vocab_size > _LLMC_VOCAB_SIZE:
+        yield (
+            f"Warning: stock llm.c refuses ids from {_LLMC_VOCAB_SIZE:,} on, and this vocabulary "
+            f"has {vocab_size:,}. Raise vocab_size and padded_vocab_size in its source."
+        )

@@ -185,3 +185,13 @@ def test_the_command(corpus, model_file, tmp_path):
 def test_the_command_says_when_there_is_no_val(made, tmp_path):
     done = here("export", made.root, "--format=llmc", "--to", tmp_path, "--version", 1)
     assert "no documents for val" in done.stderr
+    assert f"-i '{tmp_path}/train_*.bin'\n" in done.stderr
+
+
+@pytest.mark.parametrize("eos_id", [50_256, 50_257])
+def test_the_command_says_what_llmc_needs(tmp_path, eos_id):
+    made = MadeUpCorpus(tmp_path / "in", 50_000).add("en", 5).add("en", 2, split="val").publish()
+    out = tmp_path / "out"
+    said = here("export", made.root, "--format=llmc", "--to", out, "--eos-id", eos_id).stderr
+    assert f"-i '{out}/train_*.bin' -j '{out}/val_*.bin'" in said
+    assert ("refuses ids from 50,257 on" in said) == (eos_id == 50_257)
