@@ -16,9 +16,20 @@ from newsmill.transforms.errors import InputError
 from newsmill.transforms.stages.tokenizer.huggingface.files import tokenizer_files
 from newsmill.transforms.stages.tokenizer.model_file import ModelType, parse_model
 
+LOAD_DIRECTLY = "Load it with PreTrainedTokenizerFast.from_pretrained instead."
+# The files have no setting for these that leaves the ids of plain text as they are.
+PITFALLS = (
+    "Special tokens such as <s> are read as text, even by apply_chat_template. Give that "
+    'tokenizer_kwargs={"split_special_tokens": False}.',
+    "Beside a config.json of some types, such as qwen2, AutoTokenizer takes that model's own "
+    f"class, which gives other ids. {LOAD_DIRECTLY}",
+)
+
 
 @dataclass
 class Check:
+    """How the export compared. `other_class` is what AutoTokenizer took in place of ours."""
+
     tokenizer: str
     is_bpe: bool
     split: str
@@ -26,6 +37,7 @@ class Check:
     tokens: int = 0
     differing: int = 0
     first_differing: str | None = None
+    other_class: str | None = None
 
 
 def export_tokenizer(corpus: str, folder: str) -> Check:
@@ -41,6 +53,7 @@ def export_tokenizer(corpus: str, folder: str) -> Check:
     is_bpe = parse_model(content).trainer.model_type == ModelType.BPE
     check = Check(manifest.tokenizer.name, is_bpe, split)
     ours, theirs = SentencePieceProcessor(model_proto=content), load_exported(folder, files)
+    check.other_class = _other_class(theirs)
     for doc_ids, texts in _documents(corpus, shards):
         exported = theirs(texts, return_attention_mask=False)["input_ids"]
         for doc_id, expected, found in zip(doc_ids, ours.Encode(texts), exported, strict=True):
@@ -64,6 +77,12 @@ def load_exported(folder: str, names: Iterable[str] = ()) -> Any:
         for name in names:
             storage.write_bytes(f"{copy}/{name}", storage.read_bytes(f"{folder}/{name}"))
         return load_exported(copy)
+
+
+def _other_class(loaded: Any) -> str | None:
+    from transformers import PreTrainedTokenizerFast
+
+    return None if type(loaded) is PreTrainedTokenizerFast else type(loaded).__name__
 
 
 def _refuse_to_replace(folder: str, files: dict[str, bytes]) -> None:

@@ -36,6 +36,30 @@ def test_a_difference_fails_for_bpe_and_names_its_rate(corpus, tmp_path, monkeyp
         export(str(corpus), str(tmp_path))
 
 
+def test_the_advice_on_chat_templates_and_on_a_models_config_holds(
+    corpus, model_file, tmp_path, capsys
+):
+    export(str(corpus), str(tmp_path))
+    advice, model = capsys.readouterr().err, SentencePieceProcessor(str(model_file))
+    assert 'tokenizer_kwargs={"split_special_tokens": False}' in advice and "qwen2" in advice
+    chat = exporting.load_exported(str(tmp_path)).apply_chat_template(
+        [{"role": "user", "content": "Hello"}],
+        chat_template="<s>{{ messages[0].content }}</s>",
+        tokenizer_kwargs={"split_special_tokens": False},
+    )
+    assert chat["input_ids"] == [model.bos_id(), *model.encode("Hello"), model.eos_id()]
+
+    (tmp_path / "config.json").write_text('{"model_type": "qwen2"}')
+    with pytest.raises(
+        NewsmillError, match=r"(?s)config.json .* Qwen2Tok.*PreTrainedTokenizerFast"
+    ):
+        export(str(corpus), str(tmp_path))
+    from transformers import PreTrainedTokenizerFast
+
+    text, direct = "ｶﾞｿﾘﾝ <s> costs\n 12 €", PreTrainedTokenizerFast.from_pretrained(tmp_path)
+    assert direct.encode(text) == model.encode(text)
+
+
 def test_another_tokenizer_is_never_replaced(corpus, tmp_path):
     (tmp_path / "tokenizer.json").write_text("{}")
     with pytest.raises(InputError, match="different tokenizer"):
