@@ -57,6 +57,12 @@ def deploy(client: SyncPrefectClient, out: str, schedule: CronSchedule) -> UUID:
     )
 
 
+def is_paused(client: SyncPrefectClient, deployment: UUID) -> bool:
+    """Whether the deployment or its schedule was switched off, which deploying does not undo."""
+    stored = client.read_deployment(deployment)
+    return stored.paused or not any(each.active for each in stored.schedules)
+
+
 def claim_due_run(client: SyncPrefectClient, deployment: UUID) -> UUID | None:
     """Mark the latest due run as pending and return its id, or None if there is none to start.
 

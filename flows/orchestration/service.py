@@ -27,7 +27,7 @@ from newsmill.flows.orchestration.attempt import Attempt
 from newsmill.flows.orchestration.connection import connected
 from newsmill.flows.orchestration.order import Order
 from newsmill.flows.orchestration.records import ACTIVE, close, close_dead_runs
-from newsmill.flows.orchestration.schedule import claim_due_run, deploy, next_time
+from newsmill.flows.orchestration.schedule import claim_due_run, deploy, is_paused, next_time
 from newsmill.flows.orchestration.server import OwnServer
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
@@ -50,12 +50,16 @@ def serve(order: Order, request: Request, schedule: CronSchedule) -> None:
             with suppress(Busy), locked(request.folder):
                 close_dead_runs(client, out, _UNFINISHED)
             deployment = deploy(client, out, schedule)
+            paused = is_paused(client, deployment)
         except httpx.HTTPError as error:
             reason = without_password(str(error))
             raise NewsmillError(f"Prefect's server did not take the schedule: {reason}") from None
         ui = server.address if server else get_current_settings().ui_url
         print(f"Adding to {printable(out)} at '{schedule.cron}' in {schedule.timezone}.")
-        print(f"Next run: {next_time(schedule):%Y-%m-%d %H:%M:%S %Z}")
+        if paused:
+            print("The schedule is paused: no run starts until you resume it in Prefect's UI.")
+        else:
+            print(f"Next run: {next_time(schedule):%Y-%m-%d %H:%M:%S %Z}")
         print(f"Prefect's UI: {without_password(ui or 'unknown')}", flush=True)
         # The service asks again anyway, and Prefect's five retries would hold up its end.
         with temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 1}):

@@ -10,6 +10,7 @@ import subprocess
 import time
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import httpx
 import psutil
@@ -315,10 +316,25 @@ def test_refusals_come_before_any_server(tmp_path, monkeypatch, arguments, compl
     assert os.listdir() == [config.name]
 
 
-def test_sigterm_ends_serve_and_spares_the_configured_server(served, tmp_path):
+def test_serve_tells_of_a_pause_and_its_sigterm_spares_the_configured_server(served, tmp_path):
     arguments = ["serve", demo.ARTICLES, "--out", "out", "--cron", NEW_YEAR]
+    with configured(f"{served.ui}/api"):
+        from prefect import get_client
+
+        from newsmill.flows.orchestration.schedule import checked_schedule, deploy, is_paused
+
+        with get_client(sync_client=True) as client:
+            again = partial(deploy, client, str(tmp_path / "out"), checked_schedule(NEW_YEAR, None))
+            deployment = again()
+            for active in (False, True):
+                [schedule] = client.read_deployment_schedules(deployment)
+                client.update_deployment_schedule(deployment, schedule.id, active=active)
+                assert is_paused(client, again()) != active
+    served.ask(f"api/deployments/{deployment}/pause_deployment", {})
+    assert "Next run: " in served.command.log.read_text()
     with Command(tmp_path / "log", *arguments, PREFECT_API_URL=f"{served.ui}/api") as command:
         assert command.said("Prefect's UI: ") == served.ui
+        assert "paused" in command.log.read_text() and "Next run" not in command.log.read_text()
         assert command.end(os.killpg, signal.SIGTERM) == 130
     assert served.ask("api/health")
 
