@@ -2,11 +2,17 @@ import random
 from itertools import combinations
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newsmill.transforms.corpus.keys.minhash import BINS
+from newsmill.transforms.settings.corpus import DedupeSettings
 from newsmill.transforms.stages.duplicates.near import crowds
+from newsmill.transforms.stages.duplicates.near.candidates import CANDIDATES, pair_up
+from newsmill.transforms.work.tables import WorkTable
+from newsmill.transforms.work.verdicts import Tier
 from support import prose, query, run_here, story, write_jsonl
 
 KEPT = "SELECT id, text, split FROM documents"
@@ -46,6 +52,20 @@ def test_groups_are_connected_components(pairs):
             expected[one] = expected[other] = min(expected[one], expected[other])
     found = crowds.connected_groups(*np.array(pairs, np.int64).reshape(-1, 2).T)
     assert dict(zip(*found.to_pydict().values(), strict=True)) == expected
+
+
+@pytest.mark.parametrize(("new_byte", "members"), [(0, 101), (1, 0)])
+def test_one_new_member_brings_in_its_whole_published_crowd(tmp_path, new_byte, members):
+    published = {"band": 7, "split": "train", "n_chars": 9, "doc_id": "", "tier": Tier.PUBLISHED}
+    rows = [published | {"row_id": n, "signature": bytes(BINS)} for n in range(100)]
+    new = {"row_id": 100, "signature": bytes([new_byte]) * BINS, "tier": Tier.NEW}
+    band = pa.Table.from_pylist([*rows, published | new])
+    band = band.set_column(6, "signature", band["signature"].cast(pa.binary(BINS)))
+    pair_up(DedupeSettings(), out := WorkTable(str(tmp_path), CANDIDATES), 0, band)
+    groups = crowds.connected_groups(
+        *(out.read(0)[side].to_numpy() for side in ("worse", "better"))
+    )
+    assert groups["crowd"].to_pylist() == [0] * members
 
 
 @pytest.mark.slow
