@@ -7,7 +7,7 @@ import typer
 
 from newsmill.flows.commands.options import Corpus, Format
 from newsmill.sql.output import OutputFormat, write_rows
-from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.errors import InputError
 
 app = typer.Typer()
 
@@ -23,9 +23,11 @@ def explain(
 ) -> None:
     """Say what became of an article."""
     from newsmill.sql.explain import COLUMNS, as_text, fates
+    from newsmill.sql.query import clear_errors
     from newsmill.transforms.base.storage import absolute
 
-    found = fates(absolute(corpus), key.strip())
+    with clear_errors():
+        found = fates(absolute(corpus), key.strip())
     if output == OutputFormat.TABLE:
         print("\n\n".join(map(as_text, found)))
     else:
@@ -33,29 +35,25 @@ def explain(
 
 
 @app.command()
-def verify(corpus: Corpus) -> None:
+def verify(
+    corpus: Corpus,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Mend what can be made again from the other files.")
+    ] = False,
+    allow_missing: Annotated[
+        bool,
+        typer.Option("--allow-missing", help="With --repair: go on without what is beyond repair."),
+    ] = False,
+) -> None:
     """Check the files, counts and ids of a corpus."""
-    from functools import partial
+    from newsmill.flows.verifying import repair_corpus, verify_corpus
 
-    from newsmill.flows.progress import Progress
-    from newsmill.transforms.base.storage import absolute
-    from newsmill.transforms.corpus.manifest import read_manifest
-    from newsmill.transforms.stages.publishing.verify import verify as check
-    from newsmill.transforms.work.staging import CorpusFolder
-
-    folder, progress = CorpusFolder(absolute(corpus)), Progress()
-    manifest = read_manifest(folder.root)
-    with progress.stage("verify", {}):
-        found = check(folder, manifest, partial(progress.update, "files"))
-    if found.faults:
-        faults = (f"{path} {fault}." for path, fault in found.faults.items())
-        raise NewsmillError("\n".join([f"The corpus in {corpus} is damaged.", *faults]))
-    print(
-        f"Version {manifest.version} is whole: {len(manifest.files()):,} files, "
-        f"{sum(shard.n_documents for shard in manifest.shards):,} documents, "
-        f"{sum(shard.n_tokens for shard in manifest.shards):,} tokens. "
-        f"{found.encoded:,} documents were encoded again, and gave their stored ids."
-    )
+    if allow_missing and not repair:
+        raise InputError("--allow-missing goes with --repair.")
+    if repair:
+        repair_corpus(corpus, allow_missing=allow_missing)
+    else:
+        verify_corpus(corpus)
 
 
 @app.command()

@@ -2,11 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 
 from newsmill.transforms.base import storage
+from newsmill.transforms.corpus.files import check_footer, check_hashes, check_sizes, in_threads
 from newsmill.transforms.corpus.manifest import MANIFEST, Manifest, RunKind, read_manifest
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import Settings
@@ -94,6 +96,21 @@ def check_allowed(root: str, change: Change, model: bytes | None) -> None:
         )
     if change.conflicts:
         raise InputError("\n".join(change.conflicts))
+
+
+def check_base(root: str, change: Change) -> None:
+    """Refuse to build on damaged files, as far as that shows without reading the shards.
+
+    The stages check what else they read. A retraining replaces the tokenizer and all ids.
+    """
+    if not (base := change.base):
+        return
+    own = base.tokenizer
+    replaced = [*own.files(), *(shard.ids for shard in base.shards)] if change.retrain else []
+    spared = {file.path for file in replaced}
+    check_sizes(root, [file for file in base.files() if file.path not in spared])
+    check_hashes(root, [] if change.retrain else [own.model, own.vocab, own.comparison])
+    list(in_threads(partial(check_footer, root), base.shards))
 
 
 def newer_than_us(step: str) -> str:

@@ -3,13 +3,15 @@
 import gzip
 import json
 import zlib
+from contextlib import suppress
 from datetime import datetime
+from itertools import pairwise
 from typing import Any, Literal
 
 from pydantic import BaseModel, field_validator
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.errors import InputError
+from newsmill.transforms.errors import HOW_TO_REPAIR, InputError
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -20,7 +22,7 @@ _STEPS_OF_FORMAT_1 = [
     *("filter too_long", "filter malformed", "filter language", "filter empty"),
 ]
 
-RunKind = Literal["first", "add", "rebuild", "retrain"]
+RunKind = Literal["first", "add", "rebuild", "retrain", "repair"]
 
 
 class Versions(BaseModel):
@@ -50,6 +52,7 @@ class Shard(BaseModel):
     """Three files with the same documents in the same order and batches, written by `run`.
 
     `optional_columns` are those that its `documents` has beyond the usual, with their Arrow types.
+    `documents_footer` is the SHA-256 of that file's footer, which format 1 lacks.
     """
 
     run: int
@@ -63,6 +66,7 @@ class Shard(BaseModel):
     documents: File
     keys: File
     optional_columns: dict[str, str] = {}
+    documents_footer: str | None = None
 
     def files(self) -> list[File]:
         return [self.ids, self.documents, self.keys]
@@ -78,6 +82,9 @@ class Tokenizer(BaseModel):
     sample: File
     other_files: list[File]
 
+    def files(self) -> list[File]:
+        return [self.model, self.vocab, self.comparison, self.sample, *self.other_files]
+
 
 class Fit(BaseModel):
     """How the tokenizer fitted the text of one language that a run encoded."""
@@ -89,7 +96,10 @@ class Fit(BaseModel):
 
 
 class RunRecord(BaseModel):
-    """What one run did. `left_off` are the steps and settings that the corpus was too old for."""
+    """What one run did. `left_off` are the steps and settings that the corpus was too old for.
+
+    A repair counts the rows that it gave up as negative, so sums over runs stay right.
+    """
 
     run: int
     kind: RunKind = "first"
@@ -120,6 +130,16 @@ class Manifest(BaseModel):
     tables: dict[str, list[File]]
     runs: list[RunRecord]
 
+    @field_validator("runs")
+    @classmethod
+    def _numbered_in_turn(cls, runs: list[RunRecord]) -> list[RunRecord]:
+        """The last number says which copy to check the manifest against, so it must be sure."""
+        # Only a repair skips a number: that of a version which it gave up.
+        in_turn = (b.run == a.run + 1 or b.kind == "repair" for a, b in pairwise(runs))
+        if not runs or runs[0].run != 1 or not all(in_turn):
+            raise ValueError("the runs are not numbered in turn")
+        return runs
+
     @property
     def version(self) -> int:
         """The number of this version, which is that of the run that published it."""
@@ -131,9 +151,8 @@ class Manifest(BaseModel):
         return [run for run in self.runs if run.run >= built]
 
     def files(self) -> list[File]:
-        own = self.tokenizer
         return [
-            *(own.model, own.vocab, own.comparison, own.sample, *own.other_files),
+            *self.tokenizer.files(),
             *(file for shard in self.shards for file in shard.files()),
             *(file for files in self.tables.values() for file in files),
         ]
@@ -165,25 +184,43 @@ def read_manifest(root: str, version: int | None = None) -> Manifest:
     return read_stored(root, version)
 
 
+def read_whole(root: str, relative: str) -> Manifest | None:
+    """The manifest in this file of the corpus, or None if that is missing or damaged."""
+    with suppress(FileNotFoundError, _Unreadable):
+        return _parsed(root, f"{root}/{relative}")
+    return None
+
+
+class _Unreadable(InputError):
+    """A manifest that is damaged, or may be."""
+
+
 def _current(root: str) -> Manifest:
     path = f"{root}/{MANIFEST}"
     if not storage.is_file(path):
-        raise InputError(
-            f"{root} holds no corpus: it has no {MANIFEST}. "
-            "Name the --out folder of a finished run."
-        )
-    return _parsed(root, path)
+        has_versions = storage.names_in(f"{root}/versions")
+        advice = HOW_TO_REPAIR if has_versions else "Name the --out folder of a finished run."
+        raise InputError(f"{root} holds no corpus: it has no {MANIFEST}. {advice}")
+    manifest = _parsed(root, path)
+    # JSON with a flipped bit is mostly still JSON. The stored copy has gzip's checksum.
+    copy = stored_manifest(manifest.version)
+    if read_whole(root, copy) not in (None, manifest):
+        raise InputError(f"{path} is damaged: it differs from {copy}. {HOW_TO_REPAIR}")
+    return manifest
 
 
 def _parsed(root: str, path: str) -> Manifest:
-    data = storage.read_bytes(path)
+    data, is_packed = storage.read_bytes(path), path.endswith(".gz")
     try:
-        content = json.loads(gzip.decompress(data) if path.endswith(".gz") else data)
+        content = json.loads(gzip.decompress(data) if is_packed else data)
         if (version := content["versions"]["format"]) > FORMAT_VERSION:
-            raise InputError(
+            # Without a checksum, the number may itself be the damage.
+            raise (InputError if is_packed else _Unreadable)(
                 f"The corpus in {root} has format {version}, and this newsmill reads up to "
-                f"{FORMAT_VERSION}. Upgrade newsmill."
+                f"{FORMAT_VERSION}. Upgrade newsmill, or check the corpus with newsmill verify."
             )
         return Manifest.model_validate(content)
     except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile, zlib.error):
-        raise InputError(f"{path} is damaged, or is not a newsmill manifest.") from None
+        raise _Unreadable(
+            f"{path} is damaged, or is not a newsmill manifest. {HOW_TO_REPAIR}"
+        ) from None

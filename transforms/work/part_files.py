@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsmill.transforms.base.columns.texts import TEXT, flags, whole
-from newsmill.transforms.corpus.files import open_parquet
+from newsmill.transforms.corpus.files import open_parquet, row_group
 from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS
 from newsmill.transforms.work.tables import Integers, WorkTable, by_batch
 
@@ -108,7 +108,7 @@ def _read_rows(path: str, rows: Integers, columns: Sequence[str]) -> Iterator[tu
         names = [name for name in file.schema_arrow.names if name in columns]
         sizes = [file.metadata.row_group(each).num_rows for each in range(file.num_row_groups)]
         for group, within in by_batch(sizes, rows):
-            table = file.read_row_group(group, names, use_threads=False)
+            table = row_group(file, group, names)
             is_whole = not names or np.array_equal(within, np.arange(sizes[group]))
             yield len(within), table if is_whole else table.take(within)
 

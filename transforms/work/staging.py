@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.batches import conformed
-from newsmill.transforms.corpus.files import described, row_groups
+from newsmill.transforms.corpus.files import checked, described, row_groups
 from newsmill.transforms.corpus.manifest import File, Manifest
 from newsmill.transforms.corpus.tables import Table
 from newsmill.transforms.work.folder import WorkFolder
@@ -69,6 +69,10 @@ class CorpusFolder:
         staged = self.staged(relative)
         return staged if storage.is_file(staged) else self.published(relative)
 
+    def checked_path(self, file: File) -> str:
+        """Like `path`, once the file has been found whole."""
+        return checked(self.path(file.path), file)
+
     def write(self, relative: str, data: bytes) -> File:
         storage.write_bytes(self.staged(relative), data)
         return self.finished(relative)
@@ -101,8 +105,8 @@ class CorpusFolder:
             yield lambda table: writer.write(conformed(table, schema))
 
     def read_parquet(self, file: File, columns: list[str] | None = None) -> Iterator[pa.Table]:
-        """A table for each row group."""
-        return row_groups(self.path(file.path), columns)
+        """A table for each row group. The whole file is hashed first."""
+        return row_groups(self.checked_path(file), columns)
 
     def read_table(
         self, manifest: Manifest | None, table: Table, columns: list[str] | None = None

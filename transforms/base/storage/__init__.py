@@ -165,7 +165,7 @@ def flush(folder: str) -> None:
 
 
 def move_durably(moves: list[tuple[str, str]]) -> None:
-    """Rename durable files so that a power cut cannot undo it. S3 objects are copied instead."""
+    """Move durable files so that a power cut cannot undo it. S3 objects are copied instead."""
     if moves and is_remote(location := moves[0][0]):
         list(each(lambda move: objects().copy(*move), moves, location))
     else:

@@ -1,5 +1,6 @@
 """The backend for files on this machine's disks. `storage` describes the functions."""
 
+import errno
 import os
 import posixpath
 import uuid
@@ -155,11 +156,20 @@ def flush(top: str) -> None:
 
 
 def move_durably(moves: list[tuple[str, str]]) -> None:
-    """Rename durable files, so that their new names survive a power cut too."""
+    """Move durable files, so that their new names survive a power cut too."""
     folders = set()
     for source, target in moves:
         make_folder(folder := posixpath.dirname(target))
-        _FILES.move(source, target)
+        try:
+            _FILES.move(source, target)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+            # A folder on the way is on another disk. A kill may have left half a copy there.
+            remove_unfinished(folder)
+            with open_file(source) as old, create(target, durable=True) as new:
+                new.upload(old)
+            remove(source)
         # The folders on the way may be new as well.
         top = posixpath.commonpath([source, target])
         while folder != top:

@@ -11,10 +11,9 @@ import pyarrow as pa
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.batches import conformed, pack, rebatch
-from newsmill.transforms.corpus.files import described, open_parquet
+from newsmill.transforms.corpus.files import open_parquet
 from newsmill.transforms.corpus.manifest import File, RunRecord, Shard
 from newsmill.transforms.corpus.schemas import DOCUMENTS, optional_columns
-from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.stages.publishing.shards import ShardWriter
 from newsmill.transforms.work.staging import CorpusFolder
 
@@ -52,7 +51,6 @@ def merged_table(folder: CorpusFolder, name: str, files: list[File], run: int) -
     result = []
     for size_class, members in classes.items():
         if len(members) >= FILES_A_MERGE and members[0].bytes < _LARGE_BYTES:
-            _check(folder, members)
             schema = pa.unify_schemas([_schema(folder, file) for file in members])
             rows = (conformed(table, schema) for f in members for table in folder.read_parquet(f))
             path = f"{name}/{run:05}-merged-{size_class}.parquet"
@@ -62,13 +60,12 @@ def merged_table(folder: CorpusFolder, name: str, files: list[File], run: int) -
 
 
 def _schema(folder: CorpusFolder, file: File) -> pa.Schema:
-    with open_parquet(folder.path(file.path)) as parquet:
+    with open_parquet(folder.checked_path(file)) as parquet:
         return parquet.schema_arrow
 
 
 def _rows(folder: CorpusFolder, shard: Shard, optional: list[pa.Field]) -> Iterator[pa.Table]:
-    _check(folder, shard.files())
-    with storage.open_file(folder.path(shard.ids.path)) as file:
+    with storage.open_file(folder.checked_path(shard.ids)) as file:
         ids = pa.ipc.open_file(file)
         groups = zip(
             folder.read_parquet(shard.documents), folder.read_parquet(shard.keys), strict=True
@@ -77,16 +74,6 @@ def _rows(folder: CorpusFolder, shard: Shard, optional: list[pa.Field]) -> Itera
             documents = conformed(documents, pa.schema([*DOCUMENTS, *optional]))
             columns = [*documents.columns, *keys.columns, ids.get_batch(index)["input_ids"]]
             yield pa.table(columns, [*documents.column_names, *keys.column_names, "input_ids"])
-
-
-def _check(folder: CorpusFolder, files: list[File]) -> None:
-    """Refuse damaged files, to which a merge would give a new checksum."""
-    for file in files:
-        if described(folder.path(file.path), file.path) != file:
-            raise NewsmillError(
-                f"The corpus is damaged: {folder.path(file.path)} has another checksum. "
-                "Restore it from a backup."
-            )
 
 
 def _size(shard: Shard) -> int:

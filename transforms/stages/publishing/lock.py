@@ -9,13 +9,15 @@ from filelock import FileLock, Timeout
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import MANIFEST
+from newsmill.transforms.corpus.tables import TABLES
+from newsmill.transforms.corpus.versions import begun_versions, stored_versions
 from newsmill.transforms.errors import Busy, InputError
 from newsmill.transforms.stages.publishing.lock_s3 import leased
-from newsmill.transforms.stages.publishing.publish import is_publishing
 from newsmill.transforms.work.lease import Lease
 from newsmill.transforms.work.staging import WORK, CorpusFolder
 
 _LOCK = "lock"
+_OWN_FOLDERS = {"shards", "documents", "keys", "tokenizer", "versions", *(t.name for t in TABLES)}
 
 
 def check_usable(folder: CorpusFolder) -> None:
@@ -28,11 +30,20 @@ def check_usable(folder: CorpusFolder) -> None:
         raise InputError(f"--out {root} is not a folder. Name a new or empty folder.")
     # A freshly formatted disk has lost+found.
     names = set(storage.names_in(root)) - {"lost+found", WORK}
-    if names and MANIFEST not in names and not is_publishing(folder):
+    if MANIFEST in names or stored_versions(root) or begun_versions(root):
+        return
+    # These may be links to another disk, or what is left of a first version that was undone.
+    names -= {name for name in names & _OWN_FOLDERS if _holds_no_file(folder.published(name))}
+    if names:
         raise InputError(
             f"--out {root} already holds {min(names)} and no {MANIFEST}, and nothing is "
             "overwritten. Name a corpus, or a new or empty folder."
         )
+
+
+def _holds_no_file(path: str) -> bool:
+    below = (f"{path}/{name}" for name in storage.names_in(path) if name != "lost+found")
+    return storage.is_folder(path) and all(map(_holds_no_file, below))
 
 
 @contextmanager

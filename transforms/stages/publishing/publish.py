@@ -1,37 +1,48 @@
 """Making a run's files the next version of the corpus, in steps that a crash cannot tear.
 
-1. The staged files are flushed, and a note in the work folder says that publishing has begun.
-2. The version's manifest is created under `versions/`. From here on, the next run finishes the job.
-3. The staged files move to their places.
+1. The staged files are flushed, and a note under `versions/` lists the places that they will take.
+2. The version's manifest is created beside it. From here on, the next run finishes the job or, if
+   the staged files are gone, undoes it.
+3. The staged files move to their places. None replaces a published file.
 4. `manifest.json` is replaced, and readers see the new version.
 5. The tokenizer's copies and the derived files are written, and the note is deleted.
 
-In a bucket the note is part of the lease, so only the lease's holder can leave it, and whoever
+In a bucket the writer first enters its intent in the lease, which only the holder can, and whoever
 holds the lease next finishes the job from step 1 on. Steps 2, 4 and 5 are conditional writes.
 """
 
 import gzip
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-
-import pyarrow as pa
+from contextlib import suppress
 
 from newsmill.transforms.base import storage
+from newsmill.transforms.corpus.files import fault_of
 from newsmill.transforms.corpus.manifest import (
     MANIFEST,
     Manifest,
     packed,
-    read_stored,
+    read_whole,
     stored_manifest,
 )
-from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.stages.tokenizer.vocab import vocab_file
+from newsmill.transforms.corpus.versions import begun_versions, publishing_note, stored_versions
+from newsmill.transforms.errors import Damaged, NewsmillError
+from newsmill.transforms.stages.publishing.arriving import (
+    missing_files,
+    new_files,
+    noted_files,
+    staged_paths,
+    write_note,
+)
+from newsmill.transforms.stages.publishing.lock import while_locked
+from newsmill.transforms.stages.publishing.tokenizer_copies import (
+    MODEL_COPY,
+    VOCAB_COPY,
+    copy_tokenizer,
+)
 from newsmill.transforms.work.lease import Lease
 from newsmill.transforms.work.resume import discard
 from newsmill.transforms.work.staging import CorpusFolder
-
-MODEL_COPY = "tokenizer/tokenizer.model"
-VOCAB_COPY = "tokenizer/tokenizer.vocab"
 
 # Writes the files that are made from a published corpus, such as the views and the report.
 WriteDerived = Callable[[Manifest], None]
@@ -39,6 +50,49 @@ WriteDerived = Callable[[Manifest], None]
 
 def publish(folder: CorpusFolder, manifest: Manifest, write_derived: WriteDerived) -> None:
     """Publish the staged files as `manifest`, if they are whole and all rows are accounted for."""
+    # When this stage is tried again, the first try may have got far enough to be finished.
+    if _has_begun(folder, manifest.version) and finish_publishing(folder, write_derived):
+        return
+    _check_ready(folder, manifest)
+    if storage.is_remote(folder.root):
+        storage.write_bytes(_intent(folder), packed(manifest))
+        Lease(folder.work_root, folder.attempt).change(publishing=folder.attempt)
+        if not _finish_in_bucket(folder, write_derived):
+            raise _published_by_another(manifest)
+        return
+    storage.flush(folder.staged(""))
+    write_note(folder, manifest)
+    path = folder.published(stored_manifest(manifest.version))
+    storage.write_bytes(path, packed(manifest), durable=True)
+    _complete(folder, manifest, write_derived)
+
+
+def finish_publishing(folder: CorpusFolder, write_derived: WriteDerived) -> Manifest | None:
+    """Complete the version that an interrupted run had begun to publish, and return it.
+
+    If its files are lost before any reader saw them, what it has left is deleted.
+    """
+    finished = _finish_in_bucket(folder, write_derived) if storage.is_remote(folder.root) else None
+    for name in ("", "tokenizer", "versions"):
+        storage.remove_unfinished(folder.published(name))
+    for version in begun_versions(folder.root):
+        with while_locked(folder):
+            finished = _finish_or_undo(folder, version, write_derived) or finished
+    return finished
+
+
+def write_manifest(folder: CorpusFolder, manifest: Manifest) -> None:
+    content = manifest.model_dump_json(indent=1).encode()
+    storage.write_bytes(folder.published(MANIFEST), content, durable=True)
+
+
+def _has_begun(folder: CorpusFolder, version: int) -> bool:
+    if storage.is_remote(folder.root):
+        return bool(Lease(folder.work_root, folder.attempt).confirm().publishing)
+    return version in begun_versions(folder.root)
+
+
+def _check_ready(folder: CorpusFolder, manifest: Manifest) -> None:
     run = manifest.runs[-1]
     accounted = run.kept + sum(run.dropped.values()) + run.already_seen + run.held_back
     if accounted != run.rows_in:
@@ -46,131 +100,103 @@ def publish(folder: CorpusFolder, manifest: Manifest, write_derived: WriteDerive
             f"{run.rows_in:,} rows were read, but {accounted:,} are accounted for. "
             "This is a bug. Nothing was published."
         )
-    if missing := _missing(folder, manifest):
+    if max(stored_versions(folder.root), default=0) >= manifest.version:
+        raise _published_by_another(manifest)
+    new = new_files(folder, manifest)
+    if missing := missing_files(folder, new):
         raise NewsmillError(f"{missing[0]} is missing or cut short. Nothing was published.")
-    if storage.is_remote(folder.root):
-        lease = Lease(folder.work_root, folder.attempt)
-        # When this stage is tried again, the manifest of the first try may be stored already.
-        if not lease.confirm().publishing:
-            storage.write_bytes(_note(folder), packed(manifest))
-            lease.change(publishing=folder.attempt)
-        if not _finish_in_bucket(folder, write_derived):
-            raise NewsmillError(
-                f"Another run has published version {manifest.version}, so this one published "
-                "nothing. Run the command again. If this repeats, delete "
-                f"{folder.published(stored_manifest(manifest.version))}, left by a run given up."
-            )
-        return
-    storage.flush(folder.staged(""))
-    storage.write_bytes(_note(folder), str(manifest.version).encode(), durable=True)
-    path = folder.published(stored_manifest(manifest.version))
-    storage.write_bytes(path, packed(manifest), durable=True)
-    _complete(folder, manifest, write_derived)
-    storage.remove(_note(folder))
+    places = ((folder.published(file.path), file) for file in new)
+    if taken := [path for path, file in places if storage.is_file(path) and fault_of(path, file)]:
+        raise NewsmillError(
+            "Nothing was published, as that would overwrite these files, perhaps of a version "
+            "whose manifest is lost. Restore that, or move them away:\n" + "\n".join(taken)
+        )
 
 
-def is_publishing(folder: CorpusFolder) -> bool:
-    """Whether a run has begun to publish and has not finished."""
-    if storage.is_remote(folder.root):
-        return bool(Lease(folder.work_root, folder.attempt).read().publishing)
-    return storage.is_file(_note(folder))
-
-
-def finish_publishing(folder: CorpusFolder, write_derived: WriteDerived) -> Manifest | None:
-    """Complete the version that an interrupted run had begun to publish, if there is one."""
-    if storage.is_remote(folder.root):
-        return _finish_in_bucket(folder, write_derived)
-    for name in ("", "tokenizer", "versions"):
-        storage.remove_unfinished(folder.published(name))
-    if not is_publishing(folder):
-        return None
-    version = int(storage.read_bytes(_note(folder)))
-    if not storage.is_file(folder.published(stored_manifest(version))):
-        if not storage.names_in(folder.published("versions")):
-            storage.remove(folder.published("versions"))
-        storage.remove(_note(folder))
-        return None
-    manifest = read_stored(folder.root, version)
-    _check_can_finish(folder, manifest)
-    _complete(folder, manifest, write_derived)
-    storage.remove(_note(folder))
-    return manifest
+def _published_by_another(manifest: Manifest) -> NewsmillError:
+    return NewsmillError(
+        f"Another run has published version {manifest.version}, so this one published nothing. "
+        "Run the command again."
+    )
 
 
 def _finish_in_bucket(folder: CorpusFolder, write_derived: WriteDerived) -> Manifest | None:
     """Publish the files of the attempt that the lease names, and return its manifest.
 
-    Returns None if it names none, or if another run has published that version.
+    Returns None if it names none, if its files are gone, or if another run has that version.
     """
     lease = Lease(folder.work_root, folder.attempt)
     if not (attempt := lease.confirm().publishing):
         return None
-    author = CorpusFolder(folder.root, attempt)
-    stored = storage.read_bytes(_note(author))
-    manifest = Manifest.model_validate_json(gzip.decompress(stored))
-    _check_can_finish(author, manifest)
-    path = folder.published(stored_manifest(manifest.version))
-    if is_ours := storage.objects().write_if(path, stored, None):
+    author, is_ours = CorpusFolder(folder.root, attempt), False
+    stored = storage.read_if_there(_intent(author)) or b""
+    manifest = Manifest.model_validate_json(gzip.decompress(stored)) if stored else None
+    if manifest and not missing_files(author, new_files(author, manifest)):
         with lease.guarding():
-            _complete(author, manifest, write_derived)
+            write_note(author, manifest)
+        path = folder.published(stored_manifest(manifest.version))
+        is_ours = storage.objects().write_if(path, stored, None)
+        with lease.guarding():
+            if is_ours:
+                _complete(author, manifest, write_derived)
+            else:
+                storage.remove(folder.published(publishing_note(manifest.version)))
+    else:
+        # So that its author, if only frozen, has nothing left to copy.
+        discard(author.work)
     lease.change(publishing="")
-    storage.remove(_note(author))
+    storage.remove(_intent(author))
     return manifest if is_ours else None
 
 
-def _check_can_finish(folder: CorpusFolder, manifest: Manifest) -> None:
-    if missing := _missing(folder, manifest):
-        stored = folder.published(stored_manifest(manifest.version))
-        raise NewsmillError(
-            f"An interrupted run cannot be completed: {missing[0]} is missing or cut short. "
-            f"Remove {folder.work_root} and {stored} to give that run up."
+def _finish_or_undo(
+    folder: CorpusFolder, version: int, write_derived: WriteDerived
+) -> Manifest | None:
+    stored = folder.published(stored_manifest(version))
+    if version == max(stored_versions(folder.root), default=0):
+        manifest, noted = (
+            read_whole(folder.root, stored_manifest(version)),
+            noted_files(folder, version),
         )
+        is_whole = manifest and not any(fault_of(folder.path(file.path), file) for file in noted)
+        if not is_whole and _is_unseen(folder, version):
+            discard(folder.work)
+            copies = [MODEL_COPY, VOCAB_COPY] if version == 1 else []
+            for path in [*(file.path for file in noted), *copies]:
+                storage.remove(folder.published(path))
+            storage.remove(stored)
+        elif manifest:
+            _complete(folder, manifest, write_derived)
+            return manifest
+    storage.remove(folder.published(publishing_note(version)))
+    return None
+
+
+def _is_unseen(folder: CorpusFolder, version: int) -> bool:
+    """Whether it is certain that `manifest.json` has never had this version."""
+    if current := read_whole(folder.root, MANIFEST):
+        return current.version < version
+    return version == 1 and not storage.is_file(folder.published(MANIFEST))
 
 
 def _complete(folder: CorpusFolder, manifest: Manifest, write_derived: WriteDerived) -> None:
-    """Steps 3 to 5, but for deleting the note. They may be repeated."""
-    staged = _staged(folder, manifest)
+    """Steps 3 to 5. They may be repeated."""
+    staged = staged_paths(folder, manifest.files())
     storage.move_durably([(folder.staged(path), folder.published(path)) for path in staged])
     # A corpus is never without its tokenizer, and never shows one before its shards.
     if not storage.is_file(folder.published(MANIFEST)):
-        _copy_tokenizer(folder, manifest)
-    content = manifest.model_dump_json(indent=1).encode()
-    storage.write_bytes(folder.published(MANIFEST), content, durable=True)
-    _copy_tokenizer(folder, manifest)
+        copy_tokenizer(folder, manifest)
+    write_manifest(folder, manifest)
+    # A damaged tokenizer leaves its copies alone, as they are what a repair needs.
+    with suppress(Damaged):
+        copy_tokenizer(folder, manifest)
     with ThreadPoolExecutor(1) as meanwhile:
         discarded = meanwhile.submit(discard, folder.work)
         write_derived(manifest)
         discarded.result()
+    storage.remove(folder.published(publishing_note(manifest.version)))
 
 
-def tokenizer_copies(folder: CorpusFolder, manifest: Manifest) -> dict[str, bytes]:
-    """The corpus's model and vocabulary, by the fixed paths at which users look for them."""
-    vocab = pa.concat_tables(folder.read_parquet(manifest.tokenizer.vocab))
-    model = storage.read_bytes(folder.published(manifest.tokenizer.model.path))
-    return {MODEL_COPY: model, VOCAB_COPY: vocab_file(vocab)}
-
-
-def _copy_tokenizer(folder: CorpusFolder, manifest: Manifest) -> None:
-    for name, data in tokenizer_copies(folder, manifest).items():
-        path = folder.published(name)
-        if not storage.is_file(path) or storage.read_bytes(path) != data:
-            storage.write_bytes(path, data, durable=True)
-
-
-def _missing(folder: CorpusFolder, manifest: Manifest) -> list[str]:
-    """The manifest's files that are absent or have the wrong size."""
-    files, staged = manifest.files(), set(_staged(folder, manifest))
-    paths = [(folder.staged if f.path in staged else folder.published)(f.path) for f in files]
-    found = zip(files, paths, storage.sizes(paths), strict=True)
-    return [path for file, path, size in found if size != file.bytes]
-
-
-def _staged(folder: CorpusFolder, manifest: Manifest) -> list[str]:
-    """The manifest's files that are still in the work folder, as relative paths."""
-    top = folder.staged("").rstrip("/")
-    found = set(storage.files_below(top)) if storage.is_folder(top) else set()
-    return [file.path for file in manifest.files() if folder.staged(file.path) in found]
-
-
-def _note(folder: CorpusFolder) -> str:
+def _intent(folder: CorpusFolder) -> str:
+    """In a bucket, the manifest that an attempt is about to publish."""
     return f"{folder.own_work}/publishing"

@@ -1,8 +1,9 @@
 """Writing one shard, which is of one split and language."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.batches import rebatch
+from newsmill.transforms.corpus.files import footer_sha256
 from newsmill.transforms.corpus.manifest import Shard, Tokenizer
 from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, shard_schema
 from newsmill.transforms.stages.tokenizer.encode import byte_pieces, encode
@@ -22,6 +24,13 @@ _BATCH_BYTES = 4 << 20
 _FROM_PARTS = [name for name in DOCUMENTS.names + KEYS.names if name != "n_tokens"]
 
 
+def with_ids(model: str, articles: pa.Table) -> pa.Table:
+    """The articles with `n_tokens` and `input_ids`, by the model stored at that path."""
+    ids = encode(model, articles["text"])
+    articles = articles.append_column("n_tokens", pc.list_value_length(ids).cast(pa.int64()))
+    return articles.append_column("input_ids", ids)
+
+
 @dataclass(frozen=True)
 class ShardWriter:
     folder: CorpusFolder
@@ -30,13 +39,7 @@ class ShardWriter:
 
     def tokenize(self, parts: Parts, number: int, unit: Slice) -> Shard:
         """Encode the articles that `unit` lists, and store them."""
-        model = self.folder.path(self.tokenizer.model.path)
-
-        def tokenized(batch: pa.Table) -> pa.Table:
-            ids = encode(model, batch["text"])
-            batch = batch.append_column("n_tokens", pc.list_value_length(ids).cast(pa.int64()))
-            return batch.append_column("input_ids", ids)
-
+        tokenized = partial(with_ids, self.folder.checked_path(self.tokenizer.model))
         optional = parts.optional_columns
         columns = [*_FROM_PARTS, *(column.name for column in optional)]
         articles = parts.fetch(read_slices([unit])["row_id"], columns)
@@ -44,7 +47,12 @@ class ShardWriter:
 
     def store(self, number: int, tables: Iterable[pa.Table], optional: Sequence[pa.Field]) -> Shard:
         """Write the three files from tables that have all their columns."""
-        batches = rebatch(tables, _BATCH_BYTES)
+        return self.write(number, rebatch(tables, _BATCH_BYTES), optional)
+
+    def write(
+        self, number: int, batches: Iterator[pa.Table], optional: Sequence[pa.Field]
+    ) -> Shard:
+        """Like `store`, but each table becomes a batch as it is."""
         first = next(batches)
         split, lang = first["split"][0].as_py(), first["lang"][0].as_py()
         name = f"{split}/{lang}/{self.run:05}-{number:05}"
@@ -83,5 +91,6 @@ class ShardWriter:
             documents=finished(documents),
             keys=finished(keys),
             optional_columns={column.name: str(column.type) for column in optional},
+            documents_footer=footer_sha256(self.folder.staged(documents)),
             **counts,
         )

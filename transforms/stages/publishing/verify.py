@@ -9,12 +9,23 @@ import pyarrow.compute as pc
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.corpus.files import described
-from newsmill.transforms.corpus.manifest import MANIFEST, File, Manifest, Shard
+from newsmill.transforms.corpus.files import fault_of, in_threads, row_groups
+from newsmill.transforms.corpus.manifest import (
+    MANIFEST,
+    File,
+    Manifest,
+    Shard,
+    read_whole,
+    stored_manifest,
+)
 from newsmill.transforms.corpus.tables import DROPPED
+from newsmill.transforms.corpus.versions import stored_versions
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.stages.publishing.publish import tokenizer_copies
+from newsmill.transforms.stages.publishing.tokenizer_copies import wrong_copies
 from newsmill.transforms.work.staging import CorpusFolder
+
+# Takes the number of steps that are done, and that of all.
+Tick = Callable[[int, int], None]
 
 _SAMPLED_A_SHARD = 32
 
@@ -27,12 +38,12 @@ class Findings:
     encoded: int = 0
 
 
-def verify(folder: CorpusFolder, manifest: Manifest, tick: Callable[[int, int], None]) -> Findings:
+def verify(folder: CorpusFolder, manifest: Manifest, tick: Tick) -> Findings:
     found, files = Findings(), manifest.files()
     steps = len(files) + len(manifest.shards)
-    for done, file in enumerate(files):
+    for done, (file, fault) in enumerate(_hashed(folder, files)):
         tick(done, steps)
-        if fault := _file_fault(folder, file):
+        if fault:
             found.faults[file.path] = fault
 
     def whole(*some: File) -> bool:
@@ -42,10 +53,8 @@ def verify(folder: CorpusFolder, manifest: Manifest, tick: Callable[[int, int], 
     if whole(manifest.tokenizer.model, manifest.tokenizer.vocab):
         model_bytes = storage.read_bytes(folder.published(manifest.tokenizer.model.path))
         model = SentencePieceProcessor(model_proto=model_bytes)
-        for name, data in tokenizer_copies(folder, manifest).items():
-            path = folder.published(name)
-            if not storage.is_file(path) or storage.read_bytes(path) != data:
-                found.faults[name] = f"is not that of {manifest.tokenizer.model.path}"
+        for name in wrong_copies(folder, manifest):
+            found.faults[name] = f"is not that of {manifest.tokenizer.model.path}"
     for done, shard in enumerate(manifest.shards, len(files)):
         tick(done, steps)
         if whole(*shard.files()):
@@ -55,22 +64,41 @@ def verify(folder: CorpusFolder, manifest: Manifest, tick: Callable[[int, int], 
                 fault = f"cannot be read with its documents and keys: {error}"
             if fault:
                 found.faults[shard.ids.path] = fault
-    if whole(*manifest.tables[DROPPED.name]) and (fault := _count_fault(folder, manifest)):
+    drops = manifest.tables.get(DROPPED.name, [])
+    if whole(*drops) and (fault := _count_fault(folder, manifest)):
         found.faults[MANIFEST] = fault
     return found
 
 
-def _file_fault(folder: CorpusFolder, file: File) -> str | None:
-    path = folder.published(file.path)
-    if not storage.is_file(path):
-        return "is missing"
-    try:
-        actual = described(path, file.path)
-    except OSError as error:
-        return f"cannot be read: {error}"
-    if actual.bytes != file.bytes:
-        return f"has {actual.bytes:,} bytes, not {file.bytes:,}"
-    return "has another checksum" if actual != file else None
+def older_faults(
+    folder: CorpusFolder, current: Manifest
+) -> Iterator[tuple[Manifest | None, dict[str, str]]]:
+    """Each older version that is damaged, with the faults of the files that no newer one has.
+
+    Only the files count that the loader, exports and SQL read. A damaged manifest gives None.
+    """
+    seen = {file.path for file in current.files()}
+    for version in reversed(stored_versions(folder.root)):
+        if version >= current.version:
+            continue
+        if not (older := read_whole(folder.root, stored_manifest(version))):
+            yield None, {stored_manifest(version): "cannot be read"}
+            continue
+        read = [
+            *(older.tokenizer.model, older.tokenizer.vocab),
+            *(file for shard in older.shards for file in (shard.ids, shard.documents)),
+            *(file for files in older.tables.values() for file in files),
+        ]
+        hashed = _hashed(folder, [file for file in read if file.path not in seen])
+        if faults := {
+            file.path: f"of version {version} {fault}" for file, fault in hashed if fault
+        }:
+            yield older, faults
+        seen.update(file.path for file in read)
+
+
+def _hashed(folder: CorpusFolder, files: list[File]) -> Iterator[tuple[File, str | None]]:
+    return in_threads(lambda file: (file, fault_of(folder.published(file.path), file)), files)
 
 
 def _shard_faults(
@@ -88,8 +116,10 @@ def _shard_faults(
             yield "was encoded with another tokenizer"
         groups = zip(
             map(reader.get_batch, range(reader.num_record_batches)),
-            folder.read_parquet(shard.documents, ["doc_id", "n_chars", "n_tokens", "text"]),
-            folder.read_parquet(shard.keys, ["n_bytes"]),
+            row_groups(
+                folder.published(shard.documents.path), ["doc_id", "n_chars", "n_tokens", "text"]
+            ),
+            row_groups(folder.published(shard.keys.path), ["n_bytes"]),
             strict=True,
         )
         for batch, documents, keys in groups:

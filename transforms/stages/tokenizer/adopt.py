@@ -7,14 +7,13 @@ from itertools import chain
 import pyarrow.compute as pc
 from sentencepiece import SentencePieceProcessor
 
-from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.comparison import Candidate, Comparison, Measure
 from newsmill.transforms.corpus.manifest import File, Tokenizer
-from newsmill.transforms.corpus.schemas import SAMPLE, VOCAB
+from newsmill.transforms.corpus.schemas import SAMPLE
+from newsmill.transforms.stages.tokenizer.candidates import store_vocab
 from newsmill.transforms.stages.tokenizer.compare import compare
 from newsmill.transforms.stages.tokenizer.encode import byte_pieces, encode, load_model
 from newsmill.transforms.stages.tokenizer.sample import SAMPLED, chosen_as_units
-from newsmill.transforms.stages.tokenizer.vocab import vocab_table
 from newsmill.transforms.stages.tokenizer.words import has_analyser, straddles, word_boundaries
 from newsmill.transforms.work.parts import Parts
 from newsmill.transforms.work.run import Run
@@ -98,16 +97,13 @@ def _straddling(model: SentencePieceProcessor, analysed: list[tuple[str, list[in
 
 def _stored(folder: CorpusFolder, comparison: Comparison, sample: File, run: int) -> Tokenizer:
     chosen = next(each for each in comparison.candidates if each.name == comparison.adopted)
-    model = storage.read_bytes(folder.path(chosen.model.path))
-    vocab = vocab_table(SentencePieceProcessor(model_proto=model))
-    vocab_path = chosen.model.path.removesuffix(".model") + ".vocab.parquet"
     figures = comparison.model_dump_json(indent=1).encode()
     return Tokenizer(
         run=run,
         name=chosen.name,
         vocab_size=chosen.vocab_size,
         model=chosen.model,
-        vocab=folder.write_parquet(vocab_path, VOCAB, [vocab]),
+        vocab=store_vocab(folder, chosen.model, run),
         comparison=folder.write(f"tokenizer/{run:05}-comparison.json", figures),
         sample=sample,
         other_files=[each.model for each in comparison.candidates if each is not chosen],

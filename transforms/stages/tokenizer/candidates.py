@@ -6,7 +6,10 @@ from sentencepiece import SentencePieceProcessor
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.comparison import Candidate
+from newsmill.transforms.corpus.manifest import File
+from newsmill.transforms.corpus.schemas import VOCAB
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.stages.tokenizer.vocab import vocab_table
 from newsmill.transforms.work.staging import CorpusFolder
 
 
@@ -34,3 +37,10 @@ def store_candidate(
     return Candidate(
         name=name, vocab_size=size, model=file, recipe=recipe, train_seconds=train_seconds
     )
+
+
+def store_vocab(folder: CorpusFolder, model: File, run: int) -> File:
+    """Write a model's view `vocab`, named for the run: another pyarrow gives it other bytes."""
+    pieces = SentencePieceProcessor(model_proto=storage.read_bytes(folder.checked_path(model)))
+    path = f"{model.path.removesuffix('.model')}-{run:05}.vocab.parquet"
+    return folder.write_parquet(path, VOCAB, [vocab_table(pieces)])

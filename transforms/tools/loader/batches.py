@@ -40,6 +40,8 @@ class Loader:
     Over all ranks, every token of every epoch is a target exactly once, and all ranks get the same
     number of batches. The end is padded, with -100 in `targets`. `loader[step]` gives any batch,
     which is how workers share them; it is fast for steps in rising order.
+
+    Opening hashes each shard once, unless `verify` is false.
     """
 
     def __init__(
@@ -59,6 +61,7 @@ class Loader:
         eos_id: int | None = None,
         version: int | None = None,
         state: Mapping[str, Any] | None = None,
+        verify: bool = True,
     ) -> None:
         self._shape = _checked_int("batch_size", batch_size, 1), _checked_int("seq_len", seq_len, 1)
         self._rank = _checked_int("rank", rank, 0)
@@ -100,7 +103,7 @@ class Loader:
         self._open = partial(
             Stream, root, shards, manifest.tokenizer, eos_id=self.eos_id, seed=seed, quotas=quotas
         )
-        self._stream = self._open()
+        self._stream = self._open(verify=verify)
         self.tokens = self._stream.tokens_after(epochs)
         self.repeats = {lang: self.tokens[lang] / count for lang, count in self._stored.items()}
         self._start, self._end = current.position, sum(self.tokens.values())
@@ -149,12 +152,12 @@ class Loader:
         return "\n".join([head, *languages])
 
     def __getstate__(self) -> dict[str, Any]:
-        """Pickle without the stream: a spawned worker maps the same shards itself."""
+        """Pickle without the stream: a spawned worker maps the checked shards itself."""
         return self.__dict__ | {"_stream": None}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         self.__dict__.update(attributes)
-        self._stream = self._open()
+        self._stream = self._open(verify=False)
 
 
 def _checked_int(name: str, value: Any, least: int) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from newsmill.transforms.corpus.files import in_threads
 from newsmill.transforms.corpus.manifest import Shard, Tokenizer
 from newsmill.transforms.tools.loader.mapped import Array, MappedShard
 
@@ -29,12 +30,16 @@ class Language:
     A position counts tokens from the start of the first pass, with an EOS for each document.
     """
 
-    def __init__(self, root: str, shards: Sequence[Shard], tokenizer: Tokenizer, seed: int) -> None:
+    def __init__(
+        self, root: str, shards: Sequence[Shard], tokenizer: Tokenizer, seed: int, verify: bool
+    ) -> None:
         self._tokens = tokens_with_eos(shards)
         size = max(
             self._tokens // _MOST_BLOCKS, min(_FAST_BLOCK, self._tokens // _FEWEST_BLOCKS), 1
         )
         self._shards = [MappedShard(root, shard, tokenizer) for shard in shards]
+        if verify:
+            list(in_threads(MappedShard.verify, self._shards))
         blocks = [shard.blocks(size) for shard in self._shards]
         self._blocks = np.concatenate(blocks)
         self._first_blocks = np.cumsum([0, *map(len, blocks)])

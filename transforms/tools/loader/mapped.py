@@ -1,6 +1,7 @@
 """A memory-mapped shard, read in blocks of neighbouring documents."""
 
 import ctypes
+import hashlib
 import mmap
 from functools import cache
 from typing import Any
@@ -10,14 +11,18 @@ import numpy.typing as npt
 import pyarrow as pa
 
 from newsmill.transforms.base import storage
+from newsmill.transforms.corpus.files import OTHER_CHECKSUM, check_sizes
 from newsmill.transforms.corpus.manifest import Shard, Tokenizer
 from newsmill.transforms.corpus.schemas import id_type
-from newsmill.transforms.tools.loader.selection import checked_path, damaged
+from newsmill.transforms.errors import Damaged
+from newsmill.transforms.tools.loader.selection import damaged
 
 Array = npt.NDArray[Any]
 
 # Where a block's list offsets and ids begin in the file, counted in items of their type.
 BLOCK = np.dtype([("offsets_at", "i8"), ("documents", "i4"), ("ids_at", "i8"), ("tokens", "i4")])
+
+_HASHED_AT_ONCE = 4 << 20
 
 
 class MappedShard:
@@ -27,13 +32,23 @@ class MappedShard:
     """
 
     def __init__(self, root: str, shard: Shard, tokenizer: Tokenizer) -> None:
-        self._path, self._shard = checked_path(root, shard.ids), shard
+        check_sizes(root, [shard.ids])
+        self._path, self._shard = f"{root}/{shard.ids.path}", shard
         self._tokenizer_hash = tokenizer.model.sha256.encode()
         with storage.map_file(self._path) as file:
             self._is_mapped = isinstance(file, pa.MemoryMappedFile)
             self._file = file.read_buffer()
         self._offsets = self._viewed_as(np.int32)
         self._ids = self._viewed_as(f"uint{id_type(tokenizer.vocab_size).bit_width}")
+
+    def verify(self) -> None:
+        """Hash the mapped bytes. Reading the file again would fetch it twice from a bucket."""
+        digest = hashlib.sha256()
+        for start in range(0, self._file.size, _HASHED_AT_ONCE):
+            digest.update(self._file[start : start + _HASHED_AT_ONCE])
+            self._release()
+        if digest.hexdigest() != self._shard.ids.sha256:
+            raise Damaged(self._path, OTHER_CHECKSUM)
 
     def blocks(self, size: int) -> Array:
         """Divide the shard into blocks of whole documents, each with about `size` tokens."""

@@ -6,8 +6,10 @@ from collections.abc import Collection
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.corpus.manifest import File, Manifest, Shard, read_manifest
-from newsmill.transforms.errors import InputError, NewsmillError
+from newsmill.transforms.corpus.files import check_hashes, check_sizes
+from newsmill.transforms.corpus.files import checked_path as checked_path
+from newsmill.transforms.corpus.manifest import Manifest, Shard, read_manifest
+from newsmill.transforms.errors import Damaged, InputError
 
 _LARGEST_ID = 2**31 - 1
 
@@ -18,11 +20,16 @@ def shard_paths(
     *,
     langs: Collection[str] | None = None,
     version: int | None = None,
+    verify: bool = True,
 ) -> list[str]:
-    """The Arrow files of a split. A glob would also find superseded ones, and so repeat text."""
+    """The Arrow files of a split. A glob would also find superseded ones, and so repeat text.
+
+    Each is hashed, unless `verify` is false.
+    """
     root = storage.absolute(corpus)
-    shards = select_shards(read_manifest(root, version), split, langs)
-    return [checked_path(root, shard.ids) for shard in shards]
+    files = [shard.ids for shard in select_shards(read_manifest(root, version), split, langs)]
+    (check_hashes if verify else check_sizes)(root, files)
+    return [f"{root}/{file.path}" for file in files]
 
 
 def select_shards(manifest: Manifest, split: str, langs: Collection[str] | None) -> list[Shard]:
@@ -42,20 +49,8 @@ def select_shards(manifest: Manifest, split: str, langs: Collection[str] | None)
     return [shard for shard in shards if shard.lang in wanted]
 
 
-def checked_path(root: str, file: File) -> str:
-    path = f"{root}/{file.path}"
-    if not storage.is_file(path):
-        raise NewsmillError(f"The corpus is incomplete: {path} is missing.")
-    if storage.size(path) != file.bytes:
-        raise damaged(path)
-    return path
-
-
-def damaged(path: str) -> NewsmillError:
-    return NewsmillError(
-        f"The corpus is damaged: {path} is not the file that the manifest names. "
-        "Restore it from a copy."
-    )
+def damaged(path: str) -> Damaged:
+    return Damaged(path, "is not the file that the manifest names")
 
 
 def end_of_document(root: str, manifest: Manifest, chosen: int | None, option: str) -> int:

@@ -42,6 +42,7 @@ class Stream:
     """The shuffled token stream of some shards, which can be read from any position.
 
     `quotas` are each language's tokens in an epoch; by default, all of them once.
+    With `verify`, each shard is hashed first.
     """
 
     def __init__(
@@ -53,10 +54,12 @@ class Stream:
         eos_id: int,
         seed: int,
         quotas: Mapping[str, int] | None = None,
+        verify: bool = True,
     ) -> None:
         self._quotas = quotas or tokens_by_language(shards)
         self._languages = {
-            lang: Language(root, own, tokenizer, seed) for lang, own in _by_language(shards).items()
+            lang: Language(root, own, tokenizer, seed, verify)
+            for lang, own in _by_language(shards).items()
         }
         self._epoch_tokens = sum(self._quotas.values())
         self._windows_an_epoch = -(-self._epoch_tokens // _WINDOW_TOKENS)
