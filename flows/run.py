@@ -13,8 +13,8 @@ from newsmill.flows.orchestration import set_environment
 from newsmill.flows.orchestration.order import Order
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Options, Request, checked_request
-from newsmill.transforms.corpus.change import Change, check_allowed, plan_change
-from newsmill.transforms.corpus.files import check_complete
+from newsmill.transforms.corpus.change import Change, check_allowed, check_base, plan_change
+from newsmill.transforms.corpus.versions import check_newest
 from newsmill.transforms.errors import Busy
 from newsmill.transforms.stages.publishing.lock import check_usable, locked
 from newsmill.transforms.stages.publishing.publish import finish_publishing
@@ -80,14 +80,14 @@ def prepared(request: Request, progress: Progress) -> Iterator[Change]:
 
 def _planned(request: Request) -> Change:
     folder = request.folder
+    check_newest(folder.root)
     change = plan_change(
         folder.root, request.settings, rebuild=request.rebuild, retrain=request.retrain
     )
     check_allowed(folder.root, change, request.given_model)
     if not request.given_model and (change.retrain or not change.base):
         check_recipes(change.settings.tokenizer)
-    if change.base:
-        check_complete(folder.root, change.base)
+    check_base(folder.root, change)
     return change
 
 

@@ -12,6 +12,7 @@ from newsmill.transforms.base import storage
 from newsmill.transforms.base.columns.compiled import utf8_of
 from newsmill.transforms.base.columns.texts import Flags, whole
 from newsmill.transforms.base.hashing import KEY_BYTES
+from newsmill.transforms.corpus.files import row_groups
 from newsmill.transforms.corpus.tables import DROPPED
 from newsmill.transforms.stages.reading.read import PLAUSIBLY_AHEAD
 from newsmill.transforms.work.run import Run
@@ -51,7 +52,8 @@ def plan_intake(run: Run, folder: str, now: datetime) -> Intake:
     """The intake of a run, whose known ids are stored in `folder`."""
     base, known = run.change.base, None
     if base:
-        documents = (run.folder.read_parquet(each.documents, ["doc_id"]) for each in base.shards)
+        paths = (run.folder.published(each.documents.path) for each in base.shards)
+        documents = (row_groups(path, ["doc_id"]) for path in paths)
         tables = chain(*documents, run.folder.read_table(base, DROPPED, ["doc_id"]))
         ids = np.concatenate([_packed(table["doc_id"]) for table in tables])
         ids.sort()
