@@ -5,19 +5,18 @@ import uuid
 
 import duckdb
 
+from newsmill.sql.file_checks import register_file_checks
 from newsmill.sql.pieces import register_pieces
 from newsmill.sql.shard_ids import register_shard_ids
 from newsmill.sql.views import parquet_files, view_definitions
 from newsmill.transforms.base import storage
+from newsmill.transforms.corpus.files import check_hashes, check_sizes
 from newsmill.transforms.corpus.manifest import Manifest
-from newsmill.transforms.errors import NewsmillError
 
 
 def open_corpus(root: str, manifest: Manifest) -> duckdb.DuckDBPyConnection:
-    paths = [f"{root}/{file.path}" for files in parquet_files(manifest).values() for file in files]
-    for path, size in zip(paths, storage.sizes(paths), strict=True):
-        if size is None:
-            raise NewsmillError(f"The corpus is incomplete: {path} is missing.")
+    files = [file for each in parquet_files(manifest).values() for file in each]
+    check_sizes(root, files)
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
@@ -30,7 +29,12 @@ def open_corpus(root: str, manifest: Manifest) -> duckdb.DuckDBPyConnection:
 
         sizes = {f"{root}/{file.path}": file.bytes for file in manifest.files()}
         connection.register_filesystem(BucketFiles(sizes))
-    register_shard_ids(connection, root, manifest)
+    register_shard_ids(connection, root, manifest, register_file_checks(connection, root, manifest))
     register_pieces(connection, root, manifest)
-    connection.execute(view_definitions(manifest, f"{root}/", with_ids=True))
+    try:
+        connection.execute(view_definitions(manifest, f"{root}/", with_python=True))
+    except duckdb.Error:
+        # Defining a view reads a footer, and DuckDB's words for a damaged one name no cause.
+        check_hashes(root, files)
+        raise
     return connection

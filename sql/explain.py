@@ -6,12 +6,12 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from newsmill.sql.connection import open_corpus
 from newsmill.sql.output import printable
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus import reasons
+from newsmill.transforms.corpus.files import checked_path, open_parquet
 from newsmill.transforms.corpus.manifest import Manifest, read_manifest
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.text.links import canonical_link
@@ -109,16 +109,14 @@ def _stored(root: str, manifest: Manifest, kept: list[Fate]) -> Iterator[tuple[s
     for shard in manifest.shards:
         if (shard.split, shard.lang) not in homes:
             continue
-        with (
-            storage.open_file(f"{root}/{shard.documents.path}") as documents_file,
-            storage.open_file(f"{root}/{shard.ids.path}") as ids_file,
-        ):
-            documents, start = pq.ParquetFile(documents_file), 0
+        with open_parquet(f"{root}/{shard.documents.path}") as documents:
+            start = 0
             for group in range(documents.num_row_groups):
                 doc_ids = documents.read_row_group(group, ["doc_id"])["doc_id"]
                 for row in pc.indices_nonzero(pc.is_in(doc_ids, wanted)).to_pylist():
                     text = documents.read_row_group(group, ["text"])["text"][row].as_py()
-                    ids = pa.ipc.open_file(ids_file).get_batch(group)["input_ids"][row].as_py()
+                    with storage.open_file(checked_path(root, shard.ids)) as file:
+                        ids = pa.ipc.open_file(file).get_batch(group)["input_ids"][row].as_py()
                     location = {"shard": shard.ids.path, "row": start + row}
                     yield doc_ids[row].as_py(), location | {"text": text, "input_ids": ids}
                 start += len(doc_ids)

@@ -8,8 +8,9 @@ import pyarrow as pa
 from duckdb.func import PythonUDFType
 
 from newsmill.transforms.base import storage
+from newsmill.transforms.corpus.files import checked_path
 from newsmill.transforms.corpus.manifest import Manifest
-from newsmill.transforms.errors import InputError, NewsmillError
+from newsmill.transforms.errors import InputError
 
 
 def register_pieces(connection: duckdb.DuckDBPyConnection, root: str, manifest: Manifest) -> None:
@@ -20,8 +21,7 @@ def register_pieces(connection: duckdb.DuckDBPyConnection, root: str, manifest: 
     def model() -> Any:
         from sentencepiece import SentencePieceProcessor
 
-        if not storage.is_file(path := f"{root}/{tokenizer.model.path}"):
-            raise NewsmillError(f"The corpus is incomplete: {path} is missing.")
+        path = checked_path(root, tokenizer.model)
         return SentencePieceProcessor(model_proto=storage.read_bytes(path))
 
     @cache

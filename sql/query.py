@@ -69,8 +69,8 @@ def clear_errors() -> Iterator[None]:
         raise NewsmillError(str(error)) from None
     except duckdb.Error as error:
         # DuckDB passes on an error of ours only as text, with a traceback after it.
-        if ours := re.search(r"(Newsmill|Input)Error: (.*)", str(error)):
-            raise (InputError if ours[1] == "Input" else NewsmillError)(ours[2]) from None
+        if ours := re.search(r"(NewsmillError|InputError|Damaged): (.*)", str(error)):
+            raise (InputError if ours[1] == "InputError" else NewsmillError)(ours[2]) from None
         if re.search("Python exception.*KeyboardInterrupt", str(error)):
             raise KeyboardInterrupt from None
         raise InputError(str(error)) from None

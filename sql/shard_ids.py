@@ -12,14 +12,17 @@ from duckdb.func import PythonUDFType
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import Manifest
 from newsmill.transforms.corpus.schemas import id_type
-from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.errors import Damaged
 
 # A shard's rows from a first to a last.
 Span = Callable[[str, int, int], pa.Table]
 
 
 def register_shard_ids(
-    connection: duckdb.DuckDBPyConnection, root: str, manifest: Manifest
+    connection: duckdb.DuckDBPyConnection,
+    root: str,
+    manifest: Manifest,
+    check: Callable[[str], None],
 ) -> None:
     """`_shard_ids(documents file, row, doc_id)` gives the ids in that row of the file's shard."""
     shards = {f"{root}/{s.documents.path}": f"{root}/{s.ids.path}" for s in manifest.shards}
@@ -30,6 +33,8 @@ def register_shard_ids(
     ) -> pa.Array:
         names = files.combine_chunks().dictionary_encode()
         holders, positions = names.indices.to_numpy(), rows.to_numpy()
+        for name in names.dictionary.to_pylist():
+            check(shards[name])
         found = [
             _ids(span, shards[name], positions[holders == index], doc_ids.filter(holders == index))
             for index, name in enumerate(names.dictionary.to_pylist())
@@ -54,12 +59,12 @@ def _ids(span: Span, shard: str, rows: npt.NDArray[np.int64], doc_ids: pa.Chunke
         # Without a span, `take` would first join all of the shard's batches.
         spanned = span(shard, first, last)
     except FileNotFoundError:
-        raise NewsmillError(f"The corpus is incomplete: {shard} is missing.") from None
+        raise Damaged(shard, "is missing") from None
     if spanned.num_rows > last - first:
         found = spanned.take(rows - first)
         if found["doc_id"].equals(doc_ids.cast(pa.string())):
             return found["input_ids"].combine_chunks()
-    raise NewsmillError(f"The corpus is damaged: {shard} does not match its documents.")
+    raise Damaged(shard, "does not match its documents")
 
 
 def _mapped_span(shard: str, first: int, last: int) -> pa.Table:

@@ -18,6 +18,8 @@ VIEWS = "views.sql"
 # The ids lie in Arrow shards, row for row beside the Parquet files. A function fetches them, not a
 # join, so that a query that does not name input_ids never opens a shard.
 _INPUT_IDS = "_shard_ids(filename, file_row_number::BIGINT, doc_id) AS input_ids, "
+# The text is most of its file, so a query that counts labels is spared the hashing.
+_CHECKED_TEXT = "CASE WHEN _is_whole(filename) THEN text END AS text"
 _HEAD = """\
 -- The views of version {version} of this corpus, for any DuckDB client. Each run writes this anew.
 -- In this folder, run: duckdb -init views.sql
@@ -27,11 +29,12 @@ _HEAD = """\
 
 def write_views(root: str, manifest: Manifest) -> None:
     """The views for a client without Python. Paths are relative, so the folder can be moved."""
-    text = _HEAD.format(version=manifest.version) + view_definitions(manifest, "", with_ids=False)
+    views = view_definitions(manifest, "", with_python=False)
+    text = _HEAD.format(version=manifest.version) + views
     storage.write_bytes(f"{root}/{VIEWS}", text.encode(), durable=True)
 
 
-def view_definitions(manifest: Manifest, prefix: str, *, with_ids: bool) -> str:
+def view_definitions(manifest: Manifest, prefix: str, *, with_python: bool) -> str:
     stored, optional = parquet_files(manifest), optional_columns(manifest.shards)
     relations = {
         table.name: _no_rows(table.schema) for table in TABLES if table.name not in stored
@@ -39,6 +42,9 @@ def view_definitions(manifest: Manifest, prefix: str, *, with_ids: bool) -> str:
         name: _parquet(prefix, entries, by_name=name == "documents" and bool(optional))
         for name, entries in stored.items()
     }
+    if with_python:
+        for name in stored.keys() - {"documents"}:
+            relations[name] = f"(FROM {relations[name]} WHERE _is_whole(filename))"
     shards = _list(
         f"({literal(prefix + shard.ids.path)}, {literal(shard.split)}, {literal(shard.lang)}, "
         f"{shard.n_documents}, {shard.n_tokens})"
@@ -49,7 +55,8 @@ def view_definitions(manifest: Manifest, prefix: str, *, with_ids: bool) -> str:
     blanks = {
         "shards": shards,
         "runs": runs,
-        "input_ids": _INPUT_IDS if with_ids else "",
+        "text": _CHECKED_TEXT if with_python else "text",
+        "input_ids": _INPUT_IDS if with_python else "",
         "optional_columns": "".join(f", {_quoted(column.name)}" for column in optional),
     }
     return template.format_map(relations | blanks)

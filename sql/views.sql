@@ -1,5 +1,5 @@
 CREATE OR REPLACE VIEW documents AS
-SELECT doc_id, id, link, lang, feed, published, split, n_chars, n_tokens, text,
+SELECT doc_id, id, link, lang, feed, published, split, n_chars, n_tokens, {text},
        {input_ids}run, title{optional_columns}
 FROM {documents};
 

@@ -26,8 +26,12 @@ def report(
     from newsmill.sql.output import printable
     from newsmill.sql.report import REPORT_FILES, write_report
     from newsmill.transforms.base.storage import absolute
+    from newsmill.transforms.corpus.files import check_hashes
+    from newsmill.transforms.corpus.manifest import read_manifest
 
     root = absolute(corpus)
+    shards = read_manifest(root).shards
+    check_hashes(root, [file for shard in shards for file in (shard.ids, shard.documents)])
     write_report(root, model_width)
     for name in REPORT_FILES:
         print(printable(f"{root}/{name}"))

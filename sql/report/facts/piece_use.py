@@ -47,7 +47,8 @@ def count_piece_use(root: str, manifest: Manifest, vocab: pa.Table) -> PieceUse:
 
 def _count(root: str, shard: Shard, size: int) -> Counts:
     counts = np.zeros(size, np.int64)
-    with opened(root, shard.ids) as file:
+    # Hashing all shards each night would cost more than the rest of the report.
+    with opened(root, shard.ids, hashed=False) as file:
         for ids in _ids(file):
             counts += np.bincount(ids, minlength=size)
         if counts.sum() != shard.n_tokens:
@@ -58,6 +59,8 @@ def _count(root: str, shard: Shard, size: int) -> Counts:
 def _ids(file: pa.NativeFile) -> Iterator[npt.NDArray[np.uint32]]:
     shard = pa.ipc.open_file(file)
     for number in range(shard.num_record_batches):
-        ids = shard.get_batch(number)["input_ids"].flatten().to_numpy()
+        documents = shard.get_batch(number)["input_ids"]
+        documents.validate(full=True)
+        ids = documents.flatten().to_numpy()
         for start in range(0, len(ids), _IDS_AT_ONCE):
             yield ids[start : start + _IDS_AT_ONCE]
