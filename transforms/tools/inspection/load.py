@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.extras import require
+from newsmill.transforms.corpus.files import checked_path
 from newsmill.transforms.corpus.manifest import MANIFEST, read_manifest
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.tools.inspection import hub
@@ -51,7 +52,7 @@ def _file_in(folder: str, argument: str) -> str:
         if storage.is_file(f"{folder}/{name}"):
             return f"{folder}/{name}"
     if storage.is_file(f"{folder}/{MANIFEST}"):
-        return f"{folder}/{read_manifest(folder).tokenizer.model.path}"
+        return checked_path(folder, read_manifest(folder).tokenizer.model)
     raise InputError(
         f"The folder {argument} holds no corpus, and none of {', '.join(_FILE_NAMES)}. {_KINDS}"
     )

@@ -11,6 +11,7 @@ from sentencepiece import SentencePieceProcessor
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.extras import require
+from newsmill.transforms.corpus.files import checked_path
 from newsmill.transforms.corpus.manifest import Shard, read_manifest
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.stages.tokenizer.huggingface.files import tokenizer_files
@@ -43,7 +44,7 @@ class Check:
 def export_tokenizer(corpus: str, folder: str) -> Check:
     require("transformers", "Exporting the tokenizer", "transformers")
     manifest = read_manifest(corpus)
-    content = storage.read_bytes(f"{corpus}/{manifest.tokenizer.model.path}")
+    content = storage.read_bytes(checked_path(corpus, manifest.tokenizer.model))
     files = tokenizer_files(content)
     _refuse_to_replace(folder, files)
     for name, data in files.items():
@@ -107,6 +108,6 @@ def _shards_to_check(shards: list[Shard]) -> tuple[str, list[Shard]]:
 
 def _documents(corpus: str, shards: Iterable[Shard]) -> Iterator[tuple[list[str], list[str]]]:
     for shard in shards:
-        with storage.open_file(f"{corpus}/{shard.documents.path}") as file:
+        with storage.open_file(checked_path(corpus, shard.documents)) as file:
             for batch in pq.ParquetFile(file).iter_batches(256, columns=["doc_id", "text"]):
                 yield batch["doc_id"].to_pylist(), batch["text"].to_pylist()

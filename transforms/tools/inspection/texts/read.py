@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 
 from newsmill.transforms.base import storage
+from newsmill.transforms.corpus.files import checked_path
 from newsmill.transforms.corpus.manifest import MANIFEST, read_manifest
 from newsmill.transforms.corpus.splits import SPLITS
 from newsmill.transforms.errors import InputError
@@ -81,7 +82,7 @@ def _corpus_texts(
         own = [shard for shard in shards if shard.lang == lang]
         groups = ([shard for shard in own if shard.split in group] for group in splits)
         for shard in next((group for group in groups if group), []):
-            path = f"{root}/{shard.documents.path}"
+            path = checked_path(root, shard.documents)
             for row in records.parquet_rows(path, ["doc_id", "text"]):
                 yield verbatim(row["doc_id"], lang, row["text"], shard.split)
 
