@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from damage import forge_manifest
 from new_steps import installed
 from newsmill.flows import stages
 from newsmill.transforms.corpus.files import described
@@ -127,7 +128,7 @@ def with_optional_parts(out):
     for name, row in (("1.parquet", {"a": [1]}), ("2.parquet", {"a": [2], "b": ["two"]})):
         pq.write_table(pa.table(row), out / name)
         manifest["tables"]["notes"].append(described(str(out / name), name).model_dump())
-    (out / "manifest.json").write_text(json.dumps(manifest))
+    forge_manifest(out, manifest)
 
 
 def test_optional_columns_and_tables_outlast_merging_and_retraining(out, model_file, monkeypatch):

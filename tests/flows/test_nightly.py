@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 from sentencepiece import SentencePieceProcessor
 
+from damage import forge_manifest
 from newsmill.sql import connect
 from newsmill.transforms.corpus.files import described
 from newsmill.transforms.corpus.manifest import read_manifest
@@ -213,7 +214,7 @@ def test_duplicates_are_found_after_an_upgrade_of_rules_and_hashes(out):
             keys = keys.set_column(keys.column_names.index(name), name, other)
         pq.write_table(keys, path)
         shard["keys"] = described(str(path), shard["keys"]["path"]).model_dump()
-    (out / "manifest.json").write_text(json.dumps(content))
+    forge_manifest(out, content)
     assert "cleaned by other rules" in add(out, FIRST_NIGHT + SECOND_NIGHT).stdout
     assert drops(out, 2) == SECOND_DROPS
     here("verify", out)

@@ -5,6 +5,7 @@ import shutil
 import pytest
 from sentencepiece import SentencePieceProcessor
 
+from damage import forge_manifest
 from newsmill.sql import connect
 from newsmill.sql.statistics import statistics
 from newsmill.transforms.errors import InputError, NewsmillError
@@ -46,6 +47,7 @@ def test_ids_stay_with_their_text(corpus, model_file, rest):
 def test_a_shard_of_other_documents_is_noticed(copy):
     english, german = (next(copy.glob(f"shards/train/{lang}/*")) for lang in ("en", "de"))
     shutil.copy(german, english)
+    forge_manifest(copy, json.loads((copy / "manifest.json").read_text()))
     done = newsmill("sql", copy, "SELECT input_ids FROM documents", status=1)
     assert "does not match" in done.stderr
 

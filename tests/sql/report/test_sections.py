@@ -3,24 +3,25 @@
 import json
 from collections import Counter
 from copy import deepcopy
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from sentencepiece import SentencePieceProcessor
 
+from damage import forge_manifest
 from newsmill.sql.report import page as kit
 from newsmill.sql.report.contents import report_page
 from newsmill.sql.report.facts.cleaning_cost import tokens_saved
 from newsmill.sql.report.sections.languages import names, spread
-from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import Fit, read_manifest
 from newsmill.transforms.corpus.tables import TABLES
 from support import demo_rows, query
 
 
 def write_manifest(root, manifest):
-    storage.write_bytes(f"{root}/manifest.json", manifest.model_dump_json().encode())
+    forge_manifest(Path(root), manifest.model_dump(mode="json"))
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +79,7 @@ def test_a_rival_recipe_is_shown_with_its_straddling_and_its_pieces(copy, compar
         if each["lang"] == "ja":
             each["straddling_tokens"] = each["tokens"] * (each["candidate"] == "bpe-4000")
     (copy / read_manifest(str(copy)).tokenizer.comparison.path).write_text(json.dumps(changed))
+    write_manifest(str(copy), read_manifest(str(copy)))
     page = report_page(str(copy))
     why, trade = page.sections[0].blocks[0].reasons
     assert why == f"Why: {comparison['reason']}."
@@ -179,6 +181,7 @@ def test_documents_that_exceed_a_window(copy):
         sizes = pa.array([512 + row % 2 * 512 for row in range(len(table))])
         table = table.set_column(table.column_names.index("n_tokens"), "n_tokens", sizes)
         pq.write_table(table, copy / shard.documents.path)
+    write_manifest(str(copy), read_manifest(str(copy)))
     page = report_page(str(copy))
     long, count = (by_language(copy, f)["all"] for f in ("countif(n_tokens > 512)", "count(*)"))
     over = column(page, "Document lengths", "over 512")
@@ -227,6 +230,7 @@ def test_the_samples_rate_is_scaled_to_all_that_was_removed(copy, model):
     for name, rows in tables.items():
         (file,) = read_manifest(str(copy)).tables[name]
         pq.write_table(pa.Table.from_pylist(rows, schemas[name]), copy / file.path)
+    write_manifest(str(copy), read_manifest(str(copy)))
     page = report_page(str(copy))
     saved = len(model.Encode(before)) - len(model.Encode(after))
     assert column(page, "Funnel", "markup tokens")["en"] == 200 * saved
@@ -240,11 +244,11 @@ def with_later_runs(root, lang, *changes):
     manifest = read_manifest(str(root))
     for number, change in enumerate(changes, 2):
         manifest.runs.append(manifest.runs[0].model_copy(update={"run": number, **change}))
-    write_manifest(str(root), manifest)
     for path in (root / each.documents.path for each in manifest.shards if each.lang == lang):
         table = pq.read_table(path, partitioning=None)
         runs = pa.repeat(pa.scalar(manifest.version, pa.int32()), len(table))
         pq.write_table(table.set_column(table.column_names.index("run"), "run", runs), path)
+    write_manifest(str(root), manifest)
     return report_page(str(root))
 
 

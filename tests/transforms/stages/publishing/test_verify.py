@@ -4,9 +4,10 @@ import shutil
 import pyarrow as pa
 import pytest
 
+from damage import forge_manifest
 from newsmill.transforms.corpus.files import described
 from newsmill.transforms.corpus.manifest import read_manifest
-from support import here, run_here
+from support import contents, here, run_here
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def copy(corpus, tmp_path):
 def rewrite_manifest(corpus, change):
     content = json.loads((corpus / "manifest.json").read_text())
     change(content)
-    (corpus / "manifest.json").write_text(json.dumps(content))
+    forge_manifest(corpus, content)
 
 
 def test_a_whole_corpus(corpus):
@@ -41,7 +42,7 @@ def test_each_damaged_file_is_named(copy):
     assert "is damaged" in here("prune", copy, status=1).stderr
 
 
-def test_wrong_ids_under_a_right_checksum(copy):
+def test_wrong_ids_under_a_right_checksum(copy, corpus):
     path = read_manifest(str(copy)).shards[0].ids.path
     table = pa.ipc.open_file((copy / path).read_bytes()).read_all()
     reversed_ids = [ids[::-1] for ids in table["input_ids"].to_pylist()]
@@ -50,6 +51,8 @@ def test_wrong_ids_under_a_right_checksum(copy):
     file = described(str(copy / path), path).model_dump()
     rewrite_manifest(copy, lambda content: content["shards"][0].update(ids=file))
     assert f"{path} has other ids" in here("verify", copy, status=1).stderr
+    assert "Version 2 is whole" in here("verify", copy, "--repair").stdout
+    assert contents(copy) == contents(corpus)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +61,7 @@ def test_wrong_ids_under_a_right_checksum(copy):
         (lambda content: content["shards"].pop(), 1, "but its runs made"),
         (lambda content: content["shards"][0].update(n_tokens=1), 1, "characters and tokens"),
         (lambda content: content["versions"].update(format=99), 2, "Upgrade newsmill"),
-        (lambda content: content["shards"][0]["ids"].update(path="../x"), 2, "is damaged"),
+        (lambda content: content["shards"][0]["ids"].update(path="../x"), 1, "beyond repair"),
     ],
 )
 def test_a_manifest_that_is_wrong(copy, change, status, message):
