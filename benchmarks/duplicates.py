@@ -150,7 +150,7 @@ def template_crowd(documents: list[dict], corpus: Path, work: Path) -> None:
     """One text with words in slots, so that each article has few twins and many near misses."""
     chance = random.Random(0)
     words = next(each["text"] for each in documents if len(each["text"].split()) > 300).split()
-    slots = {at: chance.sample(words, 40) for at in chance.sample(range(150), 11)}
+    slots = {at: chance.sample(words, 40) for at in chance.sample(range(150), 16)}
     texts = (
         " ".join(chance.choice(slots.get(at, [word])) for at, word in enumerate(words[:150]))
         for _ in range(TEMPLATE_CROWD)
