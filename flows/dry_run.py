@@ -50,6 +50,7 @@ def dry_run(sources: Sources, change: Change) -> str:
     if change.base and change.retrain:
         documents = sum(shard.n_documents for shard in change.base.shards)
         lines += ["", f"A new tokenizer would encode all text, now {documents:,} documents."]
+    lines += [f"A run would be refused: {conflict}" for conflict in change.conflicts]
     return "\n".join(map(printable, [*lines, "", "Nothing was written."]))
 
 

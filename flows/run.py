@@ -68,7 +68,7 @@ def preview(options: Options) -> str:
     request = checked_request(replace(local, out=options.out or os.devnull))
     if options.out:
         check_usable(request.folder)
-    return dry_run(request.sources, _planned(request))
+    return dry_run(request.sources, _planned(request, any_settings=True))
 
 
 @contextmanager
@@ -78,13 +78,15 @@ def prepared(request: Request, progress: Progress) -> Iterator[Change]:
         yield _planned(request)
 
 
-def _planned(request: Request) -> Change:
+def _planned(request: Request, *, any_settings: bool = False) -> Change:
+    """Plan a run or refuse it. A preview is for `any_settings`, even if they need a rebuild."""
     folder = request.folder
     check_newest(folder.root)
     change = plan_change(
         folder.root, request.settings, rebuild=request.rebuild, retrain=request.retrain
     )
-    check_allowed(folder.root, change, request.given_model)
+    judged = replace(change, conflicts=()) if any_settings else change
+    check_allowed(folder.root, judged, request.given_model)
     if not request.given_model and (change.retrain or not change.base):
         check_recipes(change.settings.tokenizer)
     check_base(folder.root, change)

@@ -42,7 +42,6 @@ def test_it_refuses_the_arguments_that_a_run_would_refuse(corpus, model_file, tm
     for arguments in (
         ["--out", tmp_path / "new", "--tokenizer", source],
         ["--out", corpus, "--tokenizer", other],
-        ["--out", corpus, "--set", "split.val=0.3"],
         ["--out", corpus, "--allow-missing"],
         ["--out", tmp_path],
     ):
@@ -53,6 +52,12 @@ def test_it_refuses_the_arguments_that_a_run_would_refuse(corpus, model_file, tm
     )
     here("run", source, "--out", corpus, "--tokenizer", model_file, "--dry-run")
     here("run", source, "--out", corpus, "--tokenizer", other, "--retrain", "--dry-run")
+
+
+def test_it_previews_settings_that_need_a_rebuild(corpus, tmp_path):
+    source = write_jsonl(tmp_path / "a.jsonl", [story("new")])
+    shown = here("run", source, "--out", corpus, "--set", "split.val=0.3", "--dry-run").stdout
+    assert "A run would be refused: split.val is 0.3" in shown
 
 
 def test_retraining_needs_no_sources(corpus):
