@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 from hypothesis import settings
 
-from support import SHARED, many_rows, newsmill, run_here, write_jsonl
+from support import SHARED, in_parts, many_rows, newsmill, run_here, write_jsonl
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200
@@ -63,8 +63,33 @@ def model_file(corpus):
 
 @pytest.fixture(scope="session")
 def large_source(tmp_path_factory):
-    """Enough for several parts, partitions and shards."""
-    return write_jsonl(tmp_path_factory.mktemp("large") / "articles.jsonl", many_rows(25))
+    """Enough for several parts and shards."""
+    rows = in_parts(many_rows(5), 4)
+    return write_jsonl(tmp_path_factory.mktemp("large") / "articles.jsonl", rows)
+
+
+@pytest.fixture
+def small_partitions(monkeypatch):
+    """Runs in this process get several partitions from some hundred articles."""
+    monkeypatch.setattr("newsmill.transforms.work.partitions._PARTITION_ARTICLES", 550)
+
+
+@pytest.fixture(scope="module")
+def warm_workers():
+    """The runs of a module share Beam's processes, which spares each loading its loops anew."""
+    from newsmill.flows.engine import direct, executor
+
+    started = {}
+
+    def workers(size):
+        return started.setdefault(size, direct.DirectWorkers(size))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(executor, "DirectWorkers", workers)
+        patch.setattr(executor.BeamExecutor, "stop", lambda self: self.remover.shutdown())
+        yield
+    for each in started.values():
+        each.dismiss()
 
 
 @pytest.fixture

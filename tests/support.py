@@ -15,6 +15,7 @@ import pytest
 from newsmill.flows import demo
 from newsmill.flows.cli import main
 from newsmill.sql import connect
+from newsmill.transforms.stages.reading.rows import CHUNK_BYTES
 
 CHECKOUT = Path(__file__).parent.parent
 SHARED = CHECKOUT.parent / "shared" / "data"
@@ -45,7 +46,9 @@ def here(*arguments, status=0):
 
 
 def run_here(*arguments, status=0):
-    return here("run", *arguments, "--no-prefect", status=status)
+    """A run on one worker, unless it asks for more: each costs a process, and gRPC."""
+    with patch("newsmill.flows.request.usable_cores", return_value=1):
+        return here("run", *arguments, "--no-prefect", status=status)
 
 
 def query(corpus, sql):
@@ -55,11 +58,12 @@ def query(corpus, sql):
 
 def contents(corpus):
     """All that two runs on the same articles must agree on."""
-    return (
-        query(corpus, "FROM documents ORDER BY doc_id"),
-        query(corpus, "SELECT * EXCLUDE (detail) FROM dropped ORDER BY ALL"),
-        query(corpus, "FROM vocab ORDER BY id"),
-    )
+    with connect(corpus) as connection:
+        return (
+            connection.execute("FROM documents ORDER BY doc_id").fetchall(),
+            connection.execute("SELECT * EXCLUDE (detail) FROM dropped ORDER BY ALL").fetchall(),
+            connection.execute("FROM vocab ORDER BY id").fetchall(),
+        )
 
 
 def read_jsonl(path):
@@ -114,3 +118,9 @@ def many_rows(copies):
             row |= {name: text.translate(cipher) for name, text in texts.items()}
             rows.append(row | {"id": f"{row['id']}-{copy}", "link": link})
     return rows
+
+
+def in_parts(rows, count):
+    """The rows with an unread field that makes them so many parts, which text would make dear."""
+    spare = (count - 0.1) * CHUNK_BYTES - len(jsonl(row | {"pad": ""} for row in rows))
+    return [row | {"pad": "." * int(spare / len(rows))} for row in rows]

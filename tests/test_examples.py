@@ -11,7 +11,7 @@ import pytest
 
 from newsmill.sql.statistics import statistics
 from newsmill.transforms.settings import Settings
-from support import CHECKOUT, newsmill
+from support import CHECKOUT, here
 
 WITH_EXAMPLES = [
     ".".join(("newsmill", *path.relative_to(CHECKOUT).with_suffix("").parts))
@@ -63,7 +63,7 @@ def test_the_settings_page_shows_the_defaults():
 @pytest.mark.slow
 def test_the_sql_page_runs(corpus, tmp_path, monkeypatch):
     for sql in code_blocks("docs/sql.md", "sql"):
-        assert json.loads(newsmill("sql", corpus, sql, "--format", "json").stdout)
+        assert json.loads(here("sql", corpus, sql, "--format", "json").stdout)
     (tmp_path / "corpus").symlink_to(corpus)
     monkeypatch.chdir(tmp_path)
     for code in code_blocks("docs/sql.md", "python") + code_blocks("docs/format.md", "python"):

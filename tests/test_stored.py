@@ -12,7 +12,7 @@ from newsmill.transforms.stages.publishing import compact
 from newsmill.transforms.stages.steps import ActiveSteps
 from support import CHECKOUT, contents, here, prose, query, read_jsonl, run_here, story, write_jsonl
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_workers")]
 
 STORED = CHECKOUT / "tests" / "stored"
 TEXTS = "SELECT doc_id, split, text FROM documents ORDER BY doc_id"

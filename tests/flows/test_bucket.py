@@ -8,13 +8,12 @@ import pytest
 from obstore.store import S3Store
 
 import s3
-from newsmill.flows import demo
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.loader import Loader
-from support import contents, here, prose, query, run_here, story
+from support import contents, demo_rows, here, prose, query, run_here, story, write_jsonl
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_workers")]
 
 
 class Crash(BaseException):
@@ -33,11 +32,17 @@ def copy(corpus):
     return s3.upload(corpus, f"{s3.new_bucket()}/it's a [corpus] {{0}} lang=xx %41 記事")
 
 
-def test_a_corpus_lives_in_a_bucket_as_on_a_disk(corpus):
-    place = s3.new_bucket()
-    articles, out = s3.upload(demo.ARTICLES, f"{place}/articles"), f"{place}/corpus"
-    run_here(articles, "--out", out, "--config", demo.SETTINGS, "--workers", 2)
-    assert contents(out) == (first := contents(corpus))
+def test_a_corpus_lives_in_a_bucket_as_on_a_disk(tmp_path):
+    # One language, as each shard costs the server dozens of requests.
+    english = [row for row in demo_rows() if row["lang"] == "en"]
+    (source := tmp_path / "articles").mkdir()
+    for half in (0, 1):
+        write_jsonl(source / f"{half}.jsonl", english[half::2])
+    place, small = s3.new_bucket(), ("--set=tokenizer.vocab_sizes=[800]", "--set=split.val=0.1")
+    articles, out = s3.upload(source, f"{place}/articles"), f"{place}/corpus"
+    run_here(source, "--out", tmp_path / "corpus", *small, "--workers", 1)
+    run_here(articles, "--out", out, *small, "--workers", 2)
+    assert contents(out) == (first := contents(tmp_path / "corpus"))
 
     rows = [story(n, lang=None, split="train", content=prose(n, 9000)) for n in range(100)]
     with storage.create(f"{articles}/lang=fr/new.parquet") as file:

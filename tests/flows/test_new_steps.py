@@ -20,7 +20,7 @@ from newsmill.transforms.text.rules.rule import Rule
 from newsmill.transforms.work.verdicts import VERDICTS
 from support import here, prose, query, run_here, story, write_jsonl
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_workers")]
 
 
 def night(name):

@@ -17,7 +17,7 @@ from newsmill.transforms.stages.publishing import compact
 from newsmill.transforms.stages.reading.read import usable_watermarks
 from support import contents, here, prose, query, run_here, story, write_jsonl
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_workers")]
 
 STAMP = "Subscribe to our newsletter for more."
 

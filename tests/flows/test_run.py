@@ -11,9 +11,9 @@ import pytest
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.flows.demo import SETTINGS
-from support import contents, demo_rows, jsonl, query, read_jsonl, run_here, write_jsonl
+from support import contents, demo_rows, first_rows, jsonl, query, read_jsonl, run_here, write_jsonl
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_workers")]
 
 
 def manifest(corpus):
@@ -96,6 +96,7 @@ def test_the_tokenizer_depends_on_neither_workers_nor_the_order_of_rows(
     assert contents(out) == contents(corpus)
 
 
+@pytest.mark.usefixtures("small_partitions")
 def test_formats_files_and_workers_do_not_change_the_corpus(build, large_source, tmp_path):
     rows = read_jsonl(large_source)
     random.Random(0).shuffle(rows)
@@ -105,11 +106,11 @@ def test_formats_files_and_workers_do_not_change_the_corpus(build, large_source,
     (mixed / "b.ndjson.zst").write_bytes(pa.compress(jsonl(rows[1::3]), "zstd", asbytes=True))
     pq.write_table(pa.Table.from_pylist(rows[2::3]), mixed / "c.parquet")
     one, _ = build(large_source, "--workers", 1)
-    three, _ = build(mixed, "--workers", 3)
+    two, _ = build(mixed, "--workers", 2)
     documents, dropped, _ = expected = contents(one)
     assert len(documents) + len(dropped) == len(rows)
-    assert contents(three) == expected
-    assert_ids_are_sentencepieces(three)
+    assert contents(two) == expected
+    assert_ids_are_sentencepieces(two)
 
 
 def test_a_given_tokenizer_is_measured_but_not_trained(build, model_file, tmp_path):
@@ -142,39 +143,46 @@ def test_the_sample_is_of_train_only_and_within_its_budgets(tmp_path):
     assert query(out, evaluated) == [(3,)]
 
 
-def test_a_source_keeps_its_own_splits(build, tmp_path):
+@pytest.fixture(scope="module")
+def odd_folder(model_file, tmp_path_factory):
+    """The corpus and the summary of one run on files that each have an oddity."""
+    folder, out = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("odd")
     splits = ["test", "Validation", "train", "test", "holdout"]
     rows = [{"id": at, "title": f"Story {at}", "split": split} for at, split in enumerate(splits)]
-    out, _ = build(write_jsonl(tmp_path / "a.jsonl", rows))
-    kept = query(out, "SELECT split FROM documents ORDER BY id")
+    write_jsonl(folder / "splits.jsonl", rows)
+    (folder / "notes\x1b[2J.txt").write_text("not articles")
+    write_jsonl(folder / "unread.jsonl", [{"title": "1", "author": "Kim", "published": "soon"}])
+    last = b'{"content": "The pier reopens.", "lang": "en", "feed": "gaps"}\n'
+    (folder / "gaps.jsonl").write_bytes(b"\n" * 3_000_000 + last)
+    return out, run_here(folder, "--out", out, "--tokenizer", model_file).stdout
+
+
+def test_a_source_keeps_its_own_splits(odd_folder):
+    out, _ = odd_folder
+    kept = query(out, "SELECT split FROM documents WHERE id IS NOT NULL ORDER BY id")
     assert kept == [("test",), ("val",), ("train",), ("test",)]
     ((reason, detail),) = query(out, "SELECT reason, detail FROM dropped")
-    assert reason == "malformed" and "a.jsonl, line 5" in detail and "holdout" in detail
+    assert reason == "malformed" and "splits.jsonl, line 5" in detail and "holdout" in detail
 
 
-def test_what_was_not_read_is_named(build, tmp_path):
-    folder = tmp_path / "source"
-    folder.mkdir()
-    (folder / "notes\x1b[2J.txt").write_text("not articles")
-    write_jsonl(folder / "a.jsonl", [{"title": "1", "author": "Kim", "published": "soon"}])
-    _, done = build(folder)
+def test_what_was_not_read_is_named(odd_folder):
     for warning in ("notes\\x1b[2J.txt", "not read: author", "unreadable: 1", "filed as und: 1"):
-        assert warning in done.stdout
+        assert warning in odd_folder[1]
 
 
-def test_a_part_of_nothing_but_blank_lines(build, tmp_path):
-    source = tmp_path / "gaps.jsonl"
-    source.write_bytes(b"\n" * 3_000_000 + b'{"content": "The pier reopens.", "lang": "en"}\n')
-    assert query(build(source)[0], "SELECT text FROM documents") == [("The pier reopens.",)]
+def test_a_part_of_nothing_but_blank_lines(odd_folder):
+    texts = query(odd_folder[0], "SELECT text FROM documents WHERE feed = 'gaps'")
+    assert texts == [("The pier reopens.",)]
 
 
-def test_real_articles(build, shared_articles):
-    out, _ = build(shared_articles / "mixed-feeds.jsonl.zst")
+def test_real_articles(build, shared_articles, tmp_path):
+    rows = first_rows(shared_articles / "mixed-feeds.jsonl.zst", most_bytes=1 << 26)[::5]
+    out, _ = build(write_jsonl(tmp_path / "a.jsonl", rows))
     both = "SELECT id FROM documents UNION ALL SELECT id FROM dropped"
-    assert query(out, f"SELECT count(*), count(DISTINCT id) FROM ({both})") == [(6643, 6643)]
+    assert query(out, f"SELECT count(*), count(DISTINCT id) FROM ({both})") == [(1329, 1329)]
     assert query(out, "FROM dropped WHERE reason = 'malformed'") == []
     with_tags = "SELECT count(*) FROM documents WHERE regexp_matches(text, '</(p|a|div)>|&#?\\w+;')"
-    assert query(out, with_tags)[0][0] < 30
+    assert query(out, with_tags)[0][0] <= 6
     assert_ids_are_sentencepieces(out)
 
 

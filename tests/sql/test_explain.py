@@ -1,7 +1,7 @@
 import json
 
 from newsmill.sql.explain import as_text, fates
-from support import here, newsmill, query
+from support import here, query
 
 
 def test_a_kept_article_is_found_by_either_id_or_its_link(corpus):
@@ -9,7 +9,7 @@ def test_a_kept_article_is_found_by_either_id_or_its_link(corpus):
     ((doc_id, source_id, link, text, ids),) = query(
         corpus, f"SELECT doc_id, id, link, text, input_ids {longest}"
     )
-    (told,) = json.loads(newsmill("explain", corpus, doc_id, "--format", "json").stdout)
+    (told,) = json.loads(here("explain", corpus, doc_id, "--format", "json").stdout)
     assert (told["fate"], told["text"], told["input_ids"]) == ("kept", text, ids)
     assert (corpus / told["shard"]).is_file() and len(told["pieces"]) == len(ids)
     for key in (source_id, link, link.partition("//")[2]):

@@ -49,6 +49,7 @@ def small_source(tmp_path):
     return write_jsonl(tmp_path / "articles.jsonl", [story(1)])
 
 
+@pytest.mark.usefixtures("small_partitions")
 def test_both_workers_work_on_object_storage(dask, spread_source, model_file, on_direct):
     bucket = s3.new_bucket()
     sources, out = s3.upload(spread_source.parent, f"{bucket}/articles"), f"{bucket}/corpus"
@@ -60,6 +61,7 @@ def test_both_workers_work_on_object_storage(dask, spread_source, model_file, on
     assert busy == set(dask.workers())
 
 
+@pytest.mark.usefixtures("small_partitions")
 def test_a_killed_worker_changes_nothing(dask, spread_source, model_file, tmp_path, on_direct):
     def kill_amid_a_shuffle():
         wait_for(
@@ -95,7 +97,7 @@ def test_a_killed_driver_leaves_no_work_and_the_next_run_carries_on(
         lambda: not dask.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
     )
     assert not list(tmp_path.glob("newsmill-work/run/checkpoints/links and texts done/0*"))
-    assert "Carrying on" in here(*arguments).stderr
+    assert "Carrying on" in here(*arguments, "--workers=1").stderr
     assert contents(tmp_path) == on_direct
     assert not (tmp_path / "newsmill-work").exists()
 

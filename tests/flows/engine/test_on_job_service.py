@@ -16,6 +16,7 @@ def service(tmp_path_factory):
         yield servers
 
 
+@pytest.mark.usefixtures("small_partitions")
 def test_the_corpus_is_the_direct_runners(service, build, spread_source, on_direct):
     pool = psutil.Process(service.started["pool"].pid)
     written = pool.io_counters().write_chars

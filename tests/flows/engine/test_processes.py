@@ -4,7 +4,8 @@ import resource
 import signal
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import psutil
@@ -12,9 +13,9 @@ import pytest
 
 from newsmill.flows.engine.cores import usable_cores
 from newsmill.transforms.stages.publishing.publish import publish
-from support import NEWSMILL, contents, here, newsmill, run_here
+from support import NEWSMILL, contents, here, newsmill
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_workers")]
 
 
 class Running:
@@ -49,6 +50,10 @@ class Running:
         assert "Traceback" not in errors
         return self.process.returncode, errors
 
+    def close(self):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+
 
 def listening(process):
     return [each.laddr.ip for each in process.net_connections() if each.status == "LISTEN"]
@@ -62,20 +67,31 @@ def is_alive(process):
 
 @pytest.fixture
 def running(large_source, model_file, tmp_path):
-    run = Running(large_source, tmp_path / "out", model_file)
-    yield run
-    with suppress(ProcessLookupError):
-        os.killpg(run.process.pid, signal.SIGKILL)
+    with closing(Running(large_source, tmp_path / "out", model_file)) as run:
+        yield run
 
 
-def test_one_file_is_shared_among_workers_that_talk_on_loopback_only(running):
-    for address in map(ipaddress.ip_address, listening(running.driver)):
+@pytest.fixture(scope="module")
+def watched(large_source, model_file, tmp_path_factory):
+    """A run that was only looked at while it was held, with what was seen."""
+    out = tmp_path_factory.mktemp("watched") / "out"
+    with closing(Running(large_source, out, model_file)) as run:
+        seen = SimpleNamespace(
+            out=out,
+            addresses=listening(run.driver),
+            channels=[len(worker.net_connections()) for worker in run.workers],
+            refusal=here(*run.arguments, status=2).stderr,
+        )
+        assert run.finish()[0] == 0
+    return seen
+
+
+def test_one_file_is_shared_among_workers_that_talk_on_loopback_only(watched):
+    for address in map(ipaddress.ip_address, watched.addresses):
         assert (getattr(address, "ipv4_mapped", None) or address).is_loopback
-    assert len(running.workers) == 2
     # Each has been sent a bundle, for which it opens a data channel beside its control channel.
-    assert all(len(worker.net_connections()) > 1 for worker in running.workers)
-    assert "Another run is writing" in here(*running.arguments, status=2).stderr
-    assert running.finish()[0] == 0
+    assert len(watched.channels) == 2 and min(watched.channels) > 1
+    assert "Another run is writing" in watched.refusal
 
 
 def finishes_like(running, undisturbed):
@@ -85,25 +101,23 @@ def finishes_like(running, undisturbed):
     os.link(done, kept := running.out.with_name("checkpoint"))
     links = []
     with patch("newsmill.flows.stages.publish", side_effect=watching(publish, kept, links)):
-        assert "Carrying on" in here(*running.arguments, "--set=run.workers=3").stderr
+        assert "Carrying on" in here(*running.arguments, "--set=run.workers=1").stderr
     assert links == [2]
     assert contents(running.out) == undisturbed
     assert not (running.out / "newsmill-work").exists()
 
 
 def watching(function, file, links):
-    def watched(*arguments):
+    def counting(*arguments):
         links.append(file.stat().st_nlink)
         return function(*arguments)
 
-    return watched
+    return counting
 
 
 @pytest.fixture(scope="module")
-def undisturbed(large_source, model_file, tmp_path_factory):
-    out = tmp_path_factory.mktemp("undisturbed")
-    run_here(large_source, "--out", out, "--tokenizer", model_file)
-    return contents(out)
+def undisturbed(watched):
+    return contents(watched.out)
 
 
 def test_a_killed_worker_ends_the_run(running, undisturbed):
@@ -132,7 +146,7 @@ def test_a_full_disk(large_source, model_file, tmp_path, undisturbed):
     arguments = ["run", large_source, "--out", tmp_path, "--no-prefect", "--tokenizer", model_file]
     assert "too large" in newsmill(*arguments, status=1, preexec_fn=with_small_files).stderr
     assert not (tmp_path / "manifest.json").exists()
-    here(*arguments)
+    here(*arguments, "--workers=1")
     assert contents(tmp_path) == undisturbed
 
 

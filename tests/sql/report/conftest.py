@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from newsmill.sql.report.contents import report_page
-from support import newsmill, write_jsonl
+from support import run_here, write_jsonl
 
 HOSTILE = [
     "<script>document.title = 1</script>",
@@ -44,6 +44,6 @@ def hostile_corpus(tmp_path_factory, model_file):
         for n, (feed, word) in enumerate(zip(HOSTILE, words, strict=True))
     ]
     source = write_jsonl(folder / "rows.jsonl", rows)
-    options = ("--no-prefect", "--workers", 1, "--tokenizer", model_file)
-    newsmill("run", source, "--out", folder / "corpus", *options)
+    options = ("--workers", 1, "--tokenizer", model_file)
+    run_here(source, "--out", folder / "corpus", *options)
     return folder / "corpus"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from newsmill.transforms.corpus.keys.lines import line_key
 from newsmill.transforms.stages.furniture.strip import without_furniture
-from support import newsmill, prose, query, run_here, story, write_jsonl
+from support import here, prose, query, run_here, story, write_jsonl
 
 STAMP = "Subscribe to our newsletter for more."
 PLACEHOLDER = "記事の概要は提供されていません"
@@ -75,7 +75,7 @@ def test_lines_are_counted_by_feed_over_distinct_stories(build, tmp_path):
     assert query(out, "SELECT id, reason, detail FROM dropped") == [
         ("only", "empty", "nothing but boilerplate")
     ]
-    stats = json.loads(newsmill("stats", out, "cleaning", "--format", "json").stdout)
+    stats = json.loads(here("stats", out, "cleaning", "--format", "json").stdout)
     removed = {row["feed"]: row["boilerplate_chars"] for row in stats}
     assert removed["daily"] == 13 * len(STAMP) + 12 and removed["large"] == 0
 

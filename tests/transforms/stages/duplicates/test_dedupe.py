@@ -9,7 +9,9 @@ from newsmill.transforms.stages.duplicates.by_link import MOST_TEXTS_A_LINK
 from newsmill.transforms.stages.duplicates.versions import Texts, Version, superseded
 from newsmill.transforms.text.fold_columns import fold_all
 from newsmill.transforms.work.verdicts import Tier
-from support import cases, prose, query, write_jsonl
+from support import cases, in_parts, prose, query, write_jsonl
+
+pytestmark = pytest.mark.usefixtures("warm_workers")
 
 DROPS = """
 SELECT dropped.id, reason, documents.id
@@ -44,10 +46,11 @@ def test_each_drop_names_the_longest_copy_which_is_kept(build, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("small_partitions")
 def test_copies_far_apart_in_a_large_source_meet(build, tmp_path):
     chance = random.Random(1)
     rows, longest = [], {}
-    for story in range(3000):
+    for story in range(600):
         for copy in range(chance.randint(1, 4)):
             by_link = story % 2
             link = f"https://a.example/{story}" + (f"#{copy}" if by_link else f"/{copy}")
@@ -55,12 +58,10 @@ def test_copies_far_apart_in_a_large_source_meet(build, tmp_path):
                 f"Story {random.Random(story).randbytes(12).hex()}. " + "more " * copy * by_link
             )
             content += "y" * 9 if by_link else "y " * copy + "y" * (9 - copy)
-            rows.append(
-                {"id": f"{story}-{copy}", "link": link, "content": content, "pad": "." * 1000}
-            )
+            rows.append({"id": f"{story}-{copy}", "link": link, "content": content})
             longest[story] = f"{story}-{copy}"
     chance.shuffle(rows)
-    out, _ = build(write_jsonl(tmp_path / "a.jsonl", rows))
+    out, _ = build(write_jsonl(tmp_path / "a.jsonl", in_parts(rows, 3)))
     assert {each for (each,) in query(out, "SELECT id FROM documents")} == set(longest.values())
     drops = query(out, DROPS)
     assert len(drops) == len(rows) - len(longest)

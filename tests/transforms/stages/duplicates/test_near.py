@@ -11,7 +11,7 @@ from newsmill.transforms.corpus.keys import minhash
 from newsmill.transforms.corpus.keys.grams import GramSets
 from newsmill.transforms.corpus.keys.minhash import band_keys
 from newsmill.transforms.stages.duplicates.near.candidates import distances_to_rivals
-from support import newsmill, prose, query, story, write_jsonl
+from support import here, prose, query, story, write_jsonl
 
 KANA = "あいうえおかきくけこさしすせそたちつてとなにぬねの雪港町市山川"
 WORDS = st.text("abcあい雪😀", min_size=1, max_size=40)
@@ -131,7 +131,7 @@ def test_near_duplicates_and_leaks(build, tmp_path, rows):
         assert jaccard(text[name], text[keeper]) >= (0.7 if reason == "split_leak" else 0.8)
         assert len(text[name]) <= len(text[keeper])
 
-    told = newsmill("explain", out, "http://www.news.example/held-leak/?utm_source=x").stdout
+    told = here("explain", out, "http://www.news.example/held-leak/?utm_source=x").stdout
     assert "Dropped as split_leak" in told and "https://news.example/held\n" in told
 
 

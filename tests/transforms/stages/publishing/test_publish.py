@@ -14,7 +14,7 @@ from newsmill.transforms.stages.publishing.verify import verify
 from newsmill.transforms.work.staging import CorpusFolder
 from support import contents, here, run_here, story, write_jsonl
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_workers")]
 
 
 class Crash(BaseException):

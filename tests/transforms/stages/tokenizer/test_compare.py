@@ -3,7 +3,7 @@ import pytest
 from newsmill.transforms.corpus.comparison import Candidate, Comparison, Measure
 from newsmill.transforms.corpus.manifest import File
 from newsmill.transforms.stages.tokenizer.compare import compare
-from support import newsmill, query
+from support import query, run_here
 
 
 def compared(tokens, corpus_chars):
@@ -54,7 +54,7 @@ def test_the_shortest_recipe_of_each_size_goes_on_to_the_choice_of_size():
 @pytest.mark.slow
 def test_one_run_compares_recipes_and_sizes(tmp_path):
     recipes = 'tokenizer.recipe=["bpe", "word-aligned"]'
-    newsmill("run", "--demo", "--out", tmp_path, "--no-prefect", "--workers", 1, "--set", recipes)
+    run_here("--demo", "--out", tmp_path, "--workers", 1, "--set", recipes)
     stored = (tmp_path / "tokenizer" / "00001-comparison.json").read_bytes()
     comparison = Comparison.model_validate_json(stored)
     assert [(each.recipe, each.vocab_size) for each in comparison.candidates] == [

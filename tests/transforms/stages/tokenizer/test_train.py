@@ -14,7 +14,7 @@ from newsmill.transforms.settings import load_settings
 from newsmill.transforms.settings.tokenizer import TokenizerSettings
 from newsmill.transforms.stages.tokenizer.encode import encode_plainly, load_model
 from newsmill.transforms.stages.tokenizer.train import check_recipes
-from support import newsmill, query, write_jsonl
+from support import query, run_here, write_jsonl
 
 
 def pieces(model):
@@ -131,9 +131,7 @@ def test_a_vocabulary_past_16_bits_is_stored_whole(tmp_path):
     (tmp_path / "large.model").write_bytes(model.serialized_model_proto())
     source = write_jsonl(tmp_path / "a.jsonl", [{"id": line, "content": line} for line in lines])
     out = tmp_path / "out"
-    done = newsmill(
-        "run", source, "--out", out, "--no-prefect", "--tokenizer", tmp_path / "large.model"
-    )
+    done = run_here(source, "--out", out, "--tokenizer", tmp_path / "large.model")
     rows = query(out, "SELECT text, input_ids FROM documents")
     assert max(max(ids) for _, ids in rows) >= 2**16
     assert all(ids == model.encode(text) for text, ids in rows)

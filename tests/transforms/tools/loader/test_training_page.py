@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from offline import offline_datasets
-from support import CHECKOUT, newsmill, query
+from support import CHECKOUT, here, query
 
 pytestmark = pytest.mark.slow
 
@@ -23,7 +23,7 @@ def test_the_training_page_runs(corpus, tmp_path, monkeypatch):
             exec(code, names)
         else:
             for line in code.splitlines():
-                newsmill(*shlex.split(line.removeprefix("newsmill ")))
+                here(*shlex.split(line.removeprefix("newsmill ")))
 
     def stored(columns, where):
         return sorted(query(corpus, f"SELECT {columns} FROM documents WHERE {where}"))
