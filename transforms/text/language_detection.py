@@ -31,7 +31,7 @@ _AKIN = [
 ]
 _COMMON_WORDS = {
     "en": r"\b(?i:the|and|with|that|from|this|has|have|are|his|its|you|how|why|what|says|after)\b"
-    r"|\b(?:of|to|for|is|at|by|as)\b",
+    r"|\b(?:of|for|it|be|will|could|not)\b",
     "de": r"\b(?i:der|die|das|und|ist|nicht|mit|für|von|auf|im|ein|eine|zu|sich|bei|nach|vor)\b",
     "fr": r"\b(?i:le|les|et|est|une|dans|pour|sur|au|aux|du|qui|pas|avec)\b",
     "ja": "[ぁ-ゖァ-ヶ]{2}",
@@ -72,7 +72,9 @@ def checked_label(text: str, label: str) -> str:
     # The model takes a Japanese headline with few kana for Chinese.
     is_headline = len(sample) <= _HEADLINE_CHARACTERS and (label, code) == ("ja", "zh")
     is_akin = is_headline or any(code in kin and label in kin for kin in _AKIN)
-    return code if is_convincing and not is_akin and code != UNDETERMINED else label
+    # A language that the model lacks is taken for its nearest, but hardly for one of our four.
+    can_tell = label in _known_languages() or code in _COMMON_WORDS
+    return code if is_convincing and can_tell and not is_akin and code != UNDETERMINED else label
 
 
 def are_plainly_in(texts: pa.Array, label: str) -> Flags:
@@ -86,7 +88,7 @@ def are_plainly_in(texts: pa.Array, label: str) -> Flags:
     others = "|".join(words for lang, words in _COMMON_WORDS.items() if lang != label)
     counts = pc.count_substring_regex(starts, _COMMON_WORDS[label]).to_numpy()
     # A word or two may be a title's or a name's.
-    are_many = counts >= np.maximum(1, lengths(starts) // 100)
+    are_many = counts >= np.maximum(2, lengths(starts) // 100)
     are_few = are_many & (counts < _ENOUGH_COMMON_WORDS)
     are_many[are_few] = ~matching(starts.filter(are_few), others)
     return np.array(are_many)
@@ -100,9 +102,14 @@ def _sample(text: str) -> str:
     return " ".join(_ADDRESS.sub("", text).split())
 
 
-def _chances(sample: str) -> dict[str, float]:
+@cache
+def _known_languages() -> frozenset[str]:
+    return frozenset(_chances("", most=-1)) - {UNDETERMINED}
+
+
+def _chances(sample: str, most: int = 5) -> dict[str, float]:
     """The model's likeliest languages, best first. It knows lower case best."""
-    labels, chances = _model().predict(sample.lower(), k=5)
+    labels, chances = _model().predict(sample.lower(), k=most, threshold=-1.0 if most < 0 else 0.0)
     # Its labels are Wikipedia's, where als is Alemannic and not Albanian.
     codes = (language(each.removeprefix("__label__").replace("als", "gsw")) for each in labels)
     return dict(zip(codes, chances, strict=True))

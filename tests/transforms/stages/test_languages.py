@@ -10,6 +10,7 @@ TEXTS = {
     "de": "Die Nachtfähre fährt ab dem ersten Mai wieder über den See.",
     "fr": "Le bac de nuit reprend la mer à partir du premier mai.",
     "ja": "夜のフェリーは五月から再び運航する。",
+    "nl": "De nachtboot is terug, en het is nog niet bekend of hij ook in de winter vaart.",
     "es": "El ferri nocturno vuelve a navegar a partir del primero de mayo.",
 }
 
@@ -23,7 +24,7 @@ def test_a_clear_text_overrules_its_label(tmp_path, label):
     rows = [{"lang": label, "content": f"<p>{text}</p>"} for text in TEXTS.values()]
     found = read(tmp_path / "a.jsonl", jsonl(rows))
     assert languages(found) == list(TEXTS)
-    assert "against their label: 4, such as" in found.warnings()
+    assert "against their label: 5, such as" in found.warnings()
 
 
 @pytest.mark.parametrize("check", ["feeds", "none"])

@@ -53,6 +53,10 @@ def test_neighbours_do_not_mislead():
         ("【事件】営利目的で麻薬所持容疑 周南署が男3人逮捕", "ja"),
         ("港町議選、現新五氏立候補", "zh"),
         ("Fergen går ikke i dag på grunn av sterk vind, og passasjerene må vente på kaia.", "nb"),
+        (
+            "Ferjan siglir ikki í dag orsakað av ógvusligum vindi, og fólkið má bíða á keiini.",
+            "fo",
+        ),
         ("To say that the boat leaves, people in the harbour say ふねがでます and wave.", "en"),
         ("We use cookies to give you the best. " * 8 + "Die Fähre fährt heute nicht. " * 90, "de"),
     ],

@@ -1,7 +1,7 @@
 """Which of a source's columns fill which of an article's fields."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -123,9 +123,9 @@ def map_columns(names: Sequence[str], chosen: Chosen, notes: Sequence[str] = ())
 
 
 def readable_columns(
-    source: str, names: Sequence[str], chosen: Chosen, lists: Collection[str] = ()
+    source: str, names: Sequence[str], chosen: Chosen, nested: Mapping[str, str]
 ) -> list[str]:
-    """The columns to fetch from a table. Those among `lists` can be read only through a path."""
+    """The columns to fetch from a table. `nested` says which are a "list" or a "record"."""
     layout = map_columns(names, chosen)
     if not layout.has_text:
         raise InputError(no_text_column(source, names))
@@ -136,7 +136,11 @@ def readable_columns(
         )
     read = []
     for field, columns in layout.columns.items():
-        usable = [name for name in columns if name not in lists or field in layout.paths]
+        # Without a path, only a record can give a text, and none gives a date or a feed.
+        unfit = ("list", "record") if field in OFTEN_NOT_TEXT else ("list",)
+        usable = [
+            name for name in columns if field in layout.paths or nested.get(name) not in unfit
+        ]
         if columns[0] not in usable and field not in OFTEN_NOT_TEXT:
             raise InputError(
                 f"{source}: the column {columns[0]} is a list, not text. Set source.columns.{field}"

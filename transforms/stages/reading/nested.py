@@ -6,12 +6,13 @@ from typing import Any
 
 from newsmill.transforms.stages.reading.columns import OFTEN_NOT_TEXT, Layout, spelling
 from newsmill.transforms.stages.reading.rows import tidy
+from newsmill.transforms.text import TEXT_FIELDS
 
 # JavaScript leaves half an emoji behind where it cuts a string.
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 # Where APIs keep an object's text: WordPress, Drupal, Feedly, Blogger, and XML turned into JSON.
-_TEXT_KEYS = ("rendered", "value", "content", "html", "text", "$t", "#text")
+_TEXT_KEYS = ("rendered", "value", "content", "html", "text", "$t", "#text", "raw")
 
 
 class NotText(ValueError):
@@ -23,6 +24,8 @@ def text_in(value: Any, field: str, column: str, layout: Layout) -> str:
     path = layout.paths.get(field, ())
     if isinstance(value, str) and not path:
         return tidy(value)
+    if isinstance(value, str) and value and field in TEXT_FIELDS:
+        raise NotText(f"{column} is a text, and source.columns.{field} looks for a path in it")
     value = value_at(value, path)
     if path or field not in OFTEN_NOT_TEXT:
         value = unwrapped(value)
@@ -63,4 +66,5 @@ def unwrapped(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     held = [value[key] for key in _TEXT_KEYS if key in value]
-    return next(filter(None, held), None) if held else value
+    holds_more = any(each and isinstance(each, dict | list) for each in value.values())
+    return next(filter(None, held), None if held and not holds_more else value)

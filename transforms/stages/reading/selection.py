@@ -13,7 +13,13 @@ from newsmill.transforms.stages.reading.discover import Source
 from newsmill.transforms.stages.reading.feed_readers import article_tables, joined_columns
 from newsmill.transforms.stages.reading.kinds import reader_of
 from newsmill.transforms.stages.reading.readers import tables
-from newsmill.transforms.stages.reading.readers.database import Column, Database, Table, quoted
+from newsmill.transforms.stages.reading.readers.database import (
+    AS_JSON,
+    Column,
+    Database,
+    Table,
+    quoted,
+)
 from newsmill.transforms.stages.reading.readers.databases.watermark import Advance, advance
 from newsmill.transforms.stages.reading.readers.lines import most_raw_bytes
 from newsmill.transforms.stages.reading.rows import Chunk
@@ -75,9 +81,9 @@ def _plan(
     label = f"table {table.name}" if table else "query"
     columns = database.columns(relation)
     names = (*(column.name for column in columns), *joined)
-    lists = [column.name for column in columns if column.sort == "list"]
-    as_json = tuple(column.name for column in columns if column.sort in ("list", "json"))
-    read = readable_columns(f"{name} ({label})", names, settings.columns, lists)
+    sorts = {column.name: column.sort for column in columns}
+    as_json = tuple(column.name for column in columns if column.sort in AS_JSON)
+    read = readable_columns(f"{name} ({label})", names, settings.columns, sorts)
     texts = {column.name: _as_text(column, source, settings) for column in columns} | joined
     values = ", ".join(f"{sql} AS {quoted(each)}" for each, sql in texts.items() if each in read)
     new = Advance()
@@ -107,7 +113,7 @@ def _as_text(column: Column, source: Source, settings: SourceSettings) -> str:
     name = quoted(column.name)
     if column.sort == "bytes":
         return name
-    value = f"to_json({name})" if column.sort in ("list", "json") else name
+    value = f"to_json({name})" if column.sort in AS_JSON else name
     text = f"CAST({value} AS TEXT)"
     if source.kind != "PostgreSQL" or column.sort in ("number", "time"):
         return text

@@ -24,6 +24,12 @@ def test_uuids_and_bad_bytes(tmp_path):
     assert len({each.doc_id for each in found.rejections}) == 2
 
 
+def test_a_record_is_no_feed(tmp_path):
+    source = pa.array([{"at": 2**50}], pa.struct({"at": pa.timestamp("s")}))
+    pq.write_table(pa.table({"title": ["a"], "source": source}), tmp_path / "a.pq")
+    assert read(tmp_path / "a.pq").fields == [{"title": "a"}]
+
+
 def test_floats_binary_ids_and_lists(tmp_path):
     columns = {"id": [12345678901234.0], "link": [float("nan")], "title": ["a"], "tags": [["a"]]}
     found = parquet(tmp_path, columns | {"feed": pa.array([b"\xff\x00"], pa.binary(2))})

@@ -156,7 +156,7 @@ def test_a_few_lines_that_may_be_rows_are_named(tmp_path):
 
 
 def test_prose_and_a_quoted_table_stay_one_cell(tmp_path):
-    table = "Results:\nrank,town,people\n" + "\n".join(f"{n},Town,{n}00" for n in range(20))
+    table = "Results:\n" + "\n".join(f"{n},Town,{n}00" for n in range(40))
     rows = [
         {"id": "1", "title": "a", "content": table},
         {"id": "2", "title": "b", "content": "First\nRain, wind, and snow\nOne, two, three"},

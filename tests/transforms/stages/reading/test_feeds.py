@@ -124,6 +124,7 @@ def item(number, text="Calm sea.", extra="", as_cdata=False):
         ("<![CDATA[<p>Wind & rain</p>", "", "Wind & rain"),
         ('Wind <svg width="1">and rain', "", "Wind and rain"),
         ("Wind <?php rain", "", "Wind <?php rain"),
+        ("<p><![if !lists]>Wind<![endif]><?xml:namespace prefix = o /></p>", "", "Wind"),
         ("If a <b holds", "", "If a <b holds"),
         ("Wind &#55357;&#56832; &#x110000;", "", "Wind 😀 \ufffd"),
         ("R&D, Q&A &copy 2026 &#8211 ?a=1&copy=2", "", "R&D, Q&A © 2026 – ?a=1&copy=2"),
@@ -153,13 +154,26 @@ def test_an_item_past_mending_is_a_drop(tmp_path, broken, fault):
     assert f"a.rss, item 2: {fault}" in found.rejections[0].detail
 
 
-@pytest.mark.parametrize("title", ["Harbour", "R&D", "<![CDATA[Harbour"])
+@pytest.mark.parametrize("title", ["Harbour", "R&D", "<![CDATA[Harbour", "R&D<!-- <entry> -->"])
 def test_quoted_and_commented_items_are_none(tmp_path, title):
     quote = "<item><title>a</title></item><item><title>b</title></item>"
     data = rss(item(1, quote, as_cdata=True), item(2)).replace("Harbour", title)
     found = read(tmp_path / "a.rss", data.replace("</channel>", f"<!-- {quote} --></channel>"))
     assert [each.description for each in found.records] == [quote, "Calm sea."]
     assert {each.feed for each in found.records} == {"https://a.example/"}
+
+
+@pytest.mark.parametrize(
+    "text", ["<description>a</description><b> or <![CDATA[ b", "</item>\n<item>"]
+)
+def test_cdata_in_a_well_formed_feed_may_quote_anything(tmp_path, text):
+    found = read(tmp_path / "a.rss", rss(item(1, text, as_cdata=True), item(2)))
+    assert [each.description for each in found.results] == [text, "Calm sea."]
+
+
+def test_an_item_without_its_bracket_is_read(tmp_path):
+    found = read(tmp_path / "a.rss", rss(item(1), item(2)).replace("<item>", "<item ", 1))
+    assert found.titles == ["Story 1", "Story 2"]
 
 
 _SCRAPS = '<!-- --> <![CDATA[ ]]> <? ?> <svg> </svg> <p> </p> < > & &a &#0; &#xD800; " <![x <!a'
@@ -188,6 +202,7 @@ def atom(entry):
             "Write &amp; in <b>a</b>",
         ),
         ('<title type="text">It&amp;#8217;s open</title>', "It’s open"),
+        ('<summary type="text">&lt;p>One.&lt;/p> Two&amp;hellip;</summary>', "One.\nTwo…"),
         ("<title>When to use &lt;hr></title>", "When to use <hr>"),
         ("<summary>Don&amp;rsquo;t &lt;b>ask&lt;/b></summary>", "Don’t ask"),
         ('<content type="text">&lt;p>A page after all&lt;/p></content>', "A page after all"),

@@ -64,6 +64,16 @@ def test_an_object_without_a_text_is_refused_with_the_mend(tmp_path):
         found.warnings()
 
 
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [({"text": "", "blocks": ["Rides"]}, {}), ("Rides", {"content": "content.rendered"})],
+)
+def test_a_body_in_another_shape_is_not_lost_in_silence(tmp_path, content, columns):
+    rows = [{"title": "a", "content": each} for each in (content, {"rendered": "Roof"})]
+    found = read(tmp_path / "a.jsonl", jsonl(rows), columns=columns)
+    assert (found.texts, len(found.rejections)) == (["a\nRoof"], 1)
+
+
 VALUES = (
     """VALUES ('a', '"Wind \\u0026 rain"'), ('b', 'null'), ('c', '{"html": "Sun"}'), ('d', NULL)"""
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html.entities import name2codepoint
+from xml.parsers import expat
 from xml.sax.saxutils import escape
 
 from newsmill.transforms.text.plain.entities import decode_entities
@@ -12,10 +13,12 @@ _CDATA = "<![CDATA["
 _CLOSERS = {_CDATA: "]]>", "<!--": "-->", "<?": "?>"}
 _TEXT_ELEMENTS = ("title", "description", "summary", "content", "content:encoded")
 
-_ITEM = re.compile(r"<((?:\w+:)?(?:item|entry))[\s/>]", re.IGNORECASE)
+_ITEM = r"(?:\w+:)?(?:item|entry)"
 _MARKUP = re.compile(
-    r"(?P<opener><!\[CDATA\[|<!--|<\?)|<(?P<end>/?)(?P<name>[^\W\d][\w:.-]*+)[^<>]*+>"
-    r"|<(?!!DOCTYPE|!\w[^<>]*+>)"
+    r"(?P<declaration><(?:\?xml:|!\[(?:if |endif)|!\w)[^<>]*+>)"
+    r"|(?P<opener><!\[CDATA\[|<!--|<\?)"
+    r"|<(?P<end>/?)(?P<name>[^\W\d][\w:.-]*+)(?:[^<>]*+>|(?:(?<=<item)|(?<=<entry))\s*+(?=<))"
+    r"|<(?!!DOCTYPE)"
 )
 _AMPERSAND = re.compile(
     r"&(?!(?:amp|lt|gt|quot|apos);)"
@@ -52,14 +55,23 @@ def without_controls(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
+def _is_well_formed(xml: str) -> bool:
+    try:
+        expat.ParserCreate(namespace_separator=" ").Parse(xml, True)
+    except expat.ExpatError:
+        return False
+    return True
+
+
 class Pieces:
     """A feed as its `items` and the `rest`. `has_runaway` if a section was never closed."""
 
     def __init__(self, text: str) -> None:
+        self.is_well_formed = _is_well_formed(text)
         self.rest, self.items, self.has_runaway = Item(), list[Item](), False
         self._text, self._found = text, dict[str, int]()
         self._entities = dict(_ENTITY.findall(text[: text.find("]>") + 1]))
-        self._item_name = first[1].lower() if (first := _ITEM.search(text)) else "item"
+        self._item_name = ""
         # The start tags of the root and, if the items are in it, of the channel.
         self._around: dict[str, str] = {}
         self._current, self._last_tag = self.rest, ""
@@ -84,6 +96,9 @@ class Pieces:
                 yield text[found.start() : at], mended
             elif found["name"]:
                 yield from self._tag(found)
+            elif declaration := found["declaration"]:
+                # Word leaves these in HTML. Only the feed's own declarations mean something.
+                yield declaration, "" if self._around else declaration
             else:
                 yield "<", "&lt;"
         yield text[at:], self._with_references(text[at:])
@@ -91,7 +106,9 @@ class Pieces:
     def _tag(self, tag: re.Match[str]) -> Iterator[tuple[str, str]]:
         name, is_empty = tag["name"].lower(), tag[0].endswith("/>")
         opens, closes = not tag["end"] and not is_empty, bool(tag["end"])
-        mended = _FRAIL_PREFIX.sub(r"\1-", self._with_references(tag[0]))
+        mended = _FRAIL_PREFIX.sub(r"\1-", self._with_references(tag[0].removesuffix(">") + ">"))
+        if not (self._item_name or self._text_element) and re.fullmatch(_ITEM, name):
+            self._item_name = name
         self._last_tag = name
         if name == self._item_name:
             if self._text_element and self._current is not self.rest:
@@ -125,12 +142,17 @@ class Pieces:
         One that was never closed ends at another's closer, which may even be well-formed. It gives
         itself away by running over into the next item, or out of its element into another section.
         """
-        item, closer = re.escape(self._item_name), _CLOSERS[opener]
+        closer = _CLOSERS[opener]
         end = self._next(re.escape(closer), start)
-        item_tag = self._next(rf"</?{item}[\s>]", start)
-        element_end = self._next(rf"</{re.escape(self._text_element or self._last_tag)}\s*>", start)
-        runs_over = item_tag == self._next(rf"</{item}\s*>\s*<{item}[\s>]", start) < end
-        runs_out = element_end < self._next(re.escape(opener), start) < end
+        item_tag = self._next(rf"</?{_ITEM}[\s>]", start)
+        element_end = self._next(
+            rf"</{re.escape(self._text_element or self._last_tag)}\s*>\s*<", start
+        )
+        runs_over = item_tag == self._next(rf"</{_ITEM}\s*>\s*<{_ITEM}[\s>]", start) < end
+        next_opener = self._next(re.escape(opener), start)
+        # CDATA may quote anything, but a closer that is not its own has an opener.
+        runs_over &= opener != _CDATA or next_opener < end
+        runs_out = not self.is_well_formed and element_end < next_opener < end
         if end < len(self._text) and not runs_over and not runs_out:
             return end + len(closer), opener + self._text[start:end] + closer
         self.has_runaway = True

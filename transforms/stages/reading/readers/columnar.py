@@ -78,12 +78,12 @@ def cut_arrow(path: str, settings: SourceSettings) -> Iterator[Chunk]:
 
 
 def _columns(path: str, schema: pa.Schema, settings: SourceSettings) -> list[str]:
-    lists = [column.name for column in schema if tables.is_list(column.type)]
-    return readable_columns(path, schema.names, settings.columns, lists)
+    nested = {column.name: tables.nesting(column.type) or "" for column in schema}
+    return readable_columns(path, schema.names, settings.columns, nested)
 
 
 def _cut(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[Chunk]:
-    as_json = [column.name for column in schema if tables.is_json(column.type)]
+    as_json = [column.name for column in schema if tables.nesting(column.type)]
     return tables.cut(batches, schema.names, as_json)
 
 

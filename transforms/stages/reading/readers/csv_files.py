@@ -41,7 +41,7 @@ def cut(path: str, settings: SourceSettings) -> Iterator[Chunk]:
     header = find_header(head, settings)
     if not header:
         return
-    read = readable_columns(path, header.names, settings.columns)
+    read = readable_columns(path, header.names, settings.columns, {})
     most = most_raw_bytes(settings)
     found = records(
         whole_lines(chain([head], blocks), most), header.dialect, most, len(header.names)

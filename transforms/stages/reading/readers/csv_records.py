@@ -12,7 +12,7 @@ from newsmill.transforms.stages.reading.readers.lines import Overlong
 # Bytes pass through the csv module as Latin-1, one to a character, and are decoded by workers.
 BYTES = "latin-1"
 
-_MANY_LINES = 10
+_MANY_LINES = 25
 _DIGITS = re.compile(r"\d+")
 _CODE = re.compile(r"[\w.:/+-]{0,40}\d[\d .:/+TZ-]{0,40}", re.ASCII)
 _DUMP_ESCAPE = re.compile(r"\\([^N])")
@@ -142,18 +142,21 @@ def _unquoted(line: str, dialect: Dialect, width: int) -> list[str] | None:
 
 
 def _are_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
-    """Whether a record's lines are surely rows of their own, which two stray quotes enclose.
+    """Whether a record's lines are clearly rows of their own, which two stray quotes enclose.
 
     Prose has no tabs, but it has commas, and may quote a table. So any other delimiter takes many
-    lines, and a column in which all are numbered, dated or linked alike.
+    lines that start as the first does, and a column in which all are numbered or linked alike.
     """
     if len(lines) < 2 or not _have_width(lines[1:], dialect, width):
         return False
     if dialect.delimiter == "\t":
         return _have_width(lines[:1], dialect, width)
     rows = (line.strip().split(dialect.delimiter) for line in lines if line.strip())
-    shapes = (set(map(_shape, cells)) for cells in zip(*rows, strict=False))
-    return len(lines) >= _MANY_LINES and any(len(each) == 1 and "" not in each for each in shapes)
+    columns = [list(map(_shape, cells)) for cells in zip(*rows, strict=False)]
+    up_to_the_quote = columns[: lines[0].partition('"')[0].count(dialect.delimiter) + 1]
+    starts_alike = all(len(set(shapes[:2])) == 1 for shapes in up_to_the_quote)
+    has_a_key = any(shapes[0] and len(set(shapes)) == 1 for shapes in columns)
+    return len(lines) >= _MANY_LINES and starts_alike and has_a_key
 
 
 def may_be_rows(record: str, dialect: Dialect, width: int) -> bool:
@@ -175,6 +178,7 @@ def _shape(cell: str) -> str:
     >>> [_shape(cell) for cell in ("a17", "2026-03-01", "https://a.example/b", "Route 66")]
     ['a0', '0-0-0', 'http', '']
     """
+    cell = cell.removeprefix('"')
     if cell.startswith(("http://", "https://")):
         return "http"
     return _DIGITS.sub("0", cell) if _CODE.fullmatch(cell) else ""

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple, Protocol
 
 import pyarrow as pa
 
-from newsmill.transforms.stages.reading.readers.tables import is_json, is_list
+from newsmill.transforms.stages.reading.readers.tables import nesting
 
-Sort = Literal["number", "time", "bytes", "list", "json", "other"]
+Sort = Literal["number", "time", "bytes", "list", "record", "json", "other"]
+AS_JSON = ("list", "record", "json")
 
 
 class Table(NamedTuple):
@@ -84,8 +85,8 @@ def _name(field: pa.Field) -> str:
 
 def _sort(field: pa.Field) -> Sort:
     kind = field.type
-    if is_json(kind):
-        return "list" if is_list(kind) else "json"
+    if nested := nesting(kind):
+        return nested
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         return "time"
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
-from xml.parsers import expat
 
 from newsmill.transforms.stages.reading.columns import Layout, Mapper
 from newsmill.transforms.stages.reading.marks import PLAIN, Mark
@@ -36,8 +35,13 @@ _JSON_COLUMNS = {
 }
 _ATOM_FIELDS = {"title": "title", "summary": "description", "content": "content"}
 _SAYS_TEXT = re.compile(r"""<(?:\w+:)?(title|summary|content)\s[^<>]*?\btype=["']text["']""")
-# A text that quotes HTML is not wrapped in it, and has no entity in the middle of its words.
-_SURELY_HTML = re.compile(r"\A<(?:p|div)[\s>].*</(?:p|div)>\Z|\w&#?\w{2,8};\w", re.DOTALL)
+# A text that quotes HTML does not open with a block of it, and has no entity joined to a word.
+_ENTITY = r"&(?![lg]t;)#?\w{2,8};"
+_SURELY_HTML = re.compile(
+    rf"\A<(?:p|div|figure|img|table|[ou]l|h\d)(?:\s[^<>]*>|>[^ ]).*</\w+>"
+    rf"|[^\W\d]{_ENTITY}|{_ENTITY}\w",
+    re.DOTALL,
+)
 _SOME_HTML = re.compile(r"&#?\w+;|</\w|<(?:br|img|p)\b")
 
 # The values of an item's fields, and what else the feed says about them.
@@ -60,13 +64,15 @@ def _items(xml: str) -> Iterator[tuple[Values, dict[str, Any] | None] | Item]:
     """Each item's values, with those that release 0.1 read; or the item, if it cannot be read."""
     pieces = Pieces(xml)
     declared = {_ATOM_FIELDS[name] for name in _SAYS_TEXT.findall(xml)}
-    if not pieces.has_runaway and _is_well_formed(xml) and (whole := _parsed(xml)):
+    if pieces.is_well_formed and not pieces.has_runaway and (whole := _parsed(xml)):
         for entry in whole.entries:
             values = _values(entry, whole, declared)
             yield values, _as_formerly(entry, values[0])
         return
     feed = _parsed("".join(pieces.rest.mended)) or _parsed("")
     former_feed = _parsed("".join(pieces.rest.written) + "&") or feed
+    # Should the parser find an item where we found none, it is not lost.
+    yield from ((_values(entry, feed, declared), None) for entry in feed.entries)
     for item in pieces.items:
         mended = None if item.fault else _parsed(pieces.as_feed(item.mended))
         found = [_values(entry, feed, declared) for entry in (mended.entries if mended else ())]
@@ -81,14 +87,6 @@ def _items(xml: str) -> Iterator[tuple[Values, dict[str, Any] | None] | Item]:
             was = next(formers, None)
             former = was and _as_formerly(was, _values(was, former_feed, declared)[0])
             yield values, former
-
-
-def _is_well_formed(xml: str) -> bool:
-    try:
-        expat.ParserCreate(namespace_separator=" ").Parse(xml, True)
-    except expat.ExpatError:
-        return False
-    return True
 
 
 def _parsed(xml: str) -> Any:

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import numpy.typing as npt
@@ -44,12 +44,13 @@ def cut(
         row += table.num_rows
 
 
-def is_list(kind: pa.DataType) -> bool:
-    return pa.types.is_nested(kind) and not (pa.types.is_struct(kind) or pa.types.is_map(kind))
-
-
-def is_json(kind: pa.DataType) -> bool:
-    return pa.types.is_nested(kind) or isinstance(kind, pa.JsonType)
+def nesting(kind: pa.DataType) -> Literal["list", "record", "json"] | None:
+    """How a column of this type holds nested values, if it does."""
+    if pa.types.is_struct(kind) or pa.types.is_map(kind):
+        return "record"
+    if pa.types.is_nested(kind):
+        return "list"
+    return "json" if isinstance(kind, pa.JsonType) else None
 
 
 def serialized(table: pa.Table, names: Sequence[str], as_json: Sequence[str] = ()) -> bytes:
@@ -86,7 +87,9 @@ def _as_bytes(column: pa.Array) -> pa.Array:
         column = column.storage
     elif pa.types.is_nested(column.type):
         values = column.to_pylist(maps_as_pydicts="lossy")
-        column = pa.array([json.dumps(value, default=_spelled) for value in values], TEXT)
+        column = pa.array(
+            [json.dumps(value, skipkeys=True, default=_spelled) for value in values], TEXT
+        )
     elif isinstance(column.type, pa.UuidType):
         column = pa.array([value and str(value) for value in column.to_pylist()], pa.string())
     elif pa.types.is_fixed_size_binary(column.type):

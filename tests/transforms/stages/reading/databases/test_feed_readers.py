@@ -50,3 +50,11 @@ def test_in_sqlite(tmp_path, program):
 def test_in_postgresql(database, program):
     database.execute(*SCHEMAS[program].split(";"))
     check(read(database.url))
+
+
+@pytest.mark.slow
+def test_a_table_that_may_not_be_read_is_not_joined(database):
+    grants = ("CREATE ROLE entries_only", "GRANT SELECT ON ttrss_entries TO entries_only")
+    database.execute(*SCHEMAS["Tiny Tiny RSS"].split(";"), *grants)
+    found = read(f"{database.url}?options=-crole%3Dentries_only")
+    assert [(each.title, each.feed) for each in found.records] == [("Ferry", None)]

@@ -99,11 +99,17 @@ def test_one_that_was_there_before_is_not_seen(path):
         'SELECT "titel" AS title FROM items',
         """SELECT coalesce("titel", '') AS title FROM items -- it's "a" """,
         """SELECT title FROM items WHERE "titel" <> ''""",
+        """SELECT CASE WHEN 1 THEN "titel" END AS title FROM items""",
     ],
 )
 def test_a_mistyped_name_in_quotes_is_refused(path, query):
     with pytest.raises(InputError, match="no such column: titel"):
         read(path, query=query)
+
+
+def test_a_quoted_label_or_argument_stays_a_text(path):
+    query = """SELECT replace('a', "a", "b") AS title, coalesce(NULL, "x") AS feed, "en" AS lang"""
+    assert read(path, query=query).fields == [{"title": "b", "feed": "x", "lang": "en"}]
 
 
 def test_quoted_texts_that_are_no_names_stay_texts(path):

@@ -37,8 +37,10 @@ _SESSION = {
     "max_parallel_workers_per_gather": "0",
     "jit": "off",
 }
+# A column that the user may not read has no name here.
 _TABLES = """
-    SELECT nspname::text, relname::text, attname::text
+    SELECT nspname::text, relname::text,
+        CASE WHEN has_column_privilege(c.oid, attnum, 'SELECT') THEN attname::text END
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
     JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
     WHERE relkind IN ('r', 'p', 'm', 'v', 'f') AND nspname !~ '^(pg_|information_schema$)'

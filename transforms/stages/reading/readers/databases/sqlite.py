@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 
 import pyarrow as pa
 from xxhash import xxh3_128_digest
@@ -35,14 +35,16 @@ class SQLite:
         for table, names in tables.items():
             # A virtual table may need an extension that only its own program has.
             with suppress(sqlite3.OperationalError):
-                names += [column.name for column in self.columns(table.sql)]
+                names += self._names(f"SELECT * FROM {table.sql} LIMIT 0")
         return tables
 
     def columns(self, relation: str) -> list[Column]:
         sql = f"SELECT * FROM {relation} LIMIT 0"
-        self._file.connection.execute(with_strict_names(sql))
-        cursor = self._file.connection.execute(sql)
-        return [Column(name, "other") for name, *_ in cursor.description]
+        self._names(with_strict_names(sql, [*chain(*self.tables().values())]))
+        return [Column(name, "other") for name in self._names(sql)]
+
+    def _names(self, sql: str) -> list[str]:
+        return [name for name, *_ in self._file.connection.execute(sql).description]
 
     def extent(self, table: Table | None) -> Extent:
         return Extent(storage.size(self._file.path))
