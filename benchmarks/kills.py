@@ -1,9 +1,10 @@
-"""Kill runs at random moments, and see that the same command ends with the same corpus.
+"""Kill runs, flip bits and cut files, and see that nothing is lost or wrong.
 
-    python benchmarks/kills.py WORK_FOLDER FIRST_SOURCE LATER_SOURCE [--kills N] [--set KEY=VALUE]
+    python benchmarks/kills.py WORK_FOLDER FIRST SECOND THIRD [--kills N] [--harms N] [--set K=V]
 
-Two runs are made, the first with training, over and over. Each attempt is disturbed in a stage
-that is drawn at random, until one gets through.
+The three are sources. For the kills, two runs are made, the first with training, over and over.
+Each attempt is disturbed in a stage that is drawn at random, until one gets through. `harms.py`
+has the flips and cuts. The first wrong result ends the benchmark with an error.
 """
 
 import argparse
@@ -15,15 +16,19 @@ import signal
 import subprocess
 import time
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from harms import harm_files
 
 from newsmill.sql import connect
 
 HOW = ("SIGKILL of the run", "SIGKILL of a worker or driver", "SIGKILL of all", "Ctrl-C")
 PATIENCE_SECONDS = 600
+# The share of kills after which the work folder is deleted.
+WORK_DELETED = 0.25
 
 
 def digest(corpus: Path) -> str | None:
@@ -98,40 +103,31 @@ def disturbed(
     return how if run.returncode else None
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("sources", nargs=2)
-    parser.add_argument("--kills", type=int, default=50)
-    parser.add_argument("--set", action="append", default=[])
-    parser.add_argument("--how", action="append", choices=HOW)
-    given = parser.parse_args()
-    # A job in the background ignores Ctrl-C, and the runs would inherit that.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    given.work.mkdir(parents=True)
-    out, chance = given.work / "corpus", random.Random(0)
-    run = ["newsmill", "run", "--out", str(out), "--no-prefect", *(f"--set={s}" for s in given.set)]
-    commands = [[*run, given.sources[0]], [*run, *given.sources]]
+def kill_runs(
+    out: Path, commands: list[list[str]], count: int, ways: Sequence[str], chance: random.Random
+) -> None:
     seconds, digests = [], [None]
     for command in commands:
         seconds.append(stage_seconds(command))
         digests.append(digest(out))
 
     kills: Counter[tuple[str, str]] = Counter()
-    finished = 0
-    while kills.total() < given.kills:
+    finished = deleted = 0
+    while kills.total() < count:
         shutil.rmtree(out)
         for number, command in enumerate(commands):
+            stages = chance.choices(list(seconds[number]), k=min(6, count - kills.total()))
             # In order, so that an early stage is not only hit when its work is already done.
-            for stage in sorted(
-                chance.choices(list(seconds[number]), k=6), key=[*seconds[number]].index
-            ):
+            for stage in sorted(stages, key=[*seconds[number]].index):
                 delay = chance.uniform(0, seconds[number][stage])
-                how = disturbed(command, stage, delay, chance.choice(given.how or HOW), chance)
+                how = disturbed(command, stage, delay, chance.choice(ways), chance)
                 assert digest(out) in digests[number : number + 2], f"Torn by {how} in {stage}."
                 if not how:
                     break
                 kills[stage, how] += 1
+                if (out / "newsmill-work").exists() and chance.random() < WORK_DELETED:
+                    shutil.rmtree(out / "newsmill-work")
+                    deleted += 1
             subprocess.run(command, check=True, capture_output=True)
             subprocess.run(["newsmill", "verify", out], check=True, capture_output=True)
             assert digest(out) == digests[number + 1], (
@@ -142,7 +138,29 @@ def main() -> None:
         print(f"{kills.total()} kills", flush=True)
     for side in (0, 1):
         print(dict(Counter(key[side] for key in kills.elements())))
+    print(f"After {deleted} kills the work folder was deleted.")
     print(f"{finished} runs were finished, and each gave the undisturbed corpus.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("sources", nargs=3)
+    parser.add_argument("--kills", type=int, default=32)
+    parser.add_argument("--harms", type=int, default=168)
+    parser.add_argument("--set", action="append", default=[])
+    parser.add_argument("--how", action="append", choices=HOW)
+    given = parser.parse_args()
+    # A job in the background ignores Ctrl-C, and the runs would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    given.work.mkdir(parents=True)
+    options = ["--no-prefect", *(f"--set={each}" for each in given.set)]
+    if given.harms:
+        harm_files(given.work.resolve(), given.sources, options, given.harms, random.Random(0))
+    if given.kills:
+        run = ["newsmill", "run", "--out", str(out := given.work / "corpus"), *options]
+        commands = [[*run, given.sources[0]], [*run, *given.sources[:2]]]
+        kill_runs(out, commands, given.kills, given.how or HOW, random.Random(0))
 
 
 if __name__ == "__main__":

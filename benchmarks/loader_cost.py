@@ -2,7 +2,7 @@
 
 python benchmarks/loader_cost.py CORPUS [--copies 100] [--world-size 8]
 
-The copies are the same files, mapped once for each time they are listed.
+The copies are the same files, mapped once for each time they are listed. None is hashed.
 """
 
 import argparse
@@ -38,7 +38,12 @@ def main() -> None:
         corpus = multiplied(given.corpus.resolve(), given.copies, Path(folder))
         start = time.process_time()
         loader = Loader(
-            corpus, seq_len=SEQ_LEN, batch_size=BATCH_SIZE, world_size=given.world_size, epochs=100
+            corpus,
+            seq_len=SEQ_LEN,
+            batch_size=BATCH_SIZE,
+            world_size=given.world_size,
+            epochs=100,
+            verify=False,
         )
         opened = time.process_time()
         steps = TOKENS // (SEQ_LEN * BATCH_SIZE * given.world_size)
