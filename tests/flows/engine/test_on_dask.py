@@ -132,7 +132,7 @@ def test_a_password_shows_nowhere(dask, executor, tmp_path):
         closed.bind(("127.0.0.1", 0))
         place = f"127.0.0.1:{closed.getsockname()[1]}/news"
         [source] = discover([f"postgresql://me:hunter2@{place}"], "/out", SourceSettings()).found
-        unit = Unit(source, 0, Selection("SELECT 1", ("title",), "articles", "row", ""))
+        unit = Unit(source, 0, Selection("SELECT 1", ("title",), (), "articles", "row", ""))
         with pytest.raises(NewsmillError) as failure:
             executor.for_each(
                 "read", partial(cut_source, executor.work.root, SourceSettings()), [(0, unit)], list

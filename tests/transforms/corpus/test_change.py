@@ -56,6 +56,7 @@ def test_what_it_does_not_remember_is_off_until_a_rebuild(root):
         assert change.settings.masking == Masking(on=False, kinds=[], trust=True, reach=40)
         assert not change.settings.dedupe.sentences and change.settings.dedupe.near
         assert change.left_off == (
+            "source.check_language",
             "dedupe.sentences",
             "masking.on",
             "masking.kinds",

@@ -24,7 +24,7 @@ EXAMPLES = [
     CountLines(PARTS, 2, None),
     FindEqual(PARTS, False, None, None),
     FindCandidates("step", UNITS, Partitions(2), PARTS, Settings().dedupe, None),
-    CheckPairs("step", UNITS, Partitions(2), PARTS, {}, None),
+    CheckPairs("step", UNITS, Partitions(2), PARTS, Settings().dedupe, {}, None),
 ]
 
 
