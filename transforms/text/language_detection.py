@@ -69,8 +69,9 @@ def checked_label(text: str, label: str) -> str:
         letters >= enough and chances[code] >= least and chances.get(label, 0) < most
         for enough, least, most in _CONVINCING
     )
-    # The model takes a Japanese headline with few kana for Chinese.
-    is_headline = len(sample) <= _HEADLINE_CHARACTERS and (label, code) == ("ja", "zh")
+    # The model takes a Japanese headline with few kana for Chinese, or goes by its Latin names.
+    may_be_japanese = label == "ja" and (code == "zh" or _KANA.search(sample))
+    is_headline = may_be_japanese and len(sample) <= _HEADLINE_CHARACTERS
     is_akin = is_headline or any(code in kin and label in kin for kin in _AKIN)
     # A language that the model lacks is taken for its nearest, but hardly for one of our four.
     can_tell = label in _known_languages() or code in _COMMON_WORDS

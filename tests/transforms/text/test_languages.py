@@ -52,6 +52,7 @@ def test_neighbours_do_not_mislead():
         ("Was geschah am 4. Januar?", "de"),
         ("【事件】営利目的で麻薬所持容疑 周南署が男3人逮捕", "ja"),
         ("港町議選、現新五氏立候補", "zh"),
+        ("North Harbour Summer Night Market 8/2メモ | North Harbour Weekly", "ja"),
         ("Fergen går ikke i dag på grunn av sterk vind, og passasjerene må vente på kaia.", "nb"),
         (
             "Ferjan siglir ikki í dag orsakað av ógvusligum vindi, og fólkið má bíða á keiini.",
