@@ -12,7 +12,7 @@ import numpy.typing as npt
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import read_manifest
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.tools.loader.mix import epoch_quotas
+from newsmill.transforms.tools.loader.mix import epoch_quotas, stray_languages
 from newsmill.transforms.tools.loader.selection import end_of_document, select_shards
 from newsmill.transforms.tools.loader.state import (
     State,
@@ -78,7 +78,8 @@ class Loader:
         manifest = read_manifest(root, saved.version if saved and version is None else version)
         shards = select_shards(manifest, split, langs)
         self._stored = tokens_by_language(shards)
-        quotas = epoch_quotas(self._stored, weights, temperature)
+        named: Collection[str] = weights or ([] if langs is None else self._stored)
+        strays = saved.strays if saved else stray_languages(self._stored, named)
 
         self.version = manifest.version
         chosen_eos = None if eos_id is None else _checked_int("eos_id", eos_id, 0)
@@ -93,6 +94,7 @@ class Loader:
             seed=seed,
             weights=None if weights is None else dict(weights),
             temperature=temperature,
+            strays=strays,
             eos_id=self.eos_id,
             position=saved.position if saved else 0,
         )
@@ -100,6 +102,8 @@ class Loader:
             check_same_stream(saved, current)
         self._state = current.model_dump()
 
+        mixed = {lang: count for lang, count in self._stored.items() if lang not in strays}
+        quotas = self._stored | epoch_quotas(mixed, weights, temperature)
         self._open = partial(
             Stream, root, shards, manifest.tokenizer, eos_id=self.eos_id, seed=seed, quotas=quotas
         )

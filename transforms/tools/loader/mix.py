@@ -2,12 +2,23 @@
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from newsmill.transforms.errors import InputError
 
 _MOST_TOKENS = 2**56
 _SUSPECT_REPEATS = 20
+_STRAY_SHARE = 0.001
+
+
+def stray_languages(tokens: Mapping[str, int], named: Collection[str]) -> list[str]:
+    """The tiny languages that the user did not name. Any share would repeat their few articles.
+
+    >>> stray_languages({"en": 9000, "ja": 100, "ko": 5, "th": 5}, named=["ko"])
+    ['th']
+    """
+    least = _STRAY_SHARE * max(tokens.values())
+    return [lang for lang, count in tokens.items() if count < least and lang not in named]
 
 
 def epoch_quotas(
@@ -43,7 +54,6 @@ def epoch_quotas(
         raise InputError("The mix is too uneven: an epoch would never end. Use langs instead.")
     epoch = max(count / shares[lang] for lang, count in tokens.items())
     quotas = {lang: max(count, round(epoch * shares[lang])) for lang, count in tokens.items()}
-    # A temperature makes much of a few stray articles in another language.
     for lang, count in tokens.items():
         if quotas[lang] > _SUSPECT_REPEATS * count:
             warnings.warn(

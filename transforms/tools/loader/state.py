@@ -24,6 +24,8 @@ class State(BaseModel):
     seed: int
     weights: dict[str, float] | None
     temperature: float
+    # A state of 0.1 lacks them, and so resumes the mix that it began.
+    strays: list[str] = []
     eos_id: int
     position: NonNegativeInt
 

@@ -118,11 +118,38 @@ def test_a_mix_has_its_shares_and_repeats_as_it_says(uneven, mix):
     assert loader.repeats["en"] == 1
 
 
-def test_a_mix_that_repeats_a_stray_language_is_warned_of(tmp_path):
+def test_a_mix_that_repeats_a_small_language_is_warned_of(tmp_path):
     made = MadeUpCorpus(tmp_path).add("en", 500).add("xx", 1).publish()
     with pytest.warns(UserWarning, match="each xx document"):
         Loader(made.root, **SHAPE, temperature=10)
     assert sorted(documents(made, temperature=10, langs=["en"])) == made.held(lang="en")
+
+
+@pytest.fixture
+def with_stray(tmp_path):
+    made = MadeUpCorpus(tmp_path).add("en", 2000).add("ja", 200)
+    return made.add("xx", 1, longest=1).publish()
+
+
+@pytest.mark.parametrize("mix", [{"weights": {"en": 1, "ja": 1}}, {"temperature": 3}])
+def test_a_stray_language_comes_once_in_any_mix(with_stray, mix):
+    seen = Counter(documents(with_stray, **mix))
+    assert sorted(seen) == with_stray.held()
+    assert [seen[ids] for ids in with_stray.held(lang="xx")] == [1]
+    assert min(seen[ids] for ids in with_stray.held(lang="ja")) > 1
+    loader = Loader(with_stray.root, **SHAPE, **mix)
+    resumed = Loader(with_stray.root, **SHAPE, **mix, state=loader[0].state)
+    assert np.array_equal(stream(resumed), stream(loader)[256:])
+
+
+@pytest.mark.filterwarnings("ignore:This mix repeats")
+def test_a_stray_language_is_mixed_in_if_named_or_begun_so(with_stray):
+    weighted = Loader(with_stray.root, **SHAPE, weights={"en": 90, "ja": 9, "xx": 1})
+    named = Loader(with_stray.root, **SHAPE, temperature=3, langs=["en", "ja", "xx"])
+    assert weighted.repeats["xx"] > 20 and named.repeats["xx"] > 20
+    state_of_0_1 = {key: value for key, value in named[0].state.items() if key != "strays"}
+    resumed = Loader(with_stray.root, **SHAPE, temperature=3, state=state_of_0_1)
+    assert np.array_equal(stream(resumed), stream(named)[256:])
 
 
 @pytest.mark.slow
