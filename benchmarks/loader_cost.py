@@ -12,20 +12,12 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from newsmill.transforms.corpus.manifest import MANIFEST, read_manifest
+from multiplied import multiplied
+
 from newsmill.transforms.loader import Loader
 
 SEQ_LEN, BATCH_SIZE = 1024, 8
 TOKENS = 500_000_000
-
-
-def multiplied(corpus: Path, copies: int, folder: Path) -> Path:
-    manifest = read_manifest(str(corpus))
-    for name in ("shards", "tokenizer"):
-        (folder / name).symlink_to(corpus / name)
-    repeated = manifest.model_copy(update={"shards": manifest.shards * copies})
-    (folder / MANIFEST).write_text(repeated.model_dump_json())
-    return folder
 
 
 def main() -> None:

@@ -10,16 +10,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from newsmill.transforms.corpus.manifest import MANIFEST, read_manifest
+from multiplied import multiplied
+
+from newsmill.transforms.corpus.manifest import read_manifest
 
 
 def main(corpus: Path, times: int) -> None:
-    manifest = read_manifest(str(corpus))
-    manifest.shards *= times
     with tempfile.TemporaryDirectory() as folder:
-        for entry in filter(Path.is_dir, corpus.iterdir()):
-            Path(folder, entry.name).symlink_to(entry)
-        Path(folder, MANIFEST).write_text(manifest.model_dump_json())
+        manifest = read_manifest(str(multiplied(corpus, times, Path(folder))))
         newsmill = Path(sys.executable).with_name("newsmill")
         subprocess.run([newsmill, "report", folder], check=True, stdout=subprocess.DEVNULL)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
