@@ -1,5 +1,5 @@
--- The openings of some documents. Only the row groups that hold them have their text read.
+-- The openings of some documents. Naming their languages spares all other files.
 SELECT lang, feed, left(text, 2000)
 FROM documents
-WHERE split = $split AND doc_id IN $doc_ids
+WHERE split = $split AND lang IN $languages AND doc_id IN $doc_ids
 ORDER BY doc_id;

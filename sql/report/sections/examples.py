@@ -55,8 +55,9 @@ def _documents(corpus: Corpus) -> list[tuple[str, str | None, str]]:
     waiting, found = corpus.languages[:MOST_LANGUAGES], []
     for split in ("val", "train", "test"):
         if languages := [lang for lang in waiting if (lang, split) in stored]:
-            chosen = corpus.query("example_ids", split=split, languages=languages)
-            found += corpus.query("example_texts", split=split, doc_ids=[i for (i,) in chosen])
+            among = {"split": split, "languages": languages}
+            chosen = corpus.query("example_ids", **among)
+            found += corpus.query("example_texts", **among, doc_ids=[i for (i,) in chosen])
             waiting = [lang for lang in waiting if lang not in languages]
     return sorted(found, key=lambda row: corpus.languages.index(row[0]))
 
