@@ -21,9 +21,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from harms import harm_files
-
-from newsmill.sql import connect
+from harms import harm_files, viewed
 
 HOW = ("SIGKILL of the run", "SIGKILL of a worker or driver", "SIGKILL of all", "Ctrl-C")
 PATIENCE_SECONDS = 600
@@ -34,10 +32,7 @@ WORK_DELETED = 0.25
 def digest(corpus: Path) -> str | None:
     if not (corpus / "manifest.json").exists():
         return None
-    views = ("documents", "dropped", "vocab", "boilerplate", "cleaning")
-    with connect(corpus) as db:
-        rows = [db.sql(f"FROM {view} ORDER BY ALL").fetchall() for view in views]
-    return hashlib.sha256(repr(rows).encode()).hexdigest()
+    return hashlib.sha256(repr(viewed(corpus)).encode()).hexdigest()
 
 
 def session(leader: int) -> list[psutil.Process]:

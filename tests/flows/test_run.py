@@ -182,7 +182,7 @@ def test_real_articles(build, shared_articles, tmp_path):
     assert query(out, f"SELECT count(*), count(DISTINCT id) FROM ({both})") == [(1329, 1329)]
     assert query(out, "FROM dropped WHERE reason = 'malformed'") == []
     with_tags = "SELECT count(*) FROM documents WHERE regexp_matches(text, '</(p|a|div)>|&#?\\w+;')"
-    assert query(out, with_tags)[0][0] <= 6
+    assert query(out, with_tags)[0][0] < 6
     assert_ids_are_sentencepieces(out)
 
 

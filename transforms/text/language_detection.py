@@ -105,12 +105,13 @@ def _sample(text: str) -> str:
 
 @cache
 def _known_languages() -> frozenset[str]:
-    return frozenset(_chances("", most=-1)) - {UNDETERMINED}
+    # To fastText, -1 is no bound.
+    return frozenset(_chances("", most=-1, least=-1.0)) - {UNDETERMINED}
 
 
-def _chances(sample: str, most: int = 5) -> dict[str, float]:
+def _chances(sample: str, most: int = 5, least: float = 0.0) -> dict[str, float]:
     """The model's likeliest languages, best first. It knows lower case best."""
-    labels, chances = _model().predict(sample.lower(), k=most, threshold=-1.0 if most < 0 else 0.0)
+    labels, chances = _model().predict(sample.lower(), k=most, threshold=least)
     # Its labels are Wikipedia's, where als is Alemannic and not Albanian.
     codes = (language(each.removeprefix("__label__").replace("als", "gsw")) for each in labels)
     return dict(zip(codes, chances, strict=True))

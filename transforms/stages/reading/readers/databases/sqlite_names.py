@@ -31,10 +31,12 @@ def with_strict_names(sql: str, columns: Collection[str]) -> str:
     known = [name.lower() for name in columns]
 
     def respelled(token: re.Match[str]) -> str:
-        name = (token["name"] or "")[1:-1].replace('""', '"')
+        if not token["name"]:
+            return token[0]
+        name = token["name"][1:-1].replace('""', '"')
         fields = map_columns([name, token["alias"] or ""], {}).columns.keys()
         is_meant = token["compared"] or fields - _SHARED_LABELS
-        if name and (is_meant or get_close_matches(name.lower(), known, cutoff=0.8)):
+        if is_meant or get_close_matches(name.lower(), known, cutoff=0.8):
             return "`" + name.replace("`", "``") + "`"
         return token[0]
 
