@@ -1,7 +1,7 @@
 """Cleaning articles, a column at a time: plain text, then the rules, then one composed text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from newsmill.transforms.base.columns.texts import (
     replaced,
 )
 from newsmill.transforms.text.composition.compose import are_excerpts, compose_all
-from newsmill.transforms.text.plain import field
+from newsmill.transforms.text.raw_fields import plain_fields
 from newsmill.transforms.text.rules import RULES
 from newsmill.transforms.text.rules.rule import Rule
 
@@ -74,11 +74,12 @@ def clean_articles(
                 column = _apply(rule, column, others, edits[rule.name])
         return column
 
-    cues = [rule.cue for rule in rules if rule.cue and rule.on != "article"]
     is_copy = flags(pc.equal(descriptions, contents)) & are_filled(contents)
     raws = (titles, blanked(descriptions, is_copy), contents)
-    plain = [_plain(raw, cues, is_plain) for raw, is_plain in zip(raws, are_plain, strict=True)]
-    title, description, content = (with_rules("field", column) for column, _ in plain)
+    plain = [plain_fields(*each, rules, edits) for each in zip(raws, are_plain, strict=True)]
+    title, description, content = (
+        with_rules("field", _Column(each.texts, each.cued)) for each in plain
+    )
     both = pc.if_else(is_copy, content.texts, description.texts) if is_copy.any() else None
     fields = (title.texts, description.texts if both is None else both, content.texts)
 
@@ -88,7 +89,7 @@ def clean_articles(
     body = (with_rules("body", column, title.texts).texts for column in (description, content))
     composed = compose_all(title.texts, *body)
     text = with_rules("article", _Column(composed, are_filled(composed))).texts
-    had_markup = np.logical_or.reduce([in_field for _, in_field in plain])
+    had_markup = np.logical_or.reduce([each.had_markup for each in plain])
     return Cleaned(title.texts, text, fields, had_markup, edits)
 
 
@@ -100,22 +101,6 @@ def clean_article(title: str, description: str, content: str) -> str:
     """
     columns = (pa.array([each], TEXT) for each in (title, description, content))
     return str(clean_articles(*columns).text[0].as_py())
-
-
-def _plain(raw: pa.Array, cues: list[str], is_plain: Flags) -> tuple[_Column, Flags]:
-    """A field as plain text, and which rows had markup. Most rows cost one search for all cues."""
-    cued, had_markup = matching(raw, _any_of([field.CUE, *cues])), np.zeros(len(raw), np.bool_)
-    if not cued.any():
-        return _Column(raw, cued), had_markup
-    results = (
-        (field.clean_plain_text(text), False) if as_it_is else field.read_field(text)
-        for text, as_it_is in zip(chosen(raw, cued), is_plain[cued].tolist(), strict=True)
-    )
-    read, had_markup[cued] = zip(*results, strict=True)
-    plain = pa.array(read, raw.type)
-    texts = replaced(raw, cued, plain)
-    cued[cued] = matching(plain, _any_of(cues))
-    return _Column(texts, cued), had_markup
 
 
 def _apply(rule: Rule, column: _Column, others: Sequence[pa.Array], edits: Counter[int]) -> _Column:
@@ -134,7 +119,3 @@ def _apply(rule: Rule, column: _Column, others: Sequence[pa.Array], edits: Count
         return column
     # What a rule has changed may now match the cue of another.
     return _Column(replaced(column.texts, where, after), column.cued | changed)
-
-
-def _any_of(cues: Iterable[str]) -> str:
-    return "|".join(f"(?:{cue})" for cue in cues)

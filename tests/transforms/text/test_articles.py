@@ -5,6 +5,7 @@ import sys
 import unicodedata
 from unittest.mock import patch
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
@@ -19,7 +20,7 @@ from newsmill.transforms.text.fold import fold
 from newsmill.transforms.text.fold_columns import fold_all
 from newsmill.transforms.text.plain import skeleton
 from newsmill.transforms.text.plain.characters import HARMLESS
-from newsmill.transforms.text.plain.field import clean_field, read_field
+from newsmill.transforms.text.plain.field import clean_field, read_field, unescaped
 from newsmill.transforms.text.rules import RULES
 from newsmill.transforms.text.rules.rule import Rule
 from support import cases, demo_rows, first_rows
@@ -96,6 +97,7 @@ def cleaned_plainly(raw, rules):
             text = rule.change(text, *others) if rule.on == on and text else text
         return text
 
+    raw = [with_rules("markup", unescaped(each)) for each in raw]
     plain, had_markup = zip(*map(read_field, raw), strict=True)
     title, description, content = fields = tuple(with_rules("field", each) for each in plain)
     if content and content.startswith(without_cut_mark(description)):
@@ -155,11 +157,21 @@ def test_any_rules_give_the_same_with_and_without_their_cues(rows, rules):
 def test_edits_name_the_rule_the_row_and_what_it_lost():
     rows = [("PIER", "", "Calm."), ("T", "", "Calm."), ("PIER", "", "PIER two. Read more")]
     edits = clean_articles(*as_columns(rows), [replacing("PIER", "P"), *RULES]).edits
-    assert edits == {"PIER on field": {0: 3, 2: 6}, "footer": {}, "read_more": {2: 10}}
+    made = {rule: by_row for rule, by_row in edits.items() if by_row}
+    assert made == {"PIER on field": {0: 3, 2: 6}, "read_more": {2: 10}}
+
+
+def test_a_rule_on_markup_counts_visible_text_and_leaves_plain_fields_alone():
+    rule = replacing("<i>Ad</i>", "", "markup")
+    contents = ["<p>A<i>Ad</i></p>", "&lt;p&gt;B&lt;i&gt;Ad&lt;/i&gt;&lt;/p&gt;", "C<i>Ad</i>"]
+    are_plain = [np.array([False, False, True])] * 3
+    cleaned = clean_articles(*as_columns([("", "", each) for each in contents]), [rule], are_plain)
+    assert cleaned.text.to_pylist() == ["A", "B", "C<i>Ad</i>"]
+    assert cleaned.edits == {rule.name: {0: 2, 1: 2}}
 
 
 def test_the_cases_and_the_demo():
-    check(fields_of([*cases("text"), *demo_rows()]))
+    check(fields_of([*cases("text"), *cases("furniture"), *demo_rows()]))
 
 
 @pytest.mark.slow

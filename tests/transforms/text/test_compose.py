@@ -24,7 +24,13 @@ def narrow(text):
     return unicodedata.normalize("NFKC", text)
 
 
-@pytest.mark.parametrize("case", cases("text"), ids=lambda case: case["case"])
+HANDLED = [
+    "shortcode",
+]
+CASES = [*cases("text"), *(case for case in cases("furniture") if case["id"] in HANDLED)]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["case"])
 def test_cases(case):
     text = clean_article(*(case[name] or "" for name in ("title", "description", "content")))
     assert [narrow(text).count(narrow(part)) for part in case["once"]] == [1] * len(case["once"])

@@ -1,5 +1,7 @@
 """From one raw field of a feed item to plain text."""
 
+import re
+
 from newsmill.transforms.text.plain import (
     aozora,
     characters,
@@ -14,6 +16,10 @@ from newsmill.transforms.text.plain.characters import mend_characters, tidy_spac
 # Matches every field that is not plain text already.
 CUE = "|".join(each.CUE for each in (aozora, characters, entities, markup, scripts, stripped))
 
+# Matches every field that `unescaped` would change.
+ESCAPED_CUE = "&(?:amp;)*(?:lt|LT|#0*60|#[xX]0*3[cC]);"
+
+_ESCAPED = re.compile(ESCAPED_CUE)
 _MOST_ESCAPES = 3
 
 
@@ -35,7 +41,7 @@ def read_field(raw: str) -> tuple[str, bool]:
     if had_markup := stripped.is_stripped_markup(raw):
         raw = stripped.without_stripped_tags(raw)
     for _ in range(_MOST_ESCAPES):
-        if markup.has_markup(raw) and not markup.opens_with_escaped_markup(raw):
+        if _is_html(raw):
             text = "\n".join(filter(None, map(_clean_block, html.blocks(raw))))
             return entities.without_cut_entity(text).rstrip().lstrip("\n"), True
         if "&" not in raw:
@@ -52,6 +58,22 @@ def read_field(raw: str) -> tuple[str, bool]:
     return tidy_spacing(text), had_markup
 
 
+def unescaped(raw: str) -> str:
+    """A field that is escaped HTML as HTML, and any other as it is.
+
+    >>> unescaped("&lt;p&gt;R&amp;amp;D&lt;/p&gt;"), unescaped("1 &lt; 2")
+    ('<p>R&amp;D</p>', '1 &lt; 2')
+    """
+    text = raw
+    for _ in range(_MOST_ESCAPES):
+        if _is_html(text):
+            return text
+        if not _ESCAPED.search(text):
+            break
+        text = entities.decode_entities(text)
+    return raw
+
+
 def clean_plain_text(raw: str) -> str:
     """Tidy text that is known to be no HTML, so that its tags and entities are only quoted.
 
@@ -59,6 +81,10 @@ def clean_plain_text(raw: str) -> str:
     'Use <hr>, or &amp;'
     """
     return tidy_spacing(mend_characters(raw))
+
+
+def _is_html(text: str) -> bool:
+    return markup.has_markup(text) and not markup.opens_with_escaped_markup(text)
 
 
 def _clean_block(block: html.Block) -> str:

@@ -1,8 +1,9 @@
 """The cleaning rules, a module each. A corpus remembers them by name, so a name never changes."""
 
-from newsmill.transforms.text.rules import footers, read_more
+from newsmill.transforms.text.rules import footers, markup, read_more
 
 RULES = (
+    *markup.RULES,
     footers.RULE,
     read_more.RULE,
 )

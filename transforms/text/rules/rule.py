@@ -8,16 +8,18 @@ import pyarrow as pa
 
 from newsmill.transforms.base.columns.texts import TEXT, matching
 
-On = Literal["field", "body", "article"]
+On = Literal["markup", "field", "body", "article"]
 
 
 @dataclass(frozen=True)
 class Rule:
-    """A function from text to text, which is never given an empty text or markup.
+    """A function from text to text, which is never given an empty text.
 
     `on` says what it is called with, and the rules run in this order:
 
-    - "field": `change(text)`, for each of title, description and content;
+    - "markup": `change(raw)`, for each raw field that its source does not mark as plain text. The
+      field may or may not be HTML; if it was escaped HTML, it is unescaped;
+    - "field": `change(text)`, for each of title, description and content, as plain text;
     - "body": `change(text, title)`, for description and content;
     - "article": `change(text)`, for the text that is composed of the three.
 
