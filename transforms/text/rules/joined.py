@@ -30,7 +30,7 @@ _MARKS = f"(?: »|[)”])?[{_QUOTES}]{{0,2}}"
 _JOINT = re.compile(
     rf"\.(?! [^»])({_MARKS}(?:(?<=«) )?)"
     # A whole word follows, and not the rest of an address or a call.
-    r"(?=([A-ZÀ-ÝŒ](?:[a-zß-ÿœ]{1,30}+(?=[ ,'’"”»-])|(?=['’]\w)|(?<=[AÀI])(?= \w))))"
+    r"(?=([A-ZÀ-ÝŒ](?:[a-zß-ÿœ]{1,30}+(?=[ ,'’\"”»-])|(?=['’]\w)|(?<=[AÀI])(?= \w))))"
 )
 # What ends the sentence before: its last word, and the marks that close a quotation or an aside.
 _LAST_WORD = re.compile(r" (\S*?)([^\W_]+)((?: ?[\"“”«»)\]%€$+'’])*)[ .!?…]*\Z")
