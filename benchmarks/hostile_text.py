@@ -26,8 +26,35 @@ RUNS = [
     *"a<>&;. \n\t\r\"'=-…。！あ《｜※\\\x00\xa0\u200d\u0301\uff9e\u0f73Ã\ufffd",
     *("\u0301\u0316", "Ã©", "&amp;", "&#", "&lt;", "<a ", '<a b="', "<!--", "<script>", "<br>"),
     *("［＃", "字《じ》", "\\u201ca", "Read more\n", "The post ", "a window.a = new A({"),
+    *(
+        "[vc_row]",
+        "[a ",
+        '[box a="',
+        "[box]a[/box]",
+        "`[vc_row]",
+        "‚ ‚¢‚¤",
+        "¤¢",
+        "\n<!--",
+        " </s>",
+    ),
+    *("<b hidden>a</b>", '<b aria-hidden="true">abcd</b>', "<b hidden ", "class=", '<img alt="❤">'),
+    *("<aside>The same few words again</aside>", '<img><b class="credit">A</b>', "<sup>[1]</sup>"),
+    *("<math><mn>1</mn></math>", '<script type="math/tex">', "<figcaption>© A</figcaption>"),
+    *('<td class="gutter">1</td>', '<h2><a href="#a">¶</a></h2>', "</a>&lt;object a>"),
 ]
 NESTED = ["div", "b", "code", "ul><li", "table><tr><td", "ruby><rt", "svg", "x-y", "a href='a'"]
+NESTED += ["div hidden", "div class='cookie'", "nav", "aside", "math><msqrt", "sup", "figcaption"]
+NESTED += ["b class='credit'", "span class='katex'", "div class='gutter'"]
+# What fills a whole page, which goes through the main-text library up to a size.
+IN_A_PAGE = [
+    "<p>Ferry number {} left the harbour, and came back.</p>",
+    "<div>Ferry number {} left the harbour, and came back.</div>",
+    '<li><a href="/{}">Ferry</a></li>',
+    "<table><tr><td>{}</td></tr></table>",
+    "<b>{}</b> and ",
+    "{}<br>",
+    "Ferry {} left. ",
+]
 
 
 def run_of(unit: str) -> Callable[[int], Fields]:
@@ -54,6 +81,10 @@ def sentences(chars: int, form: str) -> str:
     return "".join(form.format(number) for number in range(chars // len(form.format(10**5))))
 
 
+def page(form: str) -> Callable[[int], Fields]:
+    return lambda n: ("Title", "", f"<html><body><nav>Home</nav><main>{sentences(n, form)}</main>")
+
+
 INPUTS: dict[str, Callable[[int], Fields]] = {
     "prose": lambda n: ("Title", "", sentences(n, "Ferry number {} left the harbour. ")),
     "Japanese prose": lambda n: ("題", "", sentences(n, "第{}便は定刻に港を出た。")),
@@ -71,6 +102,7 @@ INPUTS: dict[str, Callable[[int], Fields]] = {
     "stripped markup": lambda n: ("Title", "", sentences(n, 'pa href="x"codeeacute;{}/a./p\n')),
     **{f"run of {unit!a}": run_of(unit) for unit in RUNS},
     **{f"nested <{tags}>": nested(tags) for tags in NESTED},
+    **{f"page of {form[:22]}": page(form) for form in IN_A_PAGE},
 }
 
 

@@ -30,7 +30,7 @@ _STAYS = (
 )
 _WORD = r"[A-Za-zÀ-ÖØ-öø-ÿ]{3,}+|[一-鿿]++|[ァ-ヶー]{2,}+"
 # Splitting by it leaves the words at every third place.
-_CUES = "|".join(rule.cue for rule in RULES if rule.cue and rule.on != "markup")
+_CUES = "|".join(rule.cue for rule in RULES if rule.cue and rule.on not in ("raw", "markup"))
 _SPLIT = re.compile(f"({_STAYS}|{_CUES})|({_WORD})")
 
 

@@ -2,12 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from newsmill.transforms.base.columns.texts import Flags, are_filled, chosen, matching, replaced
+from newsmill.transforms.base.columns.texts import (
+    TEXT,
+    Flags,
+    matching,
+    replaced,
+)
 from newsmill.transforms.text.plain import field
 from newsmill.transforms.text.rules.rule import Rule
 
@@ -24,27 +30,25 @@ def plain_fields(
     raw: pa.Array, is_plain: Flags, rules: Sequence[Rule], edits: Mapping[str, Counter[int]]
 ) -> PlainFields:
     """Make a column plain text, and add to `edits`. Most rows cost one search for all cues."""
-    on_markup = [rule for rule in rules if rule.on == "markup"]
-    markup_cues = [field.ESCAPED_CUE, *(rule.cue or "" for rule in on_markup)]
+    on_raw, on_markup = ([rule for rule in rules if rule.on == on] for on in ("raw", "markup"))
+    raw_cues = [rule.cue or "" for rule in on_raw]
     cues = [rule.cue for rule in rules if rule.cue and rule.on in ("field", "body")]
-    cued = matching(raw, _any_of([field.CUE, *markup_cues, *cues]))
+    cued = matching(raw, _any_of([field.CUE, *raw_cues, *cues]))
     had_markup = np.zeros(len(raw), np.bool_)
     if not cued.any():
         return PlainFields(raw, cued, had_markup)
 
     some = raw.filter(cued)
+    ruled = matching(some, _any_of(["<", field.ESCAPED_CUE, *raw_cues])) & ~is_plain[cued]
+    rows = np.flatnonzero(cued)
     texts = some.to_pylist()
-    ruled = matching(some, _any_of(markup_cues)) & are_filled(some) & ~is_plain[cued]
-    markups = [field.unescaped(text) for text in chosen(some, ruled)]
-    rows = np.flatnonzero(cued)[ruled].tolist()
-    for rule in on_markup:
-        _apply(rule, markups, rows, edits[rule.name])
-    for at, markup in zip(np.flatnonzero(ruled).tolist(), markups, strict=True):
-        texts[at] = markup
-
+    markups = [field.unescaped(text) for text in compress(texts, ruled)]
+    changed = _changed(markups, rows[ruled].tolist(), [*on_raw, *on_markup], edits)
     results = (
-        (field.clean_plain_text(text), False) if as_it_is else field.read_field(text)
-        for text, as_it_is in zip(texts, is_plain[cued].tolist(), strict=True)
+        (field.clean_plain_text(text), False)
+        if as_it_is
+        else changed.get(row) or field.read_field(text)
+        for row, text, as_it_is in zip(rows.tolist(), texts, is_plain[cued].tolist(), strict=True)
     )
     read, had_markup[cued] = zip(*results, strict=True)
     plain = pa.array(read, raw.type)
@@ -53,15 +57,28 @@ def plain_fields(
     return PlainFields(column, cued, had_markup)
 
 
-def _apply(rule: Rule, markups: list[str], rows: list[int], edits: Counter[int]) -> None:
-    """Change `markups` in place. An edit counts the characters of text, not of tags."""
-    is_cued = matching(pa.array(markups, pa.large_string()), rule.cue or "")
-    for at in np.flatnonzero(is_cued).tolist():
-        if (old := markups[at]) and (new := rule.change(old)) != old:
-            markups[at] = new
-            before, after = field.clean_field(old), field.clean_field(new)
-            if before != after:
-                edits[rows[at]] += len(before) - len(after)
+def _changed(
+    markups: list[str], rows: list[int], rules: Sequence[Rule], edits: Mapping[str, Counter[int]]
+) -> dict[int, tuple[str, bool]]:
+    """What `read_field` gives for the rows that a rule changes. An edit counts text, not tags."""
+    read: dict[int, tuple[str, bool]] = {}
+    if not (markups and rules):
+        return read
+    is_cued = matching(pa.array(markups, TEXT), _any_of(rule.cue or "" for rule in rules))
+    markups, rows = list(compress(markups, is_cued)), list(compress(rows, is_cued))
+    column = None
+    for rule in rules if markups else ():
+        column = column or pa.array(markups, TEXT)
+        for at in np.flatnonzero(matching(column, rule.cue or "")).tolist():
+            old, row = markups[at], rows[at]
+            is_for_rule = "<" in old if rule.on == "markup" else bool(old)
+            if is_for_rule and (new := rule.change(old)) != old:
+                markups[at], column = new, None
+                before, _ = read.get(row) or field.read_field(old)
+                after, _ = read[row] = field.read_field(new)
+                if before != after:
+                    edits[rule.name][row] += len(before) - len(after)
+    return read
 
 
 def _any_of(cues: Iterable[str]) -> str:

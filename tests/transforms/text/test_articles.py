@@ -97,7 +97,8 @@ def cleaned_plainly(raw, rules):
             text = rule.change(text, *others) if rule.on == on and text else text
         return text
 
-    raw = [with_rules("markup", unescaped(each)) for each in raw]
+    raw = [with_rules("raw", unescaped(each)) for each in raw]
+    raw = [with_rules("markup", each) if "<" in each else each for each in raw]
     plain, had_markup = zip(*map(read_field, raw), strict=True)
     title, description, content = fields = tuple(with_rules("field", each) for each in plain)
     if content and content.startswith(without_cut_mark(description)):

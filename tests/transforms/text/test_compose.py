@@ -26,6 +26,19 @@ def narrow(text):
 
 HANDLED = [
     "shortcode",
+    "hidden",
+    "math-repeat",
+    "math-digits",
+    "photo-credit",
+    "cookie-banner",
+    "line-numbers",
+    "heading-link",
+    "footnote-mark",
+    "emoji-image",
+    "pull-quote",
+    "undecodable",
+    "japanese-mojibake",
+    "quoted-closing-tag",
 ]
 CASES = [*cases("text"), *(case for case in cases("furniture") if case["id"] in HANDLED)]
 

@@ -64,6 +64,8 @@ def unescaped(raw: str) -> str:
     >>> unescaped("&lt;p&gt;R&amp;amp;D&lt;/p&gt;"), unescaped("1 &lt; 2")
     ('<p>R&amp;D</p>', '1 &lt; 2')
     """
+    if "&" not in raw:
+        return raw
     text = raw
     for _ in range(_MOST_ESCAPES):
         if _is_html(text):

@@ -18,6 +18,11 @@ _TAGS = re.compile(f"<{AFTER_BRACKET}", FLAGS)
 _OFTEN_UNCLOSED = ("br", "hr", "p")
 
 _STARTS_WITH_VALUE = re.compile(r"\s+[\w:-]+\s*=", FLAGS)
+_BEFORE_A_WORD = re.compile(r"""^|(?<=[\w,:] )|(?<=[("'`“„‘«「（、ぁ-ん])|(?<=« )""")
+_AFTER_A_WORD = re.compile(
+    r""" ++[^\s<]|[,.;:?)"'`”“’»」）、。]|-\w|[をがはでとのにもや]|タグ|トークン"""
+)
+_ONLY_A_CONJUNCTION = re.compile(r" (?:and|or|und|oder|et|ou) | ?[とや] ?")
 _CUT_TAG = re.compile(r"""<([a-z][a-z1-6]*+)\s+[\w:-]+=(?:["'][^<>]*+|[^\s<>]*+)\Z""", FLAGS)
 _CUT_NAME = re.compile(r"<(?:/[a-z1-6]*|([a-z1-6]+)(?: [a-z-]*)?)(?:\.\.\.|…)?\Z")
 _ESCAPED_START = re.compile(r"\s*(?:<!\[CDATA\[\s*)?&lt;(?:!--|(?:p|div|img|a|figure)[ &])", FLAGS)
@@ -31,18 +36,39 @@ def has_markup(text: str) -> bool:
     """
     if "<" not in text:
         return False
+    opened: dict[str, re.Match[str]] = {}
     for tag in _TAGS.finditer(text):
         name, rest = tag["name"].lower(), tag["rest"]
-        if name.rpartition(":")[2] in KNOWN and (
-            tag["closing"]
-            or _STARTS_WITH_VALUE.match(rest)
-            or (name in _OFTEN_UNCLOSED and not rest.strip(" /"))
-        ):
+        if name.rpartition(":")[2] not in KNOWN:
+            continue
+        if tag["closing"]:
+            if not _is_mentioned(tag, opened.pop(name, None)):
+                return True
+            continue
+        opened[name] = tag
+        if _STARTS_WITH_VALUE.match(rest) or (name in _OFTEN_UNCLOSED and not rest.strip(" /")):
             return True
     cut = _CUT_TAG.match(text, text.rfind("<"))
     if cut and cut[1].lower() in KNOWN:
         return True
     return "<![CDATA[" in text or 0 <= text.find("<!--") < text.rfind("-->")
+
+
+def _is_mentioned(closing: re.Match[str], opening: re.Match[str] | None) -> bool:
+    """Whether a closing tag stands in a sentence as a word does, and so does its opening tag.
+
+    >>> [has_markup(text) for text in ("It ends in </s>, always", "<s> and </s>", "The end.</div>")]
+    [False, False, True]
+    """
+    text, is_token = closing.string, closing["name"] == "s"
+    if opening and _ONLY_A_CONJUNCTION.fullmatch(text, opening.end(), closing.start()):
+        return True
+    # `<s>` and `</s>` start and end a language model's texts, more often than they strike one out.
+    if opening and not (is_token and _AFTER_A_WORD.match(text, opening.end())):
+        return False
+    if not _BEFORE_A_WORD.match(text, closing.start()):
+        return False
+    return bool(_AFTER_A_WORD.match(text, closing.end())) or is_token
 
 
 def opens_with_escaped_markup(text: str) -> bool:

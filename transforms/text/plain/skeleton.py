@@ -63,10 +63,7 @@ def skeleton(markup: str) -> Iterator[str]:
     """
     if "<![CDATA[" in markup:
         markup = markup.replace("<![CDATA[", "").replace("]]>", "")
-    if _ANY_OPAQUE.search(markup):
-        for opening, end in _OPAQUE:
-            markup = _without_spans(markup, opening, end)
-    markup = escape_other_ampersands(without_cut_tag(markup))
+    markup = escape_other_ampersands(without_cut_tag(without_opaque(markup)))
     if (usual := _usual_skeleton(markup)) is not None:
         yield usual
         return
@@ -81,6 +78,18 @@ def skeleton(markup: str) -> Iterator[str]:
                 fragment, tags = [], 0
             fragment.append(f"<{tag}>")
     yield "".join(fragment)
+
+
+def without_opaque(markup: str, filler: str = "") -> str:
+    """Remove comments, scripts and styles, or put `filler` for each of their characters.
+
+    >>> without_opaque("a<!-- b -->c", filler="_")
+    'a__________c'
+    """
+    if _ANY_OPAQUE.search(markup):
+        for opening, end in _OPAQUE:
+            markup = _without_spans(markup, opening, end, filler)
+    return markup
 
 
 def _usual_skeleton(markup: str) -> str | None:
@@ -152,7 +161,7 @@ def _element_ends(tokens: list[re.Match[str]]) -> dict[int, int]:
     return ends
 
 
-def _without_spans(markup: str, opening: re.Pattern[str], end: re.Pattern[str]) -> str:
+def _without_spans(markup: str, opening: re.Pattern[str], end: re.Pattern[str], filler: str) -> str:
     kept, position = [], 0
     while opened := opening.search(markup, position):
         ended = end.search(markup, opened.end())
@@ -161,4 +170,5 @@ def _without_spans(markup: str, opening: re.Pattern[str], end: re.Pattern[str]) 
             break
         kept.append(markup[position : opened.start()])
         position = ended.end() if ended else len(markup)
+        kept.append(filler * (position - opened.start()))
     return "".join([*kept, markup[position:]])

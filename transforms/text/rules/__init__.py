@@ -10,4 +10,4 @@ RULES = (
 )
 
 # Raise this when cleaning changes its result in any way but by a new rule.
-VERSION = 2
+VERSION = 3

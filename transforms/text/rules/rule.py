@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from newsmill.transforms.base.columns.texts import TEXT, matching
 
-On = Literal["markup", "field", "body", "article"]
+On = Literal["raw", "markup", "field", "body", "article"]
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,9 @@ class Rule:
 
     `on` says what it is called with, and the rules run in this order:
 
-    - "markup": `change(raw)`, for each raw field that its source does not mark as plain text. The
+    - "raw": `change(raw)`, for each raw field that its source does not mark as plain text. The
       field may or may not be HTML; if it was escaped HTML, it is unescaped;
+    - "markup": `change(html)`, for those of them that hold a `<`;
     - "field": `change(text)`, for each of title, description and content, as plain text;
     - "body": `change(text, title)`, for description and content;
     - "article": `change(text)`, for the text that is composed of the three.
