@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from newsmill.transforms.base.columns.keywords import having
 from newsmill.transforms.base.columns.texts import (
     TEXT,
     Flags,
@@ -18,6 +21,7 @@ from newsmill.transforms.base.columns.texts import (
     matching,
     replaced,
 )
+from newsmill.transforms.text.by_lines import with_line_rules
 from newsmill.transforms.text.composition.compose import are_excerpts, compose_all
 from newsmill.transforms.text.raw_fields import plain_fields
 from newsmill.transforms.text.rules import RULES
@@ -87,8 +91,7 @@ def clean_articles(
     is_excerpt = are_excerpts(description.texts, content.texts)
     description = description._replace(texts=blanked(description.texts, is_excerpt))
     body = (with_rules("body", column, title.texts).texts for column in (description, content))
-    composed = compose_all(title.texts, *body)
-    text = with_rules("article", _Column(composed, are_filled(composed))).texts
+    text = _with_last_rules(compose_all(title.texts, *body), title.texts, rules, edits)
     had_markup = np.logical_or.reduce([each.had_markup for each in plain])
     return Cleaned(title.texts, text, fields, had_markup, edits)
 
@@ -103,11 +106,31 @@ def clean_article(title: str, description: str, content: str) -> str:
     return str(clean_articles(*columns).text[0].as_py())
 
 
+def _with_last_rules(
+    texts: pa.Array, titles: pa.Array, rules: Sequence[Rule], edits: Edits
+) -> pa.Array:
+    """Apply the rules on composed texts. Those on lines that follow each other share a search."""
+    last = (rule for rule in rules if rule.on in ("article", "line"))
+    for on, group in groupby(last, attrgetter("on")):
+        if on == "line":
+            texts = with_line_rules(texts, titles, list(group), edits)
+            continue
+        for rule in group:
+            texts = _apply(rule, _Column(texts, are_filled(texts)), (), edits[rule.name]).texts
+    return texts
+
+
 def _apply(rule: Rule, column: _Column, others: Sequence[pa.Array], edits: Counter[int]) -> _Column:
     where = are_filled(column.texts)
     if rule.cue:
         where &= column.cued
-        where[where] = matching(column.texts.filter(where), rule.cue)
+        where[where] = matching(
+            column.texts if where.all() else column.texts.filter(where), rule.cue
+        )
+    if rule.keywords:
+        where &= having(column.texts, rule.keywords)[0]
+    if rule.sieve:
+        where &= rule.sieve(column.texts)
     before = chosen(column.texts, where)
     after = list(map(rule.change, before, *(chosen(each, where) for each in others)))
     changed = np.zeros_like(where)

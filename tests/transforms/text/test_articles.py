@@ -3,6 +3,7 @@
 import re
 import sys
 import unicodedata
+from itertools import groupby
 from unittest.mock import patch
 
 import numpy as np
@@ -104,7 +105,14 @@ def cleaned_plainly(raw, rules):
     if content and content.startswith(without_cut_mark(description)):
         description = ""
     text = compose(title, *(with_rules("body", each, title) for each in (description, content)))
-    return title, with_rules("article", text), fields, any(had_markup)
+    last = (rule for rule in rules if rule.on in ("article", "line"))
+    for on, group in groupby(last, lambda rule: rule.on):
+        lines = re.findall(r"[^\n]*\n+|[^\n]+", text) if on == "line" else [text]
+        first = int(on == "line" and text.partition("\n")[0] == title)
+        for rule in group:
+            lines[first:] = [line and rule.change(line) for line in lines[first:]]
+        text = "".join(lines).rstrip("\n" * (on == "line"))
+    return title, text, fields, any(had_markup)
 
 
 def as_columns(rows):

@@ -16,6 +16,7 @@ from newsmill.transforms.text.composition.sentences import split_sentences
 _MOST_SEARCHES = 200
 _SHORTEST_CUT_SENTENCE = 8
 _LONGEST_FURNITURE = 300
+_OPENING = 16
 _ANY_CUT = re.compile(CUT_MARK)
 _SEPARATOR_LINE = re.compile(r"^[-–—/|,]$\n*", re.MULTILINE)
 
@@ -42,7 +43,9 @@ def said_once(description: str, content: str, folded_content: str | None = None)
         comparable(description),
         folded_content or comparable(content),
     )
-    if says(content, folded_content, description):
+    if says(content, folded_content, description) or _skips_lines(
+        description, content, folded_content
+    ):
         return [content]
     if says(description, folded_description, content):
         return [description]
@@ -52,6 +55,19 @@ def said_once(description: str, content: str, folded_content: str | None = None)
     else:
         sections = [description, *_unsaid(content, description, folded_description)]
     return [section for section in sections if section]
+
+
+def _skips_lines(excerpt: str, content: str, folded_content: str) -> bool:
+    """Whether an excerpt is the content's start, less some lines such as captions or headings."""
+    if "\n" not in content or comparable(excerpt[:_OPENING]) not in folded_content:
+        return False
+    key, at = without_full_stop(comparable(without_cut_mark(excerpt))), 0
+    for line in map(comparable, content.split("\n", _MOST_SEARCHES)[:_MOST_SEARCHES]):
+        if key.startswith(line, at):
+            at += len(line)
+        elif at and len(line) >= len(key) - at and line.startswith(key[at:]):
+            return is_distinctive(key)
+    return at == len(key) and is_distinctive(key)
 
 
 def _is_the_excerpt(description: str, content: str) -> bool:
@@ -103,6 +119,10 @@ def _find(sentences: list[_Sentence], whole: str, folded: str) -> list[bool]:
             if start >= 0:
                 said[index], position = True, _continued(folded, start, sentence)
                 _mark_run_before(sentences, said, index, folded, start)
+        elif sentence.is_cut and index and said[index - 1]:
+            # The stump of a sentence, for which the excerpt skipped a caption or a heading.
+            stump = f"\n{without_cut_mark(sentence.text.rstrip())}"
+            said[index] = (searches := searches + 1) <= _MOST_SEARCHES and stump in whole
     if len(sentences) > 1 and any("\n" in sentence.text for sentence in sentences):
         _mark_shared_lines(sentences, said, set(whole.split("\n")))
     return said

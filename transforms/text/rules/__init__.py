@@ -1,12 +1,33 @@
 """The cleaning rules, a module each. A corpus remembers them by name, so a name never changes."""
 
-from newsmill.transforms.text.rules import footers, joined, markup, read_more
+from newsmill.transforms.text.rules import (
+    appeals,
+    bylines,
+    credits,
+    cross_references,
+    footers,
+    joined,
+    labels,
+    markup,
+    read_more,
+    repeats,
+    walls,
+)
 
 RULES = (
     *markup.RULES,
     footers.RULE,
     read_more.RULE,
+    walls.WALL,
     joined.RULE,
+    cross_references.LISTS,
+    cross_references.RULE,
+    walls.NOTICE,
+    credits.RULE,
+    bylines.RULE,
+    appeals.RULE,
+    labels.RULE,
+    repeats.RULE,
 )
 
 # Raise this when cleaning changes its result in any way but by a new rule.

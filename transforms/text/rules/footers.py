@@ -10,12 +10,14 @@ from newsmill.transforms.text.rules.rule import Rule
 # Only this many characters at the end are searched, so that long fields cost no more.
 _REACH = 700
 
-_HINTS = ("appeared", "erschien zuerst", "apparu en premier", "最初に表示")
-_START = re.compile("The post |Der Beitrag |L['’]article |Cet article |投稿 ")
+_IN_JAPANESE = [f"最初に{verb}" for verb in ("表示", "掲載", "公開", "投稿", "登場", "現れま")]
+_HINTS = ("appeared", "erschien zuerst", "apparu en premier", *_IN_JAPANESE)
+_START = re.compile("The post |Der Beitrag |L['’]article |Cet article |投稿")
 _SOURCE = re.compile(
     r" (?:(?:appeared first|first appeared) on|erschien zuerst auf|est apparu en premier sur)"
     r"(?: (?:(?![.!?](?: |[A-Z][a-z]{3}|[ぁ-鿿])).){1,100}+(?:[.!?]|$)|\Z)"
-    r"| は (?:(?! は ).){1,100} に最初に表示(?:されました。?|\w*…?\Z)",
+    r"| は (?:(?! は ).){1,100} に最初に表示(?:されました。?|\w*…?\Z)"
+    r"| ?は[^は。\n]{1,100}[にので]最初に(?:(?:表示|掲載|公開|投稿)され|登場し|現れ)ました。?",
     re.MULTILINE,
 )
 _WITH_ADDRESS = re.compile(
@@ -42,13 +44,13 @@ def without_footer(text: str, title: str) -> str:
     if found := _WITH_ADDRESS.search(text, offset):
         return text[: found.start()].rstrip()
     for source in reversed(list(_SOURCE.finditer(text, offset))):
-        start = _footer_start(text[offset : source.start()], title)
+        start = _footer_start(text[offset : source.start()], title, source[0][0] == " ")
         if start is not None:
             return f"{text[: offset + start].rstrip()}\n{text[source.end() :].lstrip()}".strip()
     return text
 
 
-def _footer_start(before: str, title: str) -> int | None:
+def _footer_start(before: str, title: str, is_spaced: bool) -> int | None:
     own = _letters(title)
     for start in _START.finditer(before, before.rfind("\n") + 1):
         named = _letters(before[start.end() :])
@@ -56,8 +58,8 @@ def _footer_start(before: str, title: str) -> int | None:
         if own and (named.startswith(own) or (named in own and 3 * len(named) > len(own))):
             return start.start()
     # Some leave out "The post". A title is then no sentence's subject if it follows a cut, or
-    # is Japanese.
-    for name in filter(None, (title, without_site_name(title))):
+    # is Japanese and has a space after it.
+    for name in filter(None, (title, without_site_name(title)) if is_spaced else ()):
         body = before.removesuffix(name).rstrip() if before.endswith(name) else ""
         if body and (max(name) >= "\u3041" or without_cut_mark(body) != body):
             return len(body)

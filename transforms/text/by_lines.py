@@ -1,0 +1,36 @@
+"""Applying the rules on lines, of which only the few with a keyword pass through Python."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from newsmill.transforms.base.columns.keywords import having
+from newsmill.transforms.base.columns.lines import Lines
+from newsmill.transforms.base.columns.texts import TEXT, flags, replaced
+from newsmill.transforms.text.rules.rule import Rule
+
+
+def with_line_rules(
+    texts: pa.Array, titles: pa.Array, rules: Sequence[Rule], edits: Mapping[str, Counter[int]]
+) -> pa.Array:
+    """Apply `rules` to each line but an article's title, and add to `edits`."""
+    lines = Lines.of(texts)
+    by_rule = having(lines.texts, *(rule.keywords for rule in rules))
+    numbers = np.flatnonzero(by_rule.any(axis=0))
+    rows, some = lines.rows(numbers), lines.texts.take(numbers)
+    is_title = flags(pc.equal(pc.ascii_rtrim(some, "\n"), titles.take(rows)))
+    is_title &= lines.starts[rows] == numbers
+    current, changed = some.to_pylist(), np.zeros(len(numbers), np.bool_)
+    for rule, has_keyword in zip(rules, by_rule[:, numbers] & ~is_title, strict=True):
+        # What a rule has changed may now have the keyword of another.
+        for at in np.flatnonzero(has_keyword | changed).tolist():
+            if (old := current[at]) and (new := rule.change(old)) != old:
+                edits[rule.name][int(rows[at])] += len(old) - len(new)
+                current[at], changed[at] = new, True
+    if not changed.any():
+        return texts
+    new_lines = replaced(lines.texts, by_rule.any(axis=0), pa.array(current, TEXT))
+    return pc.ascii_rtrim(lines._replace(texts=new_lines).joined(), "\n")
