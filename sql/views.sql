@@ -13,6 +13,9 @@ FROM {cleaning};
 CREATE OR REPLACE VIEW boilerplate AS
 FROM {boilerplate};
 
+CREATE OR REPLACE VIEW stripped AS
+FROM {stripped};
+
 CREATE OR REPLACE VIEW edits AS
 FROM {edits};
 

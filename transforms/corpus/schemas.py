@@ -35,7 +35,7 @@ KEYS = pa.schema(
         "text_key": _HASH,
         "signature": pa.binary(128),
         "feed_key": pa.uint64(),
-        "line_keys": pa.list_(pa.field("element", pa.uint64())),
+        "site_key": pa.uint64(),
     }
 )
 

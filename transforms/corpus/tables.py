@@ -36,10 +36,19 @@ CLEANING_SAMPLES = _table(
     "cleaning_samples", doc_id=_TEXT, lang=_TEXT, kind=_TEXT, before=_TEXT, after=_TEXT
 )
 BOILERPLATE = _table(
-    "boilerplate", feed=_TEXT, line=_TEXT, stories=_COUNT, feed_stories=_COUNT, run=_RUN
+    "boilerplate",
+    feed=_TEXT,
+    line=_TEXT,
+    stories=_COUNT,
+    feed_stories=_COUNT,
+    run=_RUN,
+    site=_TEXT,
+    place=_TEXT,
 )
+# A row for each passage that an article lost, in the order of its text.
+STRIPPED = _table("stripped", doc_id=_TEXT, rule=_TEXT, passage=_TEXT, run=_RUN)
 # A row for each rule that changed an article. Corpora of format 1 lack it.
 EDITS = _table("edits", doc_id=_TEXT, lang=_TEXT, rule=_TEXT, removed_chars=_COUNT, run=_RUN)
 
-# A table that a corpus lacks reads as empty, so a new one needs no new format.
-TABLES = (DROPPED, CLEANING, CLEANING_SAMPLES, BOILERPLATE, EDITS)
+# A table that a corpus lacks reads as empty, and a column as null, so neither needs a new format.
+TABLES = (DROPPED, CLEANING, CLEANING_SAMPLES, BOILERPLATE, STRIPPED, EDITS)

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from newsmill.transforms.settings.section import Section, Share
+from newsmill.transforms.text.fold import fold
 
 # Below this, too few pairs share a band of their signatures.
 Similarity = Annotated[float, Field(ge=0.6, le=1)]
@@ -32,6 +33,18 @@ class BoilerplateSettings(Section):
     remove: bool = True
     min_count: int = Field(10, ge=2, lt=2**63)
     min_share: Share = 0.05
+    # Without it, as in older corpora, only whole lines are learnt, and only by feed.
+    passages: bool = True
+    keep: list[Annotated[str, Field(pattern=r"\S")]] = []
+
+    def least(self, stories: int, part: float = 1) -> float:
+        """In how many of these stories a passage must stand, at this `part` of `min_share`."""
+        return max(self.min_count, part * self.min_share * stories)
+
+    def keeps(self, passage: str) -> bool:
+        """Whether the user exempts a passage: it holds one of `keep`, or is a part of one."""
+        folded = fold(passage) if self.keep else ""
+        return any(folded in kept or kept in folded for kept in map(fold, self.keep))
 
 
 class DedupeSettings(Section):

@@ -19,8 +19,8 @@ from newsmill.transforms.work.folder import WorkFolder
 
 WORK = "newsmill-work"
 
-_REPEATING = ("lang", "feed", "split", "run", "reason", "rule", "kind", "purpose", "feed_key")
-_RANDOM = ("raw_key", "link_key", "title_key", "text_key", "signature", "line_keys")
+_REPEATING = ("lang", "feed", "split", "run", "reason", "rule", "kind", "purpose", "feed_key", "site_key")
+_RANDOM = ("raw_key", "link_key", "title_key", "text_key", "signature")
 
 
 @dataclass(frozen=True)

@@ -1,37 +1,34 @@
 """The keys by which articles are compared, all of which follow from what a corpus stores."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from newsmill.transforms.base.columns import hashes
-from newsmill.transforms.base.columns.texts import (
-    TEXT,
-    by_value,
-    chosen,
-    flags,
-    replaced,
-    slices_of,
-)
-from newsmill.transforms.corpus.keys import lines
+from newsmill.transforms.base.columns.texts import TEXT, are_filled, by_value, slices_of
+from newsmill.transforms.corpus.keys.origins import host_name, name_key, site_name
 from newsmill.transforms.corpus.keys.minhash import signatures
 from newsmill.transforms.corpus.schemas import KEYS
 from newsmill.transforms.text.fold_columns import fold_all
 from newsmill.transforms.text.links import canonical_link
 
 
-def story_keys(
-    links: pa.Array, feeds: pa.Array, titles: pa.Array, texts: pa.Array
-) -> dict[str, pa.Array]:
-    """The columns `link_key`, `title_key`, `feed_key` and `line_keys`. Labels may be null."""
-    canonical = pa.array(map(canonical_link, links.fill_null("").to_pylist()), TEXT)
-    unnamed = flags(feeds.is_null())
-    hosts = (lines.feed_name(None, link) for link in chosen(canonical, unnamed))
-    feed_keys = by_value(lines.feed_key, replaced(feeds, unnamed, hosts), pa.uint64())
+def story_keys(links: pa.Array, feeds: pa.Array, titles: pa.Array) -> dict[str, pa.Array]:
+    """The columns `link_key`, `title_key`, `feed_key` and `site_key`. Labels may be null."""
+    canonical = list(map(canonical_link, links.fill_null("").to_pylist()))
+    hosts = pa.array(map(host_name, canonical), TEXT)
+    feed_keys = by_value(name_key, pc.coalesce(feeds.cast(TEXT), hosts), pa.uint64())
+    site_keys = by_value(lambda host: name_key(site_name(host)), hosts, pa.uint64())
     return {
-        "link_key": hashes.keys(canonical),
-        "title_key": hashes.keys(fold_all(titles)),
+        "link_key": hashes.keys(pa.array(canonical, TEXT)),
+        "title_key": title_keys(titles),
         "feed_key": feed_keys,
-        "line_keys": lines.line_keys(titles, texts, feed_keys),
+        # Articles without a link are on no common site.
+        "site_key": pc.if_else(are_filled(hosts), site_keys, feed_keys),
     }
+
+
+def title_keys(titles: pa.Array) -> pa.Array:
+    return hashes.keys(fold_all(titles))
 
 
 def text_keys(texts: pa.Array) -> dict[str, pa.Array]:

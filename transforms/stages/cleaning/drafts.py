@@ -113,7 +113,7 @@ def _drafts(columns: dict[str, pa.Array], cleaned: Cleaned, samples: Samples) ->
         samples.add(doc_id, lang, "markup", as_read, plain)
         samples.add(doc_id, lang, "repetition", plain, text)
 
-    made = story_keys(columns["link"], columns["feed"], cleaned.title, cleaned.text) | {
+    made = story_keys(columns["link"], columns["feed"], cleaned.title) | {
         "title": or_null(cleaned.title),
         "text": cleaned.text,
         "raw_key": hashes.raw_keys(raw),

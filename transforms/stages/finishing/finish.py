@@ -8,15 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.transforms.base.columns.texts import chosen, columns_of, flags
+from newsmill.transforms.base.columns.texts import TEXT, chosen, columns_of, flags, replaced
+from newsmill.transforms.corpus.keys.columns import title_keys
 from newsmill.transforms.corpus.tables import CLEANING_SAMPLES
 from newsmill.transforms.stages.cleaning.clean import Drafts
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.filtering.apply import DROPS
 from newsmill.transforms.stages.finishing.articles import Finisher
-from newsmill.transforms.stages.finishing.tables import COUNTS, add_cleaning_tables, counted
-from newsmill.transforms.stages.furniture.learn import Furniture, list_furniture
-from newsmill.transforms.stages.furniture.strip import REMOVED_LINES, Stripped, strip_furniture
+from newsmill.transforms.stages.finishing.tables import COUNTS, add_cleaning_tables, add_losses, counted
+from newsmill.transforms.stages.furniture.learn import Furniture
+from newsmill.transforms.stages.furniture.strip import LOSSES, Stripped, strip_furniture
 from newsmill.transforms.stages.steps import ActiveSteps
 from newsmill.transforms.work.part_files import FINISHED, NewPart, by_language
 from newsmill.transforms.work.parts import Parts
@@ -37,7 +38,7 @@ class Finished:
 class _Outputs:
     articles: WorkTable
     drops: WorkTable
-    removed_lines: WorkTable
+    losses: WorkTable
     counts: WorkTable
     samples: WorkTable
     sampled_share: float
@@ -51,7 +52,7 @@ def finish(
     out = _Outputs(
         run.new_table("finished", pa.schema([*FINISHED, *signals])),
         run.new_table("dropped articles", DROPS),
-        run.new_table("removed lines", REMOVED_LINES),
+        run.new_table("lost furniture", LOSSES),
         run.new_table("cleaning counts", COUNTS),
         run.new_table("furniture samples", CLEANING_SAMPLES.schema),
         drafts.notes.sampled_share,
@@ -63,7 +64,7 @@ def finish(
         "finish", partial(_finish_part, finisher, furniture, out), units, NoneType
     )
 
-    list_furniture(run, furniture, out.removed_lines)
+    add_losses(run, [out.losses])
     add_cleaning_tables(run, out.counts, drafts.notes.edits, [drafts.notes.samples, out.samples])
     finished = {part.number: replace(part, finished=out.articles) for part in parts}
     return Finished(Parts(finished, signals), (drafts.notes.drops, out.drops))
@@ -78,8 +79,8 @@ def _finish_part(
 ) -> None:
     part, fixed_splits = unit
     drafts = part.drafts.read(number)
-    stripped = strip_furniture(drafts, furniture.keys.read(0)["key"])
-    articles = finisher.finish(drafts, stripped.texts, fixed_splits and read_slices([fixed_splits]))
+    stripped = strip_furniture(drafts, furniture.read(), finisher.settings.boilerplate)
+    articles = finisher.finish(_retitled(drafts, stripped.titles), stripped.texts, fixed_splits and read_slices([fixed_splits]))
 
     columns, is_kept = columns_of(articles), flags(articles["reason"].is_null())
     # Not `if_else`, which leaves the bytes of a text behind its null.
@@ -91,9 +92,16 @@ def _finish_part(
     # The length of an empty text is left out, like that of a row which was never cleaned.
     n_chars = pc.if_else(columns["text_key"].is_valid(), columns["n_chars"], None)
     out.drops.write(number, pa.table(columns | {"n_chars": n_chars}).filter(~is_kept))
-    out.removed_lines.write(number, stripped.lines)
+    out.losses.write(number, stripped.losses)
     out.counts.write(number, counted(articles))
     out.samples.write(number, _samples(drafts, stripped, out.sampled_share))
+
+
+def _retitled(drafts: pa.Table, titles: pa.Array) -> pa.Table:
+    columns = columns_of(drafts)
+    changed = flags(pc.not_equal(titles, columns["title"]))
+    keys = replaced(columns["title_key"], changed, title_keys(titles.filter(changed).cast(TEXT)))
+    return pa.table(columns | {"title": titles, "title_key": keys})
 
 
 def _samples(drafts: pa.Table, stripped: Stripped, share: float) -> pa.Table:

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from newsmill.transforms.corpus.tables import CLEANING, CLEANING_SAMPLES, EDITS
+from newsmill.transforms.corpus.tables import CLEANING, CLEANING_SAMPLES, EDITS, STRIPPED
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.sql import load
 from newsmill.transforms.work.tables import WorkTable
@@ -26,6 +26,12 @@ def counted(articles: pa.Table) -> pa.Table:
     ]
     groups = articles.group_by(["lang", "feed"], use_threads=False).aggregate(sums)
     return groups.rename_columns(COUNTS.names)
+
+
+def add_losses(run: Run, losses: list[WorkTable]) -> None:
+    with run.sql() as db:
+        load(db, "losses", *losses)
+        run.add_rows(STRIPPED, db.sql("FROM losses"))
 
 
 def add_cleaning_tables(

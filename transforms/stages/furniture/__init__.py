@@ -1,1 +1,7 @@
-"""Furniture: lines that a feed puts into many of its articles. Settings call it boilerplate."""
+"""Furniture: what a site's pages put around its stories. Settings and views call it boilerplate.
+
+learn.py     the pass: `sample` each feed and site, `judge` what its stories repeat, list it
+strip.py     removing what is `known` from a part's drafts
+
+Both find `passages` among a text's `words`. `site_names` and `headlines` are two special kinds.
+"""

@@ -1,86 +1,154 @@
-"""Choosing the furniture by the counts of lines, and listing it in the corpus."""
+"""The pass that learns furniture from samples of each feed and site, and lists it in the corpus."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
+from typing import Any
 
+import apache_beam as beam
+import numpy as np
 import pyarrow as pa
 
-from newsmill.transforms.base.batches import table_of
-from newsmill.transforms.corpus.keys.lines import feed_key, line_key
+from newsmill.transforms.base.batches import conformed, table_of, unit_size
+from newsmill.transforms.base.columns.texts import TEXT, applied, whole
+from newsmill.transforms.corpus.keys.origins import feed_name, site_name
 from newsmill.transforms.corpus.tables import BOILERPLATE
-from newsmill.transforms.stages.furniture.count import LINE_COUNTS, CountLines
+from newsmill.transforms.settings.corpus import BoilerplateSettings
+from newsmill.transforms.stages.furniture import known
+from newsmill.transforms.stages.furniture.entries import Entry
+from newsmill.transforms.stages.furniture.headlines import judge_lists
+from newsmill.transforms.stages.furniture.judge import judge_passages
+from newsmill.transforms.stages.furniture.lines import judge_lines
+from newsmill.transforms.stages.furniture.sample import draw_samples
+from newsmill.transforms.stages.furniture.site_names import judge_titles, without_site_name
+from newsmill.transforms.stages.furniture.words import split_words, title_bytes
+from newsmill.transforms.text.links import canonical_link
+from newsmill.transforms.work.partitions import Partitions, Routed
 from newsmill.transforms.work.parts import Parts
+from newsmill.transforms.work.pipelines import Shuffle
 from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.slices import SliceUnits
 from newsmill.transforms.work.sql import load, load_rows
-from newsmill.transforms.work.tables import WorkTable
+from newsmill.transforms.work.tables import WorkTable, grouped
 
-_KEYS = pa.schema({"key": pa.uint64()})
-_LISTED = pa.schema({"key": pa.uint64(), "feed_key": pa.uint64()})
-_EVIDENCE = pa.schema(
-    {"key": pa.uint64(), "stories": pa.int64(), "feed_stories": pa.int64(), "is_listed": pa.bool_()}
-)
-
-# A line that so many feeds have comes from their collector, and is furniture in all others too.
-_FEEDS_OF_A_COLLECTOR = 3
-
-_FOUND = """
-CREATE TABLE found AS
-SELECT line.key, line.feed_key, line.stories, feed.stories AS feed_stories
-FROM counts AS line JOIN counts AS feed ON feed.key = line.feed_key
-WHERE line.key <> feed.key AND line.stories >= greatest(?, ? * feed.stories)
-"""
-_TO_REMOVE = f"""
-WITH own AS (SELECT key, feed_key FROM found UNION FROM listed)
-SELECT key FROM own
-UNION
-SELECT xor(key, feed_key) AS line FROM own GROUP BY line HAVING count(*) >= {_FEEDS_OF_A_COLLECTOR}
-"""
-_WITH_EVIDENCE = """
-SELECT key, stories, feed_stories, key IN (SELECT key FROM listed) AS is_listed
-FROM found FULL JOIN listed USING (key)
-"""
-# A heading that was spared everywhere is not listed.
-_NEWLY_LISTED = """
-SELECT DISTINCT feed, line, stories, feed_stories
-FROM removed LEFT JOIN evidence USING (key) WHERE is_listed IS NOT true
-ORDER BY feed, stories DESC, line
-"""
+_ENTRIES = pa.schema([column for column in BOILERPLATE.schema if column.name != "run"])
+# Of a longer text, the start and the end are enough.
+_MOST_CHARACTERS = 40_000
+# A feed's furniture is also that of the site to which so many of its stories link.
+_OF_ONE_SITE = 0.8
 
 
 @dataclass(frozen=True)
 class Furniture:
-    """The `keys` of the lines to remove, and the counts that made each furniture."""
+    """The work tables from which a worker makes its `Known`."""
 
     keys: WorkTable
-    evidence: WorkTable
+    others: WorkTable
+
+    def read(self) -> known.Known:
+        return known.Known(self.keys.read(0), self.others.read(0))
 
 
 def learn_furniture(run: Run, parts: Parts) -> Furniture:
-    """The lines that are frequent in their feed, and those that an earlier run has listed."""
-    settings, counts = run.settings.boilerplate, run.new_table("line counts", LINE_COUNTS)
-    if settings.remove and parts.new_parts():
-        run.executor.shuffle(CountLines(parts, settings.min_count, counts))
-    furniture = Furniture(
-        run.new_table("furniture", _KEYS), run.new_table("furniture evidence", _EVIDENCE)
-    )
-    listed = run.folder.read_table(run.change.extended, BOILERPLATE)
+    """What earlier runs have listed, and what this one learns, which it adds to the list."""
+    settings, learnt = run.settings.boilerplate, run.new_table("learnt furniture", _ENTRIES)
+    if settings.remove and parts.new_parts() and len(samples := draw_samples(run, parts)):
+        run.executor.shuffle(LearnFurniture(*_plan(run, samples), parts, settings, learnt))
+    earlier = run.folder.read_table(run.change.extended, BOILERPLATE)
+    listed = pa.concat_tables(conformed(each, _ENTRIES) for each in [_ENTRIES.empty_table(), *earlier])
+    found = pa.concat_tables([_ENTRIES.empty_table(), *learnt.read_all()])
+    new = known.new_entries(listed, found, settings)
     with run.sql() as db:
-        load(db, "counts", counts)
-        load_rows(db, "listed", map(_keys_of, listed), _LISTED)
-        db.execute(_FOUND, [settings.min_count, settings.min_share])
-        furniture.keys.write(0, db.sql(_TO_REMOVE).to_arrow_table())
-        furniture.evidence.write(0, db.sql(_WITH_EVIDENCE).to_arrow_table())
+        run.add_rows(BOILERPLATE, db.from_arrow(new))
+    furniture = Furniture(
+        run.new_table("furniture keys", known.KEYS), run.new_table("other furniture", known.OTHERS)
+    )
+    keys, others = known.compile_entries(pa.concat_tables([listed, new]), settings)
+    furniture.keys.write(0, keys)
+    furniture.others.write(0, others)
     return furniture
 
 
-def list_furniture(run: Run, furniture: Furniture, removed_lines: WorkTable) -> None:
-    """Add the lines that were removed for the first time to the corpus's table."""
-    with run.sql() as db:
-        load(db, "evidence", furniture.evidence)
-        load(db, "removed", removed_lines)
-        run.add_rows(BOILERPLATE, db.sql(_NEWLY_LISTED))
+def _plan(run: Run, samples: pa.Table) -> tuple[SliceUnits, Partitions]:
+    """The requests for texts, each with its partition. Partitions get about equal amounts."""
+    numbers = samples["sample"].to_numpy()
+    sizes = np.bincount(numbers, np.minimum(samples["n_chars"].to_numpy(), _MOST_CHARACTERS))
+    target = unit_size(int(sizes.sum()), units=12, least=2 << 20, most=64 << 20)
+    _, partitions = np.unique((np.cumsum(sizes) - sizes)[numbers] // target, return_inverse=True)
+    plan = Partitions(int(partitions.max()) + 1)
+    wanted = plan.by_part(samples.append_column("partition", [partitions]))
+    return run.new_units("sampled stories", wanted), plan
 
 
-def _keys_of(listed: pa.Table) -> pa.Table:
-    feeds = list(map(feed_key, listed["feed"].to_pylist()))
-    lines = map(line_key, listed["line"].to_pylist(), feeds)
-    return table_of(list(zip(lines, feeds, strict=True)), _LISTED)
+class LearnFurniture(Shuffle):
+    """From requests for the sampled stories to `learnt`: each sample's entries."""
+
+    def __init__(
+        self,
+        requests: SliceUnits,
+        partitions: Partitions,
+        parts: Parts,
+        settings: BoilerplateSettings,
+        learnt: WorkTable,
+    ) -> None:
+        super().__init__("learn furniture", requests, partitions)
+        self._parts, self._settings, self._learnt = parts, settings, learnt
+
+    def expand(self, begin: Any) -> Any:
+        return (
+            begin
+            | self.create()
+            | self.step(fetch_stories, self._parts)
+            | "stories into samples" >> beam.GroupByKey()
+            | self.step(judge_samples, self._settings, self._learnt)
+        )
+
+
+def fetch_stories(parts: Parts, _: int, wanted: pa.Table) -> Routed:
+    row_ids, positions = np.unique(wanted["row_id"].to_numpy(), return_inverse=True)
+    found = pa.concat_tables(parts.fetch(row_ids, ["feed", "link", "title", "text"])).take(positions)
+    is_long = wanted["n_chars"].to_numpy() > _MOST_CHARACTERS
+    stories = found.set_column(3, "text", applied(_both_ends, whole(found["text"]), is_long))
+    for name in ("sample", "is_site", "turn"):
+        stories = stories.append_column(name, wanted[name])
+    return Routed(stories, wanted["partition"].to_numpy())
+
+
+def _both_ends(text: str) -> str:
+    return f"{text[: _MOST_CHARACTERS // 2]}\n{text[-_MOST_CHARACTERS // 2 :]}"
+
+
+def judge_samples(
+    settings: BoilerplateSettings, out: WorkTable, partition: int, stories: pa.Table
+) -> None:
+    stories, rows = stories.sort_by("turn"), []
+    for _, sample in grouped(stories, stories["sample"].to_numpy()):
+        feed, site = _origin(sample)
+        rows += [
+            (feed, line, count, len(sample), site if settings.passages else None, place)
+            for line, place, count in judge_sample(sample, site or feed, settings)
+        ]
+    out.write(partition, table_of(rows, _ENTRIES))
+
+
+def _origin(sample: pa.Table) -> tuple[str, str | None]:
+    """The name of the feed or site that was sampled, and the site that its stories are on."""
+    links = [canonical_link(link or "") for link in sample["link"].to_pylist()]
+    [(site, count)] = Counter(map(site_name, links)).most_common(1)
+    name = site if sample["is_site"][0].as_py() else feed_name(sample["feed"][0].as_py(), links[0])
+    return name, site if site and count >= _OF_ONE_SITE * len(links) else None
+
+
+def judge_sample(sample: pa.Table, site: str, settings: BoilerplateSettings) -> list[Entry]:
+    """The furniture of some stories, which have a `title` and a `text`."""
+    titles, texts = sample["title"].fill_null("").to_pylist(), whole(sample["text"])
+    skipped = title_bytes(titles, texts)
+    if not settings.passages:
+        pairs = zip(texts.to_pylist(), skipped.tolist(), strict=True)
+        return list(judge_lines([text.encode()[size:].decode() for text, size in pairs], settings))
+    names = list(judge_titles(titles, site, settings))
+    listed = {entry.line for entry in names}
+    titles = [without_site_name(title, listed) for title in titles] if names else titles
+    passages = judge_passages(split_words(texts, skipped), titles, settings)
+    return [*names, *passages, *judge_lists(titles, texts.to_pylist(), settings)]

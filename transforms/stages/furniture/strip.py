@@ -1,7 +1,7 @@
-"""Removing furniture from texts."""
+"""Removing the known furniture from drafts."""
 
-import re
-from collections.abc import Container
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,95 +9,99 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsmill.transforms.base.batches import table_of
-from newsmill.transforms.base.columns.texts import Flags, replaced, whole
-from newsmill.transforms.corpus.keys.lines import feed_name, line_key
-from newsmill.transforms.text.links import canonical_link
+from newsmill.transforms.base.columns.texts import (
+    TEXT,
+    Flags,
+    columns_of,
+    matching,
+    or_null,
+    replaced,
+    slices_of,
+)
+from newsmill.transforms.settings.corpus import BoilerplateSettings
+from newsmill.transforms.stages.furniture import site_names
+from newsmill.transforms.stages.furniture.cuts import cuts_in, left_by, merged, with_list
+from newsmill.transforms.stages.furniture.entries import Place
+from newsmill.transforms.stages.furniture.headlines import ANY_LIST
+from newsmill.transforms.stages.furniture.known import PLACES, Hits, Known
+from newsmill.transforms.stages.furniture.passages import Passage, Span, find_passages
+from newsmill.transforms.stages.furniture.words import split_words, title_bytes
+from newsmill.transforms.text.composition.title import with_title
 
-REMOVED_LINES = pa.schema({"key": pa.uint64(), "feed": pa.string(), "line": pa.string()})
-
-_HEADING_CELLS = 28
-_NO_HEADING = re.compile(r"[.!?。！？]\Z|[:：].")
-_CODE = re.compile(r"\s|[\])};,]+\Z")
-# So much repeated text, with next to nothing beside it, is one story under many titles.
-_STORY_BYTES = 600
-_STORY_SHARE = 0.9
+LOSSES = pa.schema({"doc_id": pa.string(), "rule": pa.string(), "passage": pa.string()})
 
 
 class Stripped(NamedTuple):
-    """Texts without their furniture, which of them `changed`, and each line that went, once."""
+    """Titles and texts without their furniture, which of them `changed`, and what each lost."""
 
+    titles: pa.Array
     texts: pa.Array
     changed: Flags
-    lines: pa.Table
+    losses: pa.Table
 
 
-def strip_furniture(drafts: pa.Table, furniture_keys: pa.ChunkedArray) -> Stripped:
-    keys, suspects = _keys_in(drafts, furniture_keys)
-    columns = ["link", "feed", "title", "feed_key", "text"]
-    texts, changed, lines = [], [], {}
-    for draft in drafts.select(columns).filter(suspects).to_pylist():
-        text, gone = without_furniture(draft["title"], draft["text"], draft["feed_key"], keys)
-        changed.append(bool(gone))
-        texts += [text] if gone else []
-        for line in gone:
-            if (key := line_key(line, draft["feed_key"])) not in lines:
-                lines[key] = (
-                    key,
-                    feed_name(draft["feed"], canonical_link(draft["link"] or "")),
-                    line,
-                )
-    suspects[suspects] = changed
-    removed = table_of(list(lines.values()), REMOVED_LINES)
-    return Stripped(replaced(whole(drafts["text"]), suspects, texts), suspects, removed)
+class _Edit(NamedTuple):
+    row: int
+    title: str
+    text: str
+    lost: list[str]
 
 
-def _keys_in(drafts: pa.Table, furniture_keys: pa.ChunkedArray) -> tuple[set[int], Flags]:
-    """The keys of the furniture that these drafts hold, and which rows hold some."""
-    lines = drafts["line_keys"].combine_chunks()
-    keys, rows = lines.flatten(), lines.value_parent_indices()
-    in_any_feed = pc.bit_wise_xor(keys, drafts["feed_key"].combine_chunks().take(rows))
-    is_furniture = pc.or_(pc.is_in(keys, furniture_keys), pc.is_in(in_any_feed, furniture_keys))
-    holds_some = np.zeros(drafts.num_rows, np.bool_)
-    holds_some[rows.filter(is_furniture).to_numpy()] = True
-    return set(keys.filter(is_furniture).unique().to_pylist()), holds_some
+def strip_furniture(drafts: pa.Table, known: Known, settings: BoilerplateSettings) -> Stripped:
+    columns, edits, start = columns_of(drafts), [], 0
+    for texts in () if known.is_empty else slices_of(columns["text"]):
+        some = drafts.slice(start, len(texts))
+        edits += [each._replace(row=start + each.row) for each in _edits(some, known, settings)]
+        start += len(texts)
+    changed = np.zeros(len(drafts), np.bool_)
+    changed[[each.row for each in edits]] = True
+    doc_ids = columns["doc_id"].filter(changed).to_pylist()
+    losses = [
+        (doc_id, "boilerplate", passage)
+        for doc_id, each in zip(doc_ids, edits, strict=True)
+        for passage in each.lost
+    ]
+    return Stripped(
+        replaced(columns["title"], changed, (each.title or None for each in edits)),
+        replaced(columns["text"], changed, (each.text for each in edits)),
+        changed,
+        table_of(losses, LOSSES),
+    )
 
 
-def without_furniture(
-    title: str | None, text: str, feed: int, keys: Container[int]
-) -> tuple[str, list[str]]:
-    r"""The text without the lines that have these keys, and those lines.
-
-    A heading stays if text follows it.
-
-    >>> keys = {line_key(line, 0) for line in ("はじめに", "関連", "無断転載を禁じます。")}
-    >>> without_furniture("雪", "雪\nはじめに\n朝から降った。\n関連\n無断転載を禁じます。", 0, keys)
-    ('雪\nはじめに\n朝から降った。', ['無断転載を禁じます。', '関連'])
-    """
-    lines = text.split("\n")
-    head, body = lines[: _title_lines(title)], lines[_title_lines(title) :]
-    kept: list[str] = []
-    removed: list[str] = []
-    for line in reversed(body):
-        if not line:
-            if kept and kept[-1]:
-                kept.append(line)
-        elif line_key(line, feed) not in keys or _CODE.match(line) or (kept and _is_heading(line)):
-            kept.append(line)
-        else:
-            removed.append(line)
-    size = sum(len(line.encode()) for line in removed)
-    if not removed or size > max(_STORY_BYTES, _STORY_SHARE * len(text.encode())):
-        return text, []
-    return "\n".join([*head, *reversed(kept)]).strip("\n"), removed
-
-
-def _title_lines(title: str | None) -> int:
-    """How many lines the title takes. One that was left out is how the body opens."""
-    return title.count("\n") + 1 if title else 0
+def _edits(drafts: pa.Table, known: Known, settings: BoilerplateSettings) -> Iterator[_Edit]:
+    columns = columns_of(drafts)
+    titles, texts = columns["title"].fill_null(""), columns["text"]
+    feeds, sites = (columns[name].to_numpy() for name in ("feed_key", "site_key"))
+    names = titles.to_pylist()
+    words = split_words(texts, skipped := title_bytes(names, texts), lines=not settings.passages)
+    hits = known.hits(words, feeds, sites)
+    place_of = partial(_place_of, hits)
+    cuts_by_row = {
+        blocks[0][0].row: [cut for block in blocks for cut in cuts_in(block, place_of)]
+        for blocks in find_passages(words, hits.words, hits.has_slots, names)
+    }
+    with_others = np.array(list(known.others), np.uint64)
+    has_others = np.isin(feeds, with_others) | np.isin(sites, with_others)
+    for row in sorted({*cuts_by_row, *np.flatnonzero(has_others).tolist()}):
+        body = Span(int(words.bounds[row] + skipped[row]), int(words.bounds[row + 1]))
+        listed = known.others.get(int(feeds[row]), set()) | known.others.get(int(sites[row]), set())
+        cuts = cuts_by_row.get(row, [])
+        if settings.keep:
+            cuts = [cut for cut in cuts if not settings.keeps(words.text(*cut))]
+        cuts = merged(words.data, cuts)
+        if settings.passages and (cuts or ANY_LIST in listed):
+            cuts = with_list(words.data, body, cuts, expected=ANY_LIST in listed)
+        title = site_names.without_site_name(names[row], listed) if listed else names[row]
+        if cuts or title != names[row]:
+            left = left_by(words.data, body, cuts)
+            # The title may have gone with a passage, or now be how the body opens.
+            text = "\n".join(with_title(title, [left] if left else []))
+            lost = [names[row][len(title) :], *(words.text(*cut) for cut in cuts)]
+            yield _Edit(row, title, text, list(filter(None, lost)))
 
 
-def _is_heading(line: str) -> bool:
-    if line.endswith((":", "：")):
-        return True
-    cells = len(line) + sum(character >= "\u2e80" for character in line[:_HEADING_CELLS])
-    return cells <= _HEADING_CELLS and not _NO_HEADING.search(line)
+def _place_of(hits: Hits, passage: Passage) -> Place:
+    """The strictest place of the passage's keys."""
+    start, end = hits.words.searchsorted(passage.words)
+    return PLACES[hits.places[start:end].max()]

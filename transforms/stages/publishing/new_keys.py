@@ -35,7 +35,7 @@ def with_new_keys(folder: CorpusFolder, run: int, number: int, shard: Shard) -> 
             if raw_keys is None:
                 raw_keys = pa.array(map(bytes.fromhex, doc_id.to_pylist()), _RAW_KEY.type)
             lasting = {"n_bytes": pc.binary_length(text), "raw_key": raw_keys}
-            story = story_keys(link, feed, title.fill_null(""), text)
+            story = story_keys(link, feed, title.fill_null(""))
             yield pa.table(lasting | story | text_keys(text))
 
     path = f"keys/{shard.split}/{shard.lang}/{run:05}-anew-{number:05}.parquet"

@@ -1,0 +1,83 @@
+"""Lists of other articles' headlines after a story.
+
+They change from page to page, so what is learnt is that a site has them.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from newsmill.transforms.settings.corpus import BoilerplateSettings
+from newsmill.transforms.stages.furniture import wording
+from newsmill.transforms.stages.furniture.entries import Entry, Place
+
+ANY_LIST = "⟨headlines after the story⟩"
+
+_MOST_LINES = 200
+# A sentence, a part of one, or a paragraph.
+_OF_THE_STORY = re.compile(r"[a-zß-ÿ,;)].*\s.*\s|.{200}|.{20,}[.。,、;][\"”’»«“)」）]*$|.*。")
+_BULLET = re.compile(r"[-–•・*●■▶►→+]|\d{1,2}[.)] ")
+_HEADLINE = re.compile(r"(?:\S+ ){3}\S|(?=.*[ぁ-鿿]).{12}")
+_TITLES_NEEDED = 3
+
+
+class Line(NamedTuple):
+    text: str
+    is_furniture: bool
+
+
+def list_length(lines: Sequence[Line], *, expected: bool) -> int:
+    """How many of the last lines are a list of headlines, with the labels and dates among them.
+
+    Unless the site is known for such lists, one must be announced.
+
+    >>> lines = ["It opens in May, at the latest.", "Related", "Ferry to run at night"]
+    >>> list_length([Line(text, text == "Related") for text in lines], expected=False)
+    2
+    """
+    tail = _tail(lines)
+    before = lines[-len(tail) - 1].text if len(tail) < len(lines) else ":"
+    # A story announces its own lists, and one without a sentence may be a list itself.
+    may_be_own = before.endswith((":", "："))
+    for at, (text, is_furniture) in enumerate(tail):
+        if len(text) < 60 and wording.opens_a_list(text) and (is_furniture or expected):
+            return len(tail) - at
+        may_be_own |= not is_furniture and bool(text.endswith((":", "：")) or _BULLET.match(text))
+        if expected and (is_furniture or (not may_be_own and _HEADLINE.match(text))):
+            rest = [line.text for line in tail[at:] if not line.is_furniture]
+            is_list = len(_headlines(rest)) >= 2 - is_furniture and not _BULLET.match(rest[0])
+            if is_list:
+                return len(tail) - at
+    return 0
+
+
+def judge_lists(
+    titles: Sequence[str], texts: Sequence[str], settings: BoilerplateSettings
+) -> Iterator[Entry]:
+    """An entry if the lists after these stories mostly hold titles of others, or share lines."""
+    bodies = [text.rsplit("\n", _MOST_LINES)[1:] for text in texts]
+    counts = Counter(line for body in bodies for line in set(body))
+    known = set(titles)
+    lists = shared = with_titles = 0
+    for title, body in zip(titles, bodies, strict=True):
+        tail = _tail([Line(text, counts[text] >= settings.min_count) for text in body if text])
+        found = _headlines([line.text for line in tail if line.text != title])
+        if len(found) >= 2:
+            has_title = not known.isdisjoint(found)
+            lists, with_titles = lists + 1, with_titles + has_title
+            shared += has_title or any(1 < counts[line] < settings.min_count for line in found)
+    if with_titles >= _TITLES_NEEDED and shared >= max(settings.least(len(texts)), lists / 2):
+        yield Entry(ANY_LIST, Place.LIST, shared)
+
+
+def _tail(lines: Sequence[Line]) -> Sequence[Line]:
+    """The lines after the story's last sentence."""
+    at = len(lines)
+    while at and (lines[at - 1].is_furniture or not _OF_THE_STORY.match(lines[at - 1].text)):
+        at -= 1
+    return lines[max(at, len(lines) - _MOST_LINES) :]
+
+
+def _headlines(lines: Sequence[str]) -> list[str]:
+    return list(filter(_HEADLINE.match, lines))

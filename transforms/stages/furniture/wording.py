@@ -1,0 +1,88 @@
+"""What the wording of a repeated passage says about it, in English, German, French and Japanese.
+
+Wording alone removes nothing here. It only settles cases that the counts leave open.
+"""
+
+import re
+
+# A site speaks to its reader, or of itself.
+_OF_A_SITE = re.compile(
+    r"©|https?://|\bwww\.|\w@\w|\[email|[®™] ?&|著作権|無断(?:転載|複製)|転載|会員|ログイン|購読"
+    r"|クリック|こちら|ください|下さい|お問い?合わ?せ|フォロー|シェア|メルマガ|メールマガジン|当サイト"
+    r"|\b(?:subscri|newsletter|sign(?:ing)? (?:up|in)\b|log ?in\b|click|cookie|javascript|inbox"
+    r"|copyright|rights reserved|privacy policy|terms of|advertis|sponsored|affiliate"
+    r"|follow (?:us|me|him|her|our|@|.{1,40} on\b)|(?:our|the free) (?:app|readers|journalis|podcast)"
+    r"|th(?:is|e full) (?:article|story|post|content|material|video|page|site|column|image|episode)"
+    r"|contributed (?:to this|report)|read (?:more|next|also)|sharing options|(?:toggle|hide|image)"
+    r" caption|(?:contact|email|support|join|let) us\b|your (?:browser|account|e-?mail|support)"
+    r"|abonn|abo\b|anmelden|registrieren|klicken|datenschutz|nutzungsbeding|rechte vorbehalten"
+    r"|(?:folgen|lesen|finden|erhalten|hören|sehen|testen|können|haben) sie (?:uns|auch|hier|mehr)"
+    r"|diese[rmns]? (?:artikel|text|beitrag|inhalt)|(?:ihre?[mnrs]?|deine?[mnrs]?) (?:browser|konto)"
+    r"|inscri(?:vez|re|ption)|connectez|cliquez|suivez|retrouve[zr]|droits réservés|téléchargez"
+    r"|(?:lire|voir) aussi|ce(?:t article| reportage| contenu| sujet)|votre (?:compte|navigateur))",
+    re.IGNORECASE,
+)
+# These words tell only in a line that is too short to be a sentence.
+_OF_A_LIST = (
+    r"関連|おすすめ|オススメ|人気|ランキング|新着|あわせて|合わせて|タグ|カテゴリ"
+    r"|\b(?:related|recommended|(?:also|most) (?:read|popular|viewed)|(?:read|see) (?:more|also|next)"
+    r"|more (?:from|on|stories|news|in)\b|trending|you (?:may|might)|tag(?:s|ged)\b|topics"
+    r"|mehr (?:zum?|aus|von)\b|auch interessant|lesen sie|ähnliche|meistgelesen|weitere artikel"
+    r"|schlagw|(?:lire|voir) (?:aussi|également)|même (?:sujet|thème)|les plus lus|mots.clés)"
+)
+_OF_A_BUTTON = (
+    r"広告|スポンサー|コメント|ツイート|印刷|目次|続き"
+    r"|\b(?:ad|ads|pr|share|tweet|print|comments?|continue[ds]?|reading|loading|skip|scroll|menu"
+    r"|facebook|twitter|whatsapp|enlarge|watch(?:ed)?|replay|listen|play|video|photos?|close|ago"
+    r"|anzeige|werbung|teilen|drucken|kommentare?|weiter(?:lesen)?|publicité|partage[rz]?|imprimer"
+    r"|commentaires?|la suite)\b"
+)
+_LIST = re.compile(_OF_A_LIST, re.IGNORECASE)
+_CONTROL = re.compile(f"{_OF_A_LIST}|{_OF_A_BUTTON}", re.IGNORECASE)
+_SECTION = re.compile(
+    r"\W*(?:はじめに|初めに|概要|背景|目的|前提|要約|要点|結論|まとめ|おわりに|終わりに|材料|作り方|TL"
+    r"|intro|abstract|summary|overview|background|key (?:points|takeaways)|highlights|wh(?:at|y)\b"
+    r"|conclusion|verdict|ingr[eé]dients|einleitung|einführung|überblick|hintergrund|zusammenfassung"
+    r"|das wichtigste|fazit|zutaten|résumé|contexte|l.essentiel|en bref)",
+    re.IGNORECASE,
+)
+_LOWER_CASE_WORD = re.compile(r"(?<![\w@./'’-])[a-zß-ÿ]++(?![\d@_]|\.\w)|[ぁ-ゖ]+")
+_QUOTATION_MARK = re.compile(r'(?P<opens>[„「]|(?<![^\s(:])(?:[“"»](?=\S)|«))|[“”"«»」]')
+
+
+def is_a_sites_own(text: str, is_label: bool) -> bool:
+    """Whether a passage has the wording of a page. A label is a line of a few words.
+
+    >>> is_a_sites_own("Story Continued Below", True), is_a_sites_own("Talks continued.", False)
+    (True, False)
+    """
+    return bool(_OF_A_SITE.search(text) or (is_label and _CONTROL.search(text)))
+
+
+def opens_a_list(label: str) -> bool:
+    """Whether a label announces links to other pages."""
+    return bool(_LIST.search(label))
+
+
+def opens_a_section(label: str) -> bool:
+    """Whether a label is a heading of the story, even as its first or last line."""
+    return bool(_SECTION.match(label))
+
+
+def is_a_value(text: str) -> bool:
+    """Whether some words are names and numbers rather than prose.
+
+    >>> is_a_value("Ann Lee and Bo de Vries"), is_a_value("the mayor, who left")
+    (True, False)
+    """
+    return len(_LOWER_CASE_WORD.findall(text)) <= 2
+
+
+def is_quoted(before: str, text: str) -> bool:
+    """Whether a passage is speech, given what precedes it in its line.
+
+    >>> is_quoted("He said: “No. ", "Never."), is_quoted("“No,” he said. ", "Never.")
+    (True, False)
+    """
+    marks = list(_QUOTATION_MARK.finditer(before + text[:2]))
+    return bool(marks and marks[-1]["opens"])

@@ -1,0 +1,289 @@
+"""Texts cut into segments and words, and the keys by which runs of words are counted.
+
+A segment is a sentence, or a line that is none. Its words stand between two marks for its ends, so
+a key tells the opening of a sentence from the same words inside one. Punctuation is no word. All
+numbers and dates count as one word, and so do all addresses. In Japanese, a run of one script is
+a word.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+from babel.dates import get_day_names, get_month_names
+
+from newsmill.transforms.base.columns import hashes
+from newsmill.transforms.base.columns.compiled import (
+    Bytes,
+    Integers,
+    character_at,
+    compiled,
+    index,
+    inlined,
+    signed,
+    utf8_of,
+)
+from newsmill.transforms.base.columns.texts import TEXT, Flags
+
+# The words in a key, marks included: in prose, and in a short line that is no sentence.
+_GRAM, _SHORT_GRAM = 5, 3
+SHORT_LINE = 12
+
+Offsets = npt.NDArray[np.int32]
+
+# The kinds of character. Those from `_LOWER` on make words.
+_OTHER, _SPACE, _BREAK, _STOP, _WIDE_STOP, _CLOSER = range(6)
+_LOWER, _UPPER, _DIGIT, _HIRAGANA, _KATAKANA, _KANJI = range(6, 12)
+
+_OPENING, _CLOSING, _NUMBER, _ADDRESS = map(np.uint64, range(1, 5))
+_MIXER, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
+_LINE_FEED = ord("\n")
+_DATE_SLOTS, _DATE_SHIFT = 1 << 16, np.uint64(48)
+_DATE_WORDS = "am pm AM PM Sept st nd rd th er 年 月 日 時 分 秒"
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of some texts. Places are byte offsets into `data`."""
+
+    data: bytes
+    # For each word:
+    hashes: hashes.Words
+    starts: Offsets
+    ends: Offsets
+    keys: hashes.Words  # of the run that starts here, or 0 if the segment ends too soon
+    # For each segment:
+    firsts: Offsets  # the word that is its opening mark; one more entry ends the last
+    is_sentence: Flags
+    grams: Bytes  # the words in each of its keys
+    # For each text, and one more for the end:
+    first_segments: Offsets
+    bounds: Integers
+
+    def text(self, start: int, end: int) -> str:
+        return self.data[start:end].decode()
+
+    def is_line(self, row: int, start: int, end: int) -> bool:
+        """Whether these bytes of a text are all of a line."""
+        opens = start == self.bounds[row] or self.data[start - 1] == _LINE_FEED
+        return bool(opens and (end == self.bounds[row + 1] or self.data[end] == _LINE_FEED))
+
+    def segments_of(self, words: Integers) -> Integers:
+        return self.firsts.searchsorted(words.astype(np.int32), side="right") - 1
+
+    def rows_of(self, segments: Integers) -> Integers:
+        return self.first_segments.searchsorted(segments.astype(np.int32), side="right") - 1
+
+    @cached_property
+    def rows(self) -> Integers:
+        """The text that each word is in."""
+        sizes = np.diff(self.firsts[self.first_segments])
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    @cached_property
+    def words_before(self) -> Integers:
+        """For each word, and for the end, how many precede it that are no marks."""
+        return np.append(0, np.cumsum(self.hashes > _CLOSING))
+
+    @cached_property
+    def sentences_before(self) -> Integers:
+        """Likewise, how many sentences have ended."""
+        ends = np.zeros(len(self.hashes) + 1, np.int64)
+        ends[self.firsts[1:][self.is_sentence]] = 1
+        return np.cumsum(ends)
+
+
+def split_words(texts: pa.Array, skipped: Integers | None = None, *, lines: bool = False) -> Words:
+    r"""Cut texts up, but for the first `skipped` bytes of each. With `lines`, a line is one word.
+
+    >>> words = split_words(pa.array(["Dr. Lee left on 3 May 2026. So?\n雪が降る。"]))
+    >>> spans = zip(words.starts, words.ends)
+    >>> "|".join(words.text(start, end) for start, end in spans)
+    '|Dr|Lee|left|on|3 May 2026|||So|||雪|が|降|る|'
+    """
+    words = _split(texts, skipped, _kinds(lines), _date_words())
+    return replace(words, is_sentence=np.ones_like(words.is_sentence)) if lines else words
+
+
+def title_bytes(titles: Sequence[str], texts: pa.Array) -> Integers:
+    """How many bytes of each text are its title's line. A body may open with the title instead."""
+    data, bounds = utf8_of(texts)
+    view, sizes = data.data, []
+    for title, (start, end) in zip(titles, pairwise(bounds.tolist()), strict=True):
+        line = title.encode()
+        after = start + len(line)
+        is_line = after == end or (after < end and view[after] == _LINE_FEED)
+        sizes.append(len(line) if is_line and view[start:after] == line else 0)
+    return np.array(sizes, np.int64)
+
+
+def _split(texts: pa.Array, skipped: Integers | None, kinds: Bytes, dates: hashes.Words) -> Words:
+    data, bounds = utf8_of(texts)
+    begins = bounds[:-1] + (0 if skipped is None else skipped)
+    # A line of one letter makes three words. Memory that is never written costs nothing.
+    most = 2 * (len(data) + len(bounds))
+    found, keys = np.empty(most, np.uint64), np.empty(most, np.uint64)
+    starts, ends, firsts = (np.empty(most, np.int32) for _ in range(3))
+    is_sentence, first_segments = np.empty(most, np.bool_), np.empty(len(bounds), np.int32)
+    _scan(
+        data, begins, bounds, kinds, dates, found, starts, ends, firsts, is_sentence, first_segments
+    )
+    firsts, is_sentence = firsts[: first_segments[-1] + 1], is_sentence[: first_segments[-1]]
+    sizes = np.diff(firsts)
+    is_short = ~is_sentence & (sizes <= SHORT_LINE + 2)
+    grams = np.minimum(np.where(is_short, _SHORT_GRAM, _GRAM), sizes).astype(np.uint8)
+    _make_keys(found, firsts, grams, keys)
+    n = firsts[-1]
+    by_word = found[:n], starts[:n], ends[:n], keys[:n]
+    return Words(data.tobytes(), *by_word, firsts, is_sentence, grams, first_segments, bounds)
+
+
+@cache
+def _kinds(lines: bool) -> Bytes:
+    """The kind of each character below U+10000. The last stands for all above."""
+    if lines:
+        kinds = np.full(1 << 16, _LOWER, np.uint8)
+    else:
+        by_category = {"Lu": _UPPER, "Lt": _UPPER, "Nd": _DIGIT, "Zs": _SPACE}
+        by_category |= dict.fromkeys(("Ll", "Lm", "Lo", "Mn", "Mc"), _LOWER)
+        categories = map(unicodedata.category, map(chr, range(1 << 16)))
+        kinds = np.array([by_category.get(each, _OTHER) for each in categories], np.uint8)
+        kinds[0x3041:0x3097], kinds[0x30A1:0x3100] = _HIRAGANA, _KATAKANA
+        kinds[0xFF66:0xFFA0], kinds[0x3400:0xA000] = _KATAKANA, _KANJI
+        for characters, kind in (
+            ("々〆", _KANJI),
+            ("・\ufe0f", _OTHER),
+            ("\t", _SPACE),
+            (".!?…", _STOP),
+            ("。！？", _WIDE_STOP),
+            ("\"'”“’»«)]」』）", _CLOSER),
+        ):
+            kinds[list(map(ord, characters))] = kind
+    kinds[_LINE_FEED] = _BREAK
+    return kinds
+
+
+@cache
+def _date_words() -> hashes.Words:
+    """A hash table of the words that count as numbers."""
+    names = _DATE_WORDS.split()
+    widths: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
+    for lang in ("en", "de", "de_AT", "fr"):
+        names += get_day_names(locale=lang).values()
+        names += (name for width in widths for name in get_month_names(width, locale=lang).values())
+    table = np.zeros(_DATE_SLOTS, np.uint64)
+    found = _split(pa.array(names, TEXT), None, _kinds(False), table).hashes
+    found = found[found > _ADDRESS]
+    table[found >> _DATE_SHIFT] = found
+    return table
+
+
+@inlined
+def _kind_at(data: Bytes, kinds: Bytes, at: int) -> tuple[int, int, int]:
+    code, after = character_at(data, at)
+    return signed(kinds[index(min(code, 0xFFFF))]), code, after
+
+
+@inlined
+def _word_at(data: Bytes, kinds: Bytes, at: int, end: int, kind: int) -> tuple[np.uint64, int]:
+    """The hash of the word that starts here, and its end."""
+    value, script = np.uint64(0), max(kind, _UPPER)
+    while at < end:
+        kind, code, after = _kind_at(data, kinds, at)
+        if kind < _LOWER or max(kind, _UPPER) != script:
+            break
+        value, at = (value + np.uint64(code)) * _MIXER, after
+    if at + 2 < end and data[at] == 58 and data[at + 1] == 47 and data[at + 2] == 47:  # "://"
+        while at < end and 32 < data[at] < 127:
+            at += 1
+        return _ADDRESS, at
+    return (_NUMBER if script == _DIGIT else (value ^ value >> _HALF) * _MIXER), at
+
+
+@inlined
+def _ends_sentence(data: Bytes, kinds: Bytes, at: int, end: int, word: int, word_end: int) -> bool:
+    """Whether a stop after this word, and the space at `at`, end a sentence. In doubt, no."""
+    if at + 1 < end and _LOWER <= _kind_at(data, kinds, at + 1)[0] < _UPPER:
+        return False
+    if data[word_end] != 46 or word_end + 1 != at:
+        return True
+    # A full stop straight after a short word may be an abbreviation's, or an ordinal's.
+    size, kind = word_end - word, _kind_at(data, kinds, word)[0]
+    return size > 5 or (kind != _UPPER and size > 3)
+
+
+@compiled
+def _scan(
+    data: Bytes,
+    begins: Integers,
+    bounds: Integers,
+    kinds: Bytes,
+    dates: hashes.Words,
+    found: hashes.Words,
+    starts: Offsets,
+    ends: Offsets,
+    firsts: Offsets,
+    is_sentence: Flags,
+    first_segments: Offsets,
+) -> None:
+    n = segments = 0
+    for row in range(len(begins)):
+        first_segments[row] = segments
+        at, end = begins[row], bounds[row + 1]
+        while at < end:
+            first, stop = n, _OTHER
+            start = filled = word = at
+            n += 1
+            while at < end:
+                kind, _, after = _kind_at(data, kinds, at)
+                if kind == _BREAK:
+                    at = after
+                    break
+                if stop == _WIDE_STOP and kind not in (_WIDE_STOP, _CLOSER):
+                    break
+                if kind >= _LOWER:
+                    value, after = _word_at(data, kinds, at, end, kind)
+                    if dates[value >> _DATE_SHIFT] == value:
+                        value = _NUMBER
+                    if value != _NUMBER or n == first + 1 or found[n - 1] != _NUMBER:
+                        found[n], starts[n] = value, at
+                        n += 1
+                    ends[n - 1], word, filled, stop = after, at, after, _OTHER
+                elif kind == _SPACE:
+                    if start == at:
+                        start = after
+                    elif stop == _STOP and _ends_sentence(data, kinds, at, end, word, ends[n - 1]):
+                        break
+                else:
+                    filled = after
+                    if kind != _CLOSER and n > first + 1:
+                        stop = kind
+                at = after
+            if n == first + 1:
+                n = first
+                continue
+            found[first], starts[first], ends[first] = _OPENING, start, start
+            found[n], starts[n], ends[n] = _CLOSING, filled, filled
+            firsts[segments], is_sentence[segments] = first, stop != _OTHER
+            n, segments = n + 1, segments + 1
+    first_segments[len(begins)], firsts[segments] = segments, n
+
+
+@compiled
+def _make_keys(found: hashes.Words, firsts: Offsets, grams: Bytes, keys: hashes.Words) -> None:
+    for segment in range(len(firsts) - 1):
+        first, end = firsts[segment], firsts[segment + 1]
+        size = signed(grams[segment])
+        for word in range(first, end):
+            key = np.uint64(0)
+            if word + size <= end:
+                for each in range(word, word + size):
+                    key = (key ^ key >> _HALF ^ found[index(each)]) * _MIXER
+                key |= np.uint64(1)
+            keys[index(word)] = key
