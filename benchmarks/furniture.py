@@ -9,12 +9,13 @@ its rows by `id`. A word is a run of letters or digits, and a site is the host o
 import argparse
 import json
 import re
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import numpy as np
+import numpy.typing as npt
 import pyarrow.parquet as pq
 from residue import source_fields
 
@@ -22,23 +23,37 @@ SHARED_RUN, OWN_RUN = 8, 6
 SMALLEST_SITE, FEWEST_SHARING, SHARE = 30, 10, 0.1
 DUPLICATES = ("duplicate_link", "later_version", "duplicate_text", "near_duplicate", "split_leak")
 
-Run = tuple[str, ...]
+_WEIGHTS = np.random.default_rng(0).integers(2**62, size=SHARED_RUN) | 1
+
+Hashes = npt.NDArray[np.int64]
 
 
-def words_of(text: str) -> list[str]:
-    return re.findall(r"\w+", unicodedata.normalize("NFKC", text).casefold())
+def words_of(text: str) -> Hashes:
+    return np.array(list(map(hash, re.findall(r"\w+", text.lower()))), np.int64)
 
 
-def runs_of(words: list[str], size: int) -> Iterator[Run]:
-    return zip(*(words[start:] for start in range(size)), strict=False)
+def runs_of(words: Hashes, size: int) -> Hashes:
+    """A hash for each run of `size` words."""
+    return np.correlate(words, _WEIGHTS[:size]) if len(words) >= size else words[:0]
 
 
-def units_of(text: str) -> Iterator[tuple[int, Run]]:
-    """Each run of 8 words within a line, and each shorter line, after its position in the text."""
-    at = 0
-    for words in filter(None, map(words_of, text.split("\n"))):
-        yield from enumerate(runs_of(words, min(SHARED_RUN, len(words))), at)
-        at += len(words)
+def shared_words(texts: list[str]) -> tuple[Counter[str], int]:
+    """For one site, the lines with shared words and how many each has, and the number of words."""
+    split = [[(line, words_of(line)) for line in text.split("\n")] for text in texts]
+    documents = [
+        [(line, len(w), runs_of(w, min(SHARED_RUN, len(w)))) for line, w in lines if len(w)]
+        for lines in split
+    ]
+    distinct = [np.unique(np.concatenate([each[2] for each in d])) for d in documents if d]
+    runs, counts = np.unique(np.concatenate(distinct), return_counts=True)
+    frequent = set(runs[counts >= max(FEWEST_SHARING, SHARE * len(texts))].tolist())
+    shared, total = Counter[str](), 0
+    for line, size, runs in chain.from_iterable(documents):
+        starts = [at for at, run in enumerate(runs.tolist()) if run in frequent]
+        if starts:
+            shared[line] += len({at + n for at in starts for n in range(min(SHARED_RUN, size))})
+        total += size
+    return shared, total
 
 
 def furniture(documents: list[dict[str, str]], show: int) -> None:
@@ -46,34 +61,26 @@ def furniture(documents: list[dict[str, str]], show: int) -> None:
     for document in documents:
         host = urlsplit(document["link"] or "").hostname or ""
         by_site[host.removeprefix("www.")].append(document["text"])
-    shared, total, examples = Counter[str](), 0, {}
-    for site, texts in by_site.items():
-        if len(texts) >= SMALLEST_SITE:
-            counts = Counter(run for text in texts for run in {run for _, run in units_of(text)})
-            least = max(FEWEST_SHARING, SHARE * len(texts))
-            for text in texts:
-                found = [(at, run) for at, run in units_of(text) if counts[run] >= least]
-                shared[site] += len({at + n for at, run in found for n in range(len(run))})
-                total += len(words_of(text))
-            examples[site] = [(" ".join(run), n) for run, n in counts.most_common(5) if n >= least]
-    print(f"Words that a site's documents share: {shared.total():,} of {total:,}", end=", ")
-    print(f"{shared.total() / total:.3%}")
-    for site, count in shared.most_common(show):
-        print(f"  {site}: {count:,} {examples[site]}")
+    sites = {s: shared_words(texts) for s, texts in by_site.items() if len(texts) >= SMALLEST_SITE}
+    counts = Counter({site: lines.total() for site, (lines, _) in sites.items()})
+    shared, total = counts.total(), sum(words for _, words in sites.values())
+    print(f"Words that a site's documents share: {shared:,} of {total:,}, {shared / total:.3%}")
+    for site, count in counts.most_common(show):
+        print(f"  {site}: {count:,}", *(f"{line[:80]!r}" for line, _ in sites[site][0].most_common(3)))
 
 
 def lost(documents: list[dict[str, str]], contents: dict[str, str], spared: set[str]) -> None:
-    rows_with = Counter(
-        run for text in contents.values() for run in set(map(hash, runs_of(words_of(text), OWN_RUN)))
-    )
+    by_row = {name: np.unique(runs_of(words_of(text), OWN_RUN)) for name, text in contents.items()}
+    runs, counts = np.unique(np.concatenate(list(by_row.values())), return_counts=True)
+    repeated = runs[counts > 1]
     texts = {document["id"]: document["text"] for document in documents}
     gone = total = 0
-    for name in contents.keys() - spared:
-        runs = map(hash, runs_of(words_of(contents[name]), OWN_RUN))
-        own = {run for run in runs if rows_with[run] == 1}
-        gone += len(own - set(map(hash, runs_of(words_of(texts.get(name, "")), OWN_RUN))))
+    for name in by_row.keys() - spared:
+        runs = by_row[name]
+        own = runs[repeated.take(repeated.searchsorted(runs), mode="clip") != runs]
+        gone += np.isin(own, runs_of(words_of(texts.get(name, "")), OWN_RUN), invert=True).sum()
         total += len(own)
-    print(f"Runs that only one row has, and that are lost: {gone:,} of {total:,}, {gone / total:.3%}")
+    print(f"Runs that only one row has, lost: {gone:,} of {total:,}, {gone / total:.3%}")
 
 
 def main() -> None:
