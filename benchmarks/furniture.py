@@ -66,7 +66,9 @@ def furniture(documents: list[dict[str, str]], show: int) -> None:
     shared, total = counts.total(), sum(words for _, words in sites.values())
     print(f"Words that a site's documents share: {shared:,} of {total:,}, {shared / total:.3%}")
     for site, count in counts.most_common(show):
-        print(f"  {site}: {count:,}", *(f"{line[:80]!r}" for line, _ in sites[site][0].most_common(3)))
+        print(
+            f"  {site}: {count:,}", *(f"{line[:80]!r}" for line, _ in sites[site][0].most_common(3))
+        )
 
 
 def lost(documents: list[dict[str, str]], contents: dict[str, str], spared: set[str]) -> None:

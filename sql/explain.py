@@ -22,7 +22,7 @@ COLUMNS = (
     *("fate", "doc_id", "id", "link", "lang", "feed", "run", "n_chars"),
     *("split", "shard", "row", "copies_dropped", "n_tokens", "text", "input_ids", "pieces"),
     *("reason", "detail", "duplicate_of", "kept_id", "kept_link", "kept_split", "kept_title"),
-    "rules",
+    *("rules", "lost"),
 )
 
 _SHOWN_CHARACTERS = 400
@@ -50,6 +50,9 @@ SELECT doc_id, string_agg(format('{} ({:+} characters)', rule, -removed_chars), 
 FROM (SELECT DISTINCT * FROM edits WHERE doc_id IN $doc_ids::VARCHAR[])
 GROUP BY doc_id
 """
+_LOST = """
+SELECT doc_id, passage FROM stripped WHERE doc_id IN $doc_ids::VARCHAR[]
+"""
 
 
 def fates(root: str, key: str) -> list[Fate]:
@@ -62,6 +65,7 @@ def fates(root: str, key: str) -> list[Fate]:
         )
         doc_ids = [fate["doc_id"] for fate in kept + dropped]
         rules = dict(db.execute(_RULES, {"doc_ids": doc_ids}).fetchall())
+        lost = db.execute(_LOST, {"doc_ids": doc_ids}).fetchall()
         pieces = db.sql("SELECT piece FROM vocab ORDER BY id").to_arrow_table()["piece"]
     if not kept and not dropped:
         raise InputError(
@@ -74,6 +78,7 @@ def fates(root: str, key: str) -> list[Fate]:
         fate["pieces"] = pieces.take(pa.array(fate["input_ids"], pa.int64())).to_pylist()
     for fate in kept + dropped:
         fate["rules"] = rules.get(fate["doc_id"])
+        fate["lost"] = [passage for doc_id, passage in lost if doc_id == fate["doc_id"]] or None
     return [{name: fate.get(name) for name in COLUMNS} for fate in kept + dropped]
 
 
@@ -90,7 +95,9 @@ def as_text(fate: Fate) -> str:
     else:
         label = printable(reasons.label(fate["reason"], fate["detail"]))
         heading = f"Dropped as {label}: {reasons.why(fate['reason'])}."
-    lines = (f"  {name:<15}{printable(str(value))}" for name, value in shown.items())
+    rows = [*(each for each in shown.items() if each[0] != "lost")]
+    rows += [("lost", passage) for passage in fate["lost"] or ()]
+    lines = (f"  {name:<15}{printable(str(value))}" for name, value in rows)
     return "\n".join([heading, *lines])
 
 

@@ -4,7 +4,6 @@ import glob
 from collections.abc import Iterable
 from importlib.resources import files
 
-import duckdb
 import pyarrow as pa
 from pydantic_core import to_json
 
@@ -20,6 +19,7 @@ VIEWS = "views.sql"
 _INPUT_IDS = "_shard_ids(filename, file_row_number::BIGINT, doc_id) AS input_ids, "
 # The text is most of its file, so a query that counts labels is spared the hashing.
 _CHECKED_TEXT = "CASE WHEN _is_whole(filename) THEN text END AS text"
+_SQL_TYPES = {pa.string(): "VARCHAR", pa.int32(): "INTEGER", pa.int64(): "BIGINT"}
 _HEAD = """\
 -- The views of version {version} of this corpus, for any DuckDB client. Each run writes this anew.
 -- In this folder, run: duckdb -init views.sql
@@ -37,14 +37,15 @@ def write_views(root: str, manifest: Manifest) -> None:
 def view_definitions(manifest: Manifest, prefix: str, *, with_python: bool) -> str:
     stored, optional = parquet_files(manifest), optional_columns(manifest.shards)
     relations = {
-        table.name: _no_rows(table.schema) for table in TABLES if table.name not in stored
-    } | {
-        name: _parquet(prefix, entries, by_name=name == "documents" and bool(optional))
+        name: _parquet(prefix, entries, by_name=name != "documents" or bool(optional))
         for name, entries in stored.items()
     }
     if with_python:
         for name in stored.keys() - {"documents"}:
             relations[name] = f"(FROM {relations[name]} WHERE _is_whole(filename))"
+    for name, schema in TABLES:
+        rows = f" UNION ALL BY NAME FROM {relations[name]}" if name in stored else ""
+        relations[name] = f"({_no_rows(schema)}{rows})"
     shards = _list(
         f"({literal(prefix + shard.ids.path)}, {literal(shard.split)}, {literal(shard.lang)}, "
         f"{shard.n_documents}, {shard.n_tokens})"
@@ -82,13 +83,9 @@ def _parquet(prefix: str, entries: list[File], *, by_name: bool) -> str:
 
 
 def _no_rows(schema: pa.Schema) -> str:
-    """What stands for a table that the corpus is older than."""
-    with duckdb.connect() as db:
-        types = db.from_arrow(schema.empty_table()).types
-    nulls = (
-        f"NULL::{kind} AS {_quoted(name)}" for name, kind in zip(schema.names, types, strict=True)
-    )
-    return f"(SELECT {', '.join(nulls)} WHERE false)"
+    """A table's columns, any of which a corpus may be older than."""
+    nulls = (f"NULL::{_SQL_TYPES[column.type]} AS {_quoted(column.name)}" for column in schema)
+    return f"SELECT {', '.join(nulls)} WHERE false"
 
 
 def _quoted(name: str) -> str:

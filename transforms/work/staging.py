@@ -19,7 +19,18 @@ from newsmill.transforms.work.folder import WorkFolder
 
 WORK = "newsmill-work"
 
-_REPEATING = ("lang", "feed", "split", "run", "reason", "rule", "kind", "purpose", "feed_key", "site_key")
+_REPEATING = (
+    "lang",
+    "feed",
+    "split",
+    "run",
+    "reason",
+    "rule",
+    "kind",
+    "purpose",
+    "feed_key",
+    "site_key",
+)
 _RANDOM = ("raw_key", "link_key", "title_key", "text_key", "signature")
 
 

@@ -5,8 +5,8 @@ import pyarrow.compute as pc
 
 from newsmill.transforms.base.columns import hashes
 from newsmill.transforms.base.columns.texts import TEXT, are_filled, by_value, slices_of
-from newsmill.transforms.corpus.keys.origins import host_name, name_key, site_name
 from newsmill.transforms.corpus.keys.minhash import signatures
+from newsmill.transforms.corpus.keys.origins import host_name, name_key, site_name
 from newsmill.transforms.corpus.schemas import KEYS
 from newsmill.transforms.text.fold_columns import fold_all
 from newsmill.transforms.text.links import canonical_link

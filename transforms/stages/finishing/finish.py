@@ -15,7 +15,12 @@ from newsmill.transforms.stages.cleaning.clean import Drafts
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.filtering.apply import DROPS
 from newsmill.transforms.stages.finishing.articles import Finisher
-from newsmill.transforms.stages.finishing.tables import COUNTS, add_cleaning_tables, add_losses, counted
+from newsmill.transforms.stages.finishing.tables import (
+    COUNTS,
+    add_cleaning_tables,
+    add_losses,
+    counted,
+)
 from newsmill.transforms.stages.furniture.learn import Furniture
 from newsmill.transforms.stages.furniture.strip import LOSSES, Stripped, strip_furniture
 from newsmill.transforms.stages.steps import ActiveSteps
@@ -80,7 +85,11 @@ def _finish_part(
     part, fixed_splits = unit
     drafts = part.drafts.read(number)
     stripped = strip_furniture(drafts, furniture.read(), finisher.settings.boilerplate)
-    articles = finisher.finish(_retitled(drafts, stripped.titles), stripped.texts, fixed_splits and read_slices([fixed_splits]))
+    articles = finisher.finish(
+        _retitled(drafts, stripped.titles),
+        stripped.texts,
+        fixed_splits and read_slices([fixed_splits]),
+    )
 
     columns, is_kept = columns_of(articles), flags(articles["reason"].is_null())
     # Not `if_else`, which leaves the bytes of a text behind its null.

@@ -1,42 +1,43 @@
 """Which bytes of one text go, given the known passages in it, and the text that is left."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from newsmill.transforms.stages.furniture.entries import Place
 from newsmill.transforms.stages.furniture.headlines import Line, list_length
-from newsmill.transforms.stages.furniture.passages import LONG, Form, Passage, Span
+from newsmill.transforms.stages.furniture.passages import LARGE_BLOCK, LONG, Passage
+from newsmill.transforms.stages.furniture.words import Span
 
-_LINE = re.compile(rb"[^\n]+")
-_WORD = re.compile(r"\w")
+# A link in a sentence has no more words.
+_LINK = 3
 _LIST_BYTES = 20_000
+_LINE = re.compile(rb"(?m)^.+")
+# What is left between two pieces of furniture, or beside one at the end of the body.
+_DEBRIS = re.compile(rb"(?:[\s!-/:-@_|]|\xe2\x80[\x90-\xa6]|\xc2[\xab\xb7\xbb]|\xef\xbd\x9c)*+")
 
 
-def cuts_in(block: list[Passage], place_of: Callable[[Passage], Place]) -> Iterator[Span]:
+def cuts_in(block: list[Passage], places: Sequence[Place]) -> Iterator[Span]:
     """The passages of a block that stand where their entries hold."""
-    places = list(map(place_of, block))
-    has_anchor = sum(each.size for each in block) >= 3 * LONG or Place.ANYWHERE in places
+    is_anchored = Place.ANYWHERE in places or sum(each.size for each in block) >= LARGE_BLOCK
     for passage, place in zip(block, places, strict=True):
-        if passage.is_continued and passage.size < LONG // 2:
-            continue
         if place is Place.END:
             goes = passage.at_end or (passage.size >= LONG and not passage.at_start)
-            goes |= has_anchor and not passage.is_label
+            goes = goes or (is_anchored and passage.size > _LINK)
         else:
-            goes = place is Place.ANYWHERE or passage.at_start or passage.at_end or has_anchor
-        if goes:
+            goes = is_anchored or passage.at_start or passage.at_end
+        if goes and not (passage.is_continued and passage.size <= _LINK):
             yield Span(passage.start, passage.end)
     # In a menu that a crawler joined, these are the few entries that change.
     for before, after in pairwise(block):
-        if before.form is Form.PART and before.segment == after.segment:
+        is_a_menu = before.segment == after.segment and before.size + after.size >= LARGE_BLOCK
+        if is_a_menu and not (before.at_start and before.at_end):
             yield Span(before.end, after.start)
 
 
-def with_list(data: bytes, body: Span, cuts: list[Span], *, expected: bool) -> list[Span]:
-    """The cuts, and one for a list of headlines at the end of the body."""
+def list_after(data: bytes, body: Span, cuts: list[Span], *, expected: bool) -> list[Span]:
+    """A cut for the list of headlines that ends a body, if it has one. `cuts` are merged."""
     found = list(_LINE.finditer(data, max(body.start, body.end - _LIST_BYTES), body.end))
-    found = found[body.end - _LIST_BYTES > body.start :]
     lines, later = [], iter(cuts)
     cut = next(later, None)
     for line in found:
@@ -44,14 +45,14 @@ def with_list(data: bytes, body: Span, cuts: list[Span], *, expected: bool) -> l
             cut = next(later, None)
         lines.append(Line(line[0].decode(), bool(cut and cut.start <= line.start())))
     count = list_length(lines, expected=expected)
-    return merged(data, [*cuts, Span(found[-count].start(), body.end)]) if count else cuts
+    return [Span(found[-count].start(), body.end)] if count else []
 
 
 def merged(data: bytes, cuts: list[Span]) -> list[Span]:
-    """The cuts in order, with those joined that have no word between them."""
+    """The cuts in order, with those joined that have only punctuation between them."""
     result: list[Span] = []
     for cut in sorted(cuts):
-        if result and not _WORD.search(data[result[-1].end : cut.start].decode()):
+        if result and _DEBRIS.fullmatch(data, min(result[-1].end, cut.start), cut.start):
             result[-1] = Span(result[-1].start, max(cut.end, result[-1].end))
         else:
             result.append(cut)
@@ -66,13 +67,15 @@ def left_by(data: bytes, body: Span, cuts: list[Span]) -> str:
     """
     bounds = [body.start, *(bound for cut in cuts for bound in cut), body.end]
     kept: list[str] = []
-    spacing = ""
+    closing = ""
     for start, end in zip(bounds[::2], bounds[1::2], strict=True):
-        text = data[start:end].decode()
-        if _WORD.search(text) or (text.strip() and len(cuts) == 0):
+        if not cuts or not _DEBRIS.fullmatch(data, start, end):
+            text = data[start:end].decode()
             opening = text[: len(text) - len(text.lstrip())]
-            breaks, newline, indent = opening.rpartition("\n")
-            joint = max(spacing, breaks + newline or indent[:1], key=lambda each: (each.count("\n"), len(each)))
-            kept += [joint * bool(kept), indent * bool(newline), text.strip()]
-            spacing = text[len(text.rstrip()) :]
+            if kept:
+                breaks = max(closing.count("\n"), opening.count("\n"))
+                kept.append("\n" * breaks or (closing or opening)[:1])
+            indent = opening.rpartition("\n")[2] if "\n" in opening else ""
+            kept.append(indent + text.strip())
+            closing = text[len(text.rstrip()) :]
     return "".join(kept)

@@ -1,6 +1,7 @@
 """An entry of a corpus's list of furniture, and the keys that follow from its text."""
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -11,7 +12,7 @@ import pyarrow as pa
 from newsmill.transforms.base.columns import hashes
 from newsmill.transforms.base.columns.compiled import Integers
 from newsmill.transforms.base.columns.texts import TEXT
-from newsmill.transforms.stages.furniture.passages import Form, Passage, Span, slots_between
+from newsmill.transforms.stages.furniture.passages import Form, Passage
 from newsmill.transforms.stages.furniture.words import SHORT_LINE, Words, split_words
 
 # Stands for the story's own text, in a line that a passage shares with it.
@@ -34,7 +35,7 @@ class Entry(NamedTuple):
 
     line: str
     place: Place
-    stories: int | None = None
+    stories: int
 
 
 def has_slots(line: str) -> bool:
@@ -47,12 +48,11 @@ def as_seen(line: str) -> str:
 
 
 def as_listed(words: Words, passage: Passage) -> str:
-    whole = Span(*words.firsts[passage.segment : passage.segment + 2].tolist())
     if passage.form is Form.PART:
-        opens, closes = passage.words.start == whole.start, passage.words.end == whole.end
+        opens, closes = words.firsts[passage.segment : passage.segment + 2] == passage.words
         return f"{STORY} " * (not opens) + passage.text + f" {STORY}" * (not closes)
     text, at = "", passage.start
-    for first, last in slots_between(whole, passage.runs):
+    for first, last in passage.slots:
         start, end = words.starts[first], words.ends[last - 1]
         text, at = f"{text}{words.text(at, start)}⟨{words.text(start, end)}⟩", end
     return text + words.text(at, passage.end)
@@ -64,7 +64,7 @@ def keys_of(lines: Sequence[str], *, whole_lines: bool) -> tuple[hashes.Words, I
     words = split_words(pa.array(lines if whole_lines else filled, TEXT), lines=whole_lines)
     in_slot = np.zeros(len(words.keys) + 1, np.int64)
     for slot in () if whole_lines else _SLOT.finditer(words.data):
-        first, last = words.starts.searchsorted(np.array(slot.span(), np.int32) + [1, -1])
+        first, last = (bisect(words.starts, at) for at in (slot.start(), slot.end() - 1))
         in_slot[first + 1 : last + 1] = 1
     at, slotted = np.flatnonzero(words.keys), np.cumsum(in_slot)
     at = at[slotted[at + words.grams[words.segments_of(at)]] == slotted[at]]

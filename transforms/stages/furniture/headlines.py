@@ -16,7 +16,9 @@ ANY_LIST = "⟨headlines after the story⟩"
 
 _MOST_LINES = 200
 # A sentence, a part of one, or a paragraph.
-_OF_THE_STORY = re.compile(r"[a-zß-ÿ,;)].*\s.*\s|.{200}|.{20,}[.。,、;][\"”’»«“)」）]*$|.*。")
+_OF_THE_STORY = re.compile(
+    r"[a-zß-ÿ,;)].*\s.*\s|.{200}|.{20,}[.。,、;][\"”’»«“)」）]*$|.*(?:。|[a-z]{4}[.!] [A-Z].*[.!] )"
+)
 _BULLET = re.compile(r"[-–•・*●■▶►→+]|\d{1,2}[.)] ")
 _HEADLINE = re.compile(r"(?:\S+ ){3}\S|(?=.*[ぁ-鿿]).{12}")
 _TITLES_NEEDED = 3
@@ -57,8 +59,10 @@ def judge_lists(
 ) -> Iterator[Entry]:
     """An entry if the lists after these stories mostly hold titles of others, or share lines."""
     bodies = [text.rsplit("\n", _MOST_LINES)[1:] for text in texts]
-    counts = Counter(line for body in bodies for line in set(body))
     known = set(titles)
+    if sum(not known.isdisjoint(body) for body in bodies) < _TITLES_NEEDED:
+        return
+    counts = Counter(line for body in bodies for line in set(body))
     lists = shared = with_titles = 0
     for title, body in zip(titles, bodies, strict=True):
         tail = _tail([Line(text, counts[text] >= settings.min_count) for text in body if text])

@@ -1,9 +1,8 @@
 """The pass that learns furniture from samples of each feed and site, and lists it in the corpus."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import apache_beam as beam
@@ -11,15 +10,21 @@ import numpy as np
 import pyarrow as pa
 
 from newsmill.transforms.base.batches import conformed, table_of, unit_size
-from newsmill.transforms.base.columns.texts import TEXT, applied, whole
+from newsmill.transforms.base.columns.texts import applied, whole
 from newsmill.transforms.corpus.keys.origins import feed_name, site_name
 from newsmill.transforms.corpus.tables import BOILERPLATE
 from newsmill.transforms.settings.corpus import BoilerplateSettings
-from newsmill.transforms.stages.furniture import known
 from newsmill.transforms.stages.furniture.entries import Entry
 from newsmill.transforms.stages.furniture.headlines import judge_lists
 from newsmill.transforms.stages.furniture.judge import judge_passages
+from newsmill.transforms.stages.furniture.known import KEYS, SPECIAL, Known
 from newsmill.transforms.stages.furniture.lines import judge_lines
+from newsmill.transforms.stages.furniture.listing import (
+    ENTRIES,
+    key_table,
+    new_entries,
+    special_table,
+)
 from newsmill.transforms.stages.furniture.sample import draw_samples
 from newsmill.transforms.stages.furniture.site_names import judge_titles, without_site_name
 from newsmill.transforms.stages.furniture.words import split_words, title_bytes
@@ -29,14 +34,12 @@ from newsmill.transforms.work.parts import Parts
 from newsmill.transforms.work.pipelines import Shuffle
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.slices import SliceUnits
-from newsmill.transforms.work.sql import load, load_rows
 from newsmill.transforms.work.tables import WorkTable, grouped
 
-_ENTRIES = pa.schema([column for column in BOILERPLATE.schema if column.name != "run"])
 # Of a longer text, the start and the end are enough.
 _MOST_CHARACTERS = 40_000
 # A feed's furniture is also that of the site to which so many of its stories link.
-_OF_ONE_SITE = 0.8
+_OF_ONE_SITE, _LINKS_SEEN = 0.8, 100
 
 
 @dataclass(frozen=True)
@@ -44,30 +47,32 @@ class Furniture:
     """The work tables from which a worker makes its `Known`."""
 
     keys: WorkTable
-    others: WorkTable
+    special: WorkTable
 
-    def read(self) -> known.Known:
-        return known.Known(self.keys.read(0), self.others.read(0))
+    def read(self) -> Known:
+        return Known(self.keys.read(0), self.special.read(0))
 
 
 def learn_furniture(run: Run, parts: Parts) -> Furniture:
     """What earlier runs have listed, and what this one learns, which it adds to the list."""
-    settings, learnt = run.settings.boilerplate, run.new_table("learnt furniture", _ENTRIES)
+    settings, learnt = run.settings.boilerplate, run.new_table("learnt furniture", ENTRIES)
     if settings.remove and parts.new_parts() and len(samples := draw_samples(run, parts)):
         run.executor.shuffle(LearnFurniture(*_plan(run, samples), parts, settings, learnt))
-    earlier = run.folder.read_table(run.change.extended, BOILERPLATE)
-    listed = pa.concat_tables(conformed(each, _ENTRIES) for each in [_ENTRIES.empty_table(), *earlier])
-    found = pa.concat_tables([_ENTRIES.empty_table(), *learnt.read_all()])
-    new = known.new_entries(listed, found, settings)
+    listed = _entries(run.folder.read_table(run.change.extended, BOILERPLATE))
+    new = new_entries(listed, _entries(learnt.read_all()), settings)
     with run.sql() as db:
         run.add_rows(BOILERPLATE, db.from_arrow(new))
     furniture = Furniture(
-        run.new_table("furniture keys", known.KEYS), run.new_table("other furniture", known.OTHERS)
+        run.new_table("furniture keys", KEYS), run.new_table("special furniture", SPECIAL)
     )
-    keys, others = known.compile_entries(pa.concat_tables([listed, new]), settings)
-    furniture.keys.write(0, keys)
-    furniture.others.write(0, others)
+    entries = _entries([listed, new])
+    furniture.keys.write(0, key_table(entries, settings))
+    furniture.special.write(0, special_table(entries))
     return furniture
+
+
+def _entries(tables: Iterable[pa.Table]) -> pa.Table:
+    return pa.concat_tables([ENTRIES.empty_table(), *(conformed(each, ENTRIES) for each in tables)])
 
 
 def _plan(run: Run, samples: pa.Table) -> tuple[SliceUnits, Partitions]:
@@ -107,7 +112,9 @@ class LearnFurniture(Shuffle):
 
 def fetch_stories(parts: Parts, _: int, wanted: pa.Table) -> Routed:
     row_ids, positions = np.unique(wanted["row_id"].to_numpy(), return_inverse=True)
-    found = pa.concat_tables(parts.fetch(row_ids, ["feed", "link", "title", "text"])).take(positions)
+    found = pa.concat_tables(parts.fetch(row_ids, ["feed", "link", "title", "text"])).take(
+        positions
+    )
     is_long = wanted["n_chars"].to_numpy() > _MOST_CHARACTERS
     stories = found.set_column(3, "text", applied(_both_ends, whole(found["text"]), is_long))
     for name in ("sample", "is_site", "turn"):
@@ -129,12 +136,12 @@ def judge_samples(
             (feed, line, count, len(sample), site if settings.passages else None, place)
             for line, place, count in judge_sample(sample, site or feed, settings)
         ]
-    out.write(partition, table_of(rows, _ENTRIES))
+    out.write(partition, table_of(rows, ENTRIES))
 
 
 def _origin(sample: pa.Table) -> tuple[str, str | None]:
     """The name of the feed or site that was sampled, and the site that its stories are on."""
-    links = [canonical_link(link or "") for link in sample["link"].to_pylist()]
+    links = [canonical_link(link or "") for link in sample["link"][:_LINKS_SEEN].to_pylist()]
     [(site, count)] = Counter(map(site_name, links)).most_common(1)
     name = site if sample["is_site"][0].as_py() else feed_name(sample["feed"][0].as_py(), links[0])
     return name, site if site and count >= _OF_ONE_SITE * len(links) else None
@@ -142,8 +149,8 @@ def _origin(sample: pa.Table) -> tuple[str, str | None]:
 
 def judge_sample(sample: pa.Table, site: str, settings: BoilerplateSettings) -> list[Entry]:
     """The furniture of some stories, which have a `title` and a `text`."""
-    titles, texts = sample["title"].fill_null("").to_pylist(), whole(sample["text"])
-    skipped = title_bytes(titles, texts)
+    column, texts = whole(sample["title"]).fill_null(""), whole(sample["text"])
+    titles, skipped = column.to_pylist(), title_bytes(column, texts)
     if not settings.passages:
         pairs = zip(texts.to_pylist(), skipped.tolist(), strict=True)
         return list(judge_lines([text.encode()[size:].decode() for text, size in pairs], settings))

@@ -17,18 +17,22 @@ import numpy as np
 from newsmill.transforms.base.columns.compiled import Integers
 from newsmill.transforms.base.columns.texts import Flags
 from newsmill.transforms.stages.furniture import wording
-from newsmill.transforms.stages.furniture.words import Words
+from newsmill.transforms.stages.furniture.words import Span, Words
 
 # All of these count words.
 _LABEL = 6
 # A passage of this size is itself wherever it stands.
 LONG = 8
+# A block of this size is no mere phrase.
+LARGE_BLOCK = 25
 _SLOTS = 6
-_SHORTEST_PART = 5
+_SHORTEST_PART = 6
 _LONG_PART = 12
 # So much text that is no sentence may stand between the passages of a block.
 _GAP = 15
+_DESCRIPTION_BYTES, _BYLINE_BYTES = 600, 60
 
+_STOP = re.compile("[.!?。]")
 _GOES_ON = re.compile(r"\s*[a-zß-ÿ,.;:)]")
 _JOINT = re.compile(r"(?:[^,;]*\s[^\w,;]*|[^,;]*[^\w\s,;'’-])?(?![a-zß-ÿ])\w")
 _SYMBOLS = re.compile(r"\s+|(?<=\w)(?=[^\w\s.!?:…\"”’)\]])")
@@ -40,25 +44,22 @@ class Form(Enum):
     PART = auto()  # some of a segment, where a crawler joined what did not belong together
 
 
-class Span(NamedTuple):
-    start: int
-    end: int
-
-
 @dataclass(slots=True)
 class Passage:
-    """A stretch of one segment. `runs` are its known words, and `start` and `end` are bytes."""
+    """A stretch of one segment. `start` and `end` are bytes, and `size` counts its words."""
 
     row: int
     segment: int
     form: Form
-    runs: list[Span]
     words: Span
+    slots: list[Span]
+    hits: Span
     start: int
     end: int
     text: str
     size: int
     is_line: bool
+    is_label: bool  # a few words that are no sentence
     is_sentence: bool
     # Of the block of passages that it is in:
     at_start: bool = False
@@ -67,10 +68,6 @@ class Passage:
     own_words_after: int = 0
     # Whether those go on with its sentence, which a crawler broke at a link.
     is_continued: bool = False
-
-    @property
-    def is_label(self) -> bool:
-        return self.size <= _LABEL and not self.is_sentence and self.form is not Form.PART
 
 
 def find_passages(
@@ -82,66 +79,99 @@ def find_passages(
     """
     found = (
         passage
-        for row, segment, runs, has_slots in _covered(words, hits, with_slots)
-        for passage in _in_segment(words, row, segment, runs, titles[row] if has_slots else None)
+        for segment, runs in _covered(words, hits, with_slots)
+        for passage in _in_segment(words, segment, runs, titles[segment.row])
     )
     for row, passages in groupby(found, attrgetter("row")):
         yield _blocks(words, row, list(passages))
 
 
+class _Segment(NamedTuple):
+    row: int
+    number: int
+    first: int
+    last: int
+    is_sentence: bool
+    may_have_slots: bool
+
+
+class _Run(NamedTuple):
+    """Words that known keys cover without a gap, and those keys' positions among the hits."""
+
+    first: int
+    last: int
+    first_hit: int
+    last_hit: int
+
+
 def _covered(
     words: Words, hits: Integers, with_slots: Flags
-) -> Iterator[tuple[int, int, list[Span], bool]]:
-    """Each segment that keys cover in part: its row, its number, those runs, and if it has slots."""
+) -> Iterator[tuple[_Segment, list[_Run]]]:
+    """The segments that keys cover enough of to make a passage."""
     if not len(hits):
         return
-    segments = words.segments_of(hits)
-    reaches = hits + words.grams[segments]
-    opens = np.flatnonzero(np.append(True, (hits[1:] > reaches[:-1]) | (np.diff(segments) > 0)))
-    ends, segments = reaches[np.append(opens[1:], len(hits)) - 1], segments[opens]
-    has_slots = np.logical_or.reduceat(with_slots, opens)
-    columns = words.rows_of(segments), segments, hits[opens], ends, has_slots
-    runs = zip(*(column.tolist() for column in columns), strict=True)
-    for (row, segment), group in groupby(runs, lambda run: run[:2]):
-        some = list(group)
-        yield row, segment, [Span(*run[2:4]) for run in some], any(run[4] for run in some)
+    of_hit = words.segments_of(hits)
+    reaches = hits + words.grams[of_hit]
+    opens = np.flatnonzero(np.append(True, (hits[1:] > reaches[:-1]) | (np.diff(of_hit) > 0)))
+    closes = np.append(opens[1:], len(hits))
+    runs = np.column_stack([hits[opens], reaches[closes - 1], opens, closes])
+    numbers, starts = np.unique(of_hit[opens], return_index=True)
+    firsts, lasts = words.firsts[numbers], words.firsts[numbers + 1]
+    has_slots = np.logical_or.reduceat(with_slots, opens[starts])
+    covered = np.add.reduceat(runs[:, 1] - runs[:, 0], starts)
+    is_at_mark = (runs[starts, 0] == firsts) | (np.maximum.reduceat(runs[:, 1], starts) == lasts)
+    is_enough = (covered >= _SHORTEST_PART) | (covered >= lasts - firsts - 2)
+    is_enough |= has_slots & (is_at_mark | (covered >= lasts - firsts - _SLOTS))
+    columns = words.rows_of(numbers), numbers, firsts, lasts, words.is_sentence[numbers], has_slots
+    bounds = starts, np.append(starts[1:], len(runs))
+    listed = runs.tolist()
+    for start, end, *segment in zip(
+        *(c[is_enough].tolist() for c in bounds + columns), strict=True
+    ):
+        yield _Segment(*segment), list(map(_Run._make, listed[start:end]))
 
 
-def _in_segment(
-    words: Words, row: int, segment: int, runs: list[Span], title: str | None
-) -> Iterator[Passage]:
-    """The passages of one segment. Without a `title` it may have no slots."""
-    whole = Span(*words.firsts[segment : segment + 2].tolist())
-
-    def passage(form: Form, runs: list[Span], within: Span, start: int, end: int) -> Passage:
-        size = min(within.end, whole.end - 1) - max(within.start, whole.start + 1)
-        is_line = words.is_line(row, start, end)
-        is_sentence = within.end == whole.end and bool(words.is_sentence[segment])
-        text = words.text(start, end)
-        return Passage(row, segment, form, runs, within, start, end, text, size, is_line, is_sentence)
-
-    slots = slots_between(whole, runs)
-    if not slots or (title is not None and _may_be_slots(words, whole, slots, title)):
-        start, end = int(words.starts[whole.start]), int(words.ends[whole.end - 1])
-        yield passage(Form.TEMPLATE if slots else Form.WHOLE, runs, whole, start, end)
+def _in_segment(words: Words, segment: _Segment, runs: list[_Run], title: str) -> Iterator[Passage]:
+    whole = Span(segment.first, segment.last)
+    slots = _slots_between(whole, runs)
+    if not slots or (segment.may_have_slots and _may_be_slots(words, whole, slots, title)):
+        hits = Span(runs[0].first_hit, runs[-1].last_hit)
+        place = Span(words.starts[whole.start], words.ends[whole.end - 1])
+        yield _passage(words, segment, whole, slots, hits, place)
         return
-    for first, last in runs:
-        first, last = first - (first == whole.start + 1), last + (last == whole.end - 1)
-        if last - first >= _SHORTEST_PART + 1:
-            (start, opens), (end, closes) = _cut(words, whole, first, 1), _cut(words, whole, last, 0)
-            if (opens and closes) or last - first > _LONG_PART:
-                yield passage(Form.PART, [Span(first, last)], Span(first, last), start, end)
+    for first, last, *positions in runs:
+        part = Span(first - (first == whole.start + 1), last + (last == whole.end - 1))
+        if part.end - part.start >= _SHORTEST_PART:
+            start, opens = _cut(words, whole, part.start, side=1)
+            end, closes = _cut(words, whole, part.end, side=0)
+            if (opens and closes) or part.end - part.start > _LONG_PART:
+                yield _passage(words, segment, part, [], Span(*positions), Span(start, end))
 
 
-def slots_between(whole: Span, runs: list[Span]) -> list[Span]:
-    """The words of a segment that no run covers, its marks aside.
+def _passage(
+    words: Words, segment: _Segment, span: Span, slots: list[Span], hits: Span, place: Span
+) -> Passage:
+    opens, closes = span.start == segment.first, span.end == segment.last
+    form = Form.TEMPLATE if slots else Form.WHOLE if opens and closes else Form.PART
+    size, is_sentence = span.end - span.start - opens - closes, closes and segment.is_sentence
+    return Passage(
+        *(segment.row, segment.number, form, span, slots, hits, *place),
+        text=words.text(*place),
+        size=size,
+        is_line=words.is_line(segment.row, *place),
+        is_label=size <= _LABEL and form is not Form.PART and not is_sentence,
+        is_sentence=is_sentence,
+    )
 
-    >>> slots_between(Span(0, 12), [Span(0, 3), Span(5, 11)])
-    [Span(start=3, end=5)]
-    """
-    bounds = [whole.start + 1, *(bound for run in runs for bound in run), whole.end - 1]
-    pairs = zip(bounds[::2], bounds[1::2], strict=True)
-    return [Span(start, end) for start, end in pairs if start < end]
+
+def _slots_between(whole: Span, runs: list[_Run]) -> list[Span]:
+    """The words of a segment that no run covers, its marks aside."""
+    slots, at = [], whole.start + 1
+    for run in runs:
+        if at < run.first:
+            slots.append(Span(at, run.first))
+        at = run.last
+    return [*slots, Span(at, whole.end - 1)] if at < whole.end - 1 else slots
 
 
 def _may_be_slots(words: Words, whole: Span, slots: list[Span], title: str) -> bool:
@@ -159,8 +189,8 @@ def _cut(words: Words, whole: Span, word: int, side: int) -> tuple[int, bool]:
     Of a space at the cut, `side` 0 gives the start and 1 the end.
     """
     if word in whole:
-        return int(words.starts[word - (word == whole.end)]), True
-    start, end = int(words.ends[word - 1]), int(words.starts[word])
+        return words.starts[word - (word == whole.end)], True
+    start, end = words.ends[word - 1], words.starts[word]
     between = words.text(start, end)
     space = _SYMBOLS.search(f"a{between}")
     kept = between[: space.span()[side] - 1] if space else between
@@ -169,15 +199,18 @@ def _cut(words: Words, whole: Span, word: int, side: int) -> tuple[int, bool]:
 
 
 def _blocks(words: Words, row: int, passages: list[Passage]) -> list[list[Passage]]:
-    first, last = words.firsts[words.first_segments[row : row + 2]].tolist()
+    first, last = words.in_row(row)
     bounds = [first, *(bound for each in passages for bound in each.words), last]
-    own = np.diff(words.words_before[bounds])[::2].tolist()
-    sentences = np.diff(words.sentences_before[bounds])[::2].tolist()
-    is_near = [size <= _GAP and not ends for size, ends in zip(own, sentences, strict=True)]
+    own = list(map(words.count, bounds[::2], bounds[1::2]))
+    is_near = [
+        not size or (size <= _GAP and not words.ends_a_sentence(start, end))
+        for size, start, end in zip(own, bounds[::2], bounds[1::2], strict=True)
+    ]
     starts = [0, *(at for at in range(1, len(passages)) if not is_near[at]), len(passages)]
     blocks = [passages[start:end] for start, end in pairwise(starts)]
-    for passage in blocks[0]:
-        passage.at_start = is_near[0] or _is_second_line(words, row, blocks[0][0])
+    if is_near[0] or _opens_content(words, row, blocks[0]):
+        for passage in blocks[0]:
+            passage.at_start = True
     for passage in blocks[-1]:
         passage.at_end = is_near[-1]
     for passage, after in zip(passages, own[1:], strict=True):
@@ -188,8 +221,15 @@ def _blocks(words: Words, row: int, passages: list[Passage]) -> list[list[Passag
     return blocks
 
 
-def _is_second_line(words: Words, row: int, passage: Passage) -> bool:
-    """Whether it may open the content, with only the description before it."""
-    start = words.starts[words.firsts[words.first_segments[row]]]
-    before = words.data[start : passage.start] if passage.start - start < 600 else b""
-    return before.endswith(b"\n") and before.count(b"\n") == 1
+def _opens_content(words: Words, row: int, block: list[Passage]) -> bool:
+    """Whether a block may open the content, with only the description's line before it.
+
+    One label there is more likely the story's first heading.
+    """
+    first = block[0]
+    start = words.starts[words.in_row(row).start]
+    at = words.data.find(b"\n", start, min(first.start, start + _DESCRIPTION_BYTES))
+    if at < 0 or words.data[at + 1 : at + 2] == b"\n" or (len(block) == 1 and first.is_label):
+        return False
+    between = words.data[at : first.start]
+    return len(between) < _BYLINE_BYTES and not _STOP.search(between.decode())

@@ -1,13 +1,15 @@
 """Choosing the stories from which each feed's and each site's furniture is learnt."""
 
+import math
+
 import pyarrow as pa
 
 from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, ROW_BITS, Parts
 from newsmill.transforms.work.run import Run
 
-# A sample has at least this many stories, if there are as many, and stands for at most ten times
-# that. A larger feed gets a sample for each period, since sites change their pages.
-_STORIES = 600
+_STORIES, _MOST_STORIES = 600, 6_000
+# A sample stands for at most so many times its size. A larger feed gets one for each period of its
+# dates, since sites change their pages.
 _PERIOD = 10
 
 _COLUMNS = ["row_id", "doc_id", "published", "run", "n_chars"]
@@ -36,8 +38,8 @@ FROM scoped SEMI JOIN (
     SELECT scope, is_site FROM scoped GROUP BY ALL HAVING bool_or(is_new) AND count(*) >= $least
 ) USING (scope, is_site)
 """
-# New articles come first, in random order, and then the latest published ones. Versions of a story
-# share their title or their link, and count once.
+# New articles come first, in random order, and the latest published ones fill up a small sample.
+# Versions of a story share their title or their link, and count once.
 _SAMPLES = f"""
 WITH periods AS (
     SELECT *, CASE WHEN is_new THEN
@@ -48,9 +50,10 @@ WITH periods AS (
 ),
 drawn AS (
     SELECT *, row_number() OVER (
-        PARTITION BY scope, is_site, period ORDER BY is_new DESC, run DESC, doc_id
+        PARTITION BY scope, is_site, period
+        ORDER BY is_new DESC, run DESC, CASE WHEN NOT is_new THEN published END DESC, doc_id
     ) AS turn
-    FROM periods QUALIFY turn <= $size
+    FROM periods QUALIFY turn <= CASE WHEN is_new THEN $size ELSE $context END
 ),
 titles AS (
     FROM drawn QUALIFY turn = min(turn) OVER (PARTITION BY scope, is_site, period, title)
@@ -71,14 +74,7 @@ def draw_samples(run: Run, parts: Parts) -> pa.Table:
     with run.sql() as db:
         parts.load(db, "articles", _COLUMNS + _KEYS)
         db.execute(_MEMBERS, least | {"by_site": settings.passages})
-        size = {"size": sample_size(settings.min_count, settings.min_share)}
-        return db.execute(_SAMPLES, least | size).to_arrow_table()
-
-
-def sample_size(min_count: int, min_share: float) -> int:
-    """Large enough that `min_count` does not hide what `min_share` asks for, within bounds.
-
-    >>> sample_size(10, 0.05), sample_size(100, 0.05), sample_size(10, 0)
-    (600, 2000, 6000)
-    """
-    return int(min(_PERIOD * _STORIES, max(_STORIES, min_count / max(min_share, 1e-9))))
+        # In fewer stories, `min_count` would hide what `min_share` asks for.
+        enough = math.ceil(min(_MOST_STORIES, settings.min_count / max(settings.min_share, 1e-9)))
+        sizes = {"size": max(_STORIES, enough), "context": max(_STORIES // 3, enough)}
+        return db.execute(_SAMPLES, least | sizes).to_arrow_table()

@@ -8,13 +8,14 @@ from newsmill.transforms.settings.corpus import BoilerplateSettings
 from newsmill.transforms.stages.furniture.entries import STORY, Entry, Place
 from newsmill.transforms.text.fold import fold
 
-CUE = " [-–—·•»«:/]:? |[|｜]"
 _SEPARATOR = re.compile(" [-–—·•»«:/]:? | ?[|｜] ?")
 _LONGEST = 100
 _NO_LETTER = re.compile(r"[\W_]+")
 
 
-def judge_titles(titles: Sequence[str], site: str, settings: BoilerplateSettings) -> Iterator[Entry]:
+def judge_titles(
+    titles: Sequence[str], site: str, settings: BoilerplateSettings
+) -> Iterator[Entry]:
     """The endings that are no part of a headline.
 
     A dash also comes before "report" or "live". So the ending must be the site's name, or close

@@ -1,34 +1,26 @@
 """Removing the known furniture from drafts."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from newsmill.transforms.base.batches import table_of
-from newsmill.transforms.base.columns.texts import (
-    TEXT,
-    Flags,
-    columns_of,
-    matching,
-    or_null,
-    replaced,
-    slices_of,
-)
+from newsmill.transforms.base.columns.texts import Flags, columns_of, replaced, slices_of
+from newsmill.transforms.corpus.tables import STRIPPED
 from newsmill.transforms.settings.corpus import BoilerplateSettings
-from newsmill.transforms.stages.furniture import site_names
-from newsmill.transforms.stages.furniture.cuts import cuts_in, left_by, merged, with_list
-from newsmill.transforms.stages.furniture.entries import Place
+from newsmill.transforms.stages.furniture import wording
+from newsmill.transforms.stages.furniture.cuts import cuts_in, left_by, list_after, merged
 from newsmill.transforms.stages.furniture.headlines import ANY_LIST
 from newsmill.transforms.stages.furniture.known import PLACES, Hits, Known
-from newsmill.transforms.stages.furniture.passages import Passage, Span, find_passages
-from newsmill.transforms.stages.furniture.words import split_words, title_bytes
+from newsmill.transforms.stages.furniture.passages import Passage, find_passages
+from newsmill.transforms.stages.furniture.site_names import without_site_name
+from newsmill.transforms.stages.furniture.words import Span, Words, split_words, title_bytes
 from newsmill.transforms.text.composition.title import with_title
 
-LOSSES = pa.schema({"doc_id": pa.string(), "rule": pa.string(), "passage": pa.string()})
+LOSSES = pa.schema([column for column in STRIPPED.schema if column.name != "run"])
 
 
 class Stripped(NamedTuple):
@@ -41,67 +33,79 @@ class Stripped(NamedTuple):
 
 
 class _Edit(NamedTuple):
-    row: int
     title: str
     text: str
     lost: list[str]
 
 
 def strip_furniture(drafts: pa.Table, known: Known, settings: BoilerplateSettings) -> Stripped:
-    columns, edits, start = columns_of(drafts), [], 0
+    columns, start = columns_of(drafts), 0
+    edits: dict[int, _Edit] = {}
     for texts in () if known.is_empty else slices_of(columns["text"]):
-        some = drafts.slice(start, len(texts))
-        edits += [each._replace(row=start + each.row) for each in _edits(some, known, settings)]
+        some = columns_of(drafts.slice(start, len(texts)))
+        edits |= {start + row: edit for row, edit in _edits(some, known, settings)}
         start += len(texts)
     changed = np.zeros(len(drafts), np.bool_)
-    changed[[each.row for each in edits]] = True
+    changed[list(edits)] = True
     doc_ids = columns["doc_id"].filter(changed).to_pylist()
     losses = [
         (doc_id, "boilerplate", passage)
-        for doc_id, each in zip(doc_ids, edits, strict=True)
-        for passage in each.lost
+        for doc_id, edit in zip(doc_ids, edits.values(), strict=True)
+        for passage in edit.lost
     ]
     return Stripped(
-        replaced(columns["title"], changed, (each.title or None for each in edits)),
-        replaced(columns["text"], changed, (each.text for each in edits)),
+        replaced(columns["title"], changed, (edit.title or None for edit in edits.values())),
+        replaced(columns["text"], changed, (edit.text for edit in edits.values())),
         changed,
         table_of(losses, LOSSES),
     )
 
 
-def _edits(drafts: pa.Table, known: Known, settings: BoilerplateSettings) -> Iterator[_Edit]:
-    columns = columns_of(drafts)
-    titles, texts = columns["title"].fill_null(""), columns["text"]
-    feeds, sites = (columns[name].to_numpy() for name in ("feed_key", "site_key"))
-    names = titles.to_pylist()
-    words = split_words(texts, skipped := title_bytes(names, texts), lines=not settings.passages)
+def _edits(
+    drafts: dict[str, pa.Array], known: Known, settings: BoilerplateSettings
+) -> Iterator[tuple[int, _Edit]]:
+    titles, texts = drafts["title"].fill_null(""), drafts["text"]
+    feeds, sites = drafts["feed_key"].to_numpy(), drafts["site_key"].to_numpy()
+    skipped = title_bytes(titles, texts)
+    words, names = split_words(texts, skipped, lines=not settings.passages), titles.to_pylist()
     hits = known.hits(words, feeds, sites)
-    place_of = partial(_place_of, hits)
-    cuts_by_row = {
-        blocks[0][0].row: [cut for block in blocks for cut in cuts_in(block, place_of)]
-        for blocks in find_passages(words, hits.words, hits.has_slots, names)
+    found = {
+        each[0][0].row: each for each in find_passages(words, hits.words, hits.has_slots, names)
     }
-    with_others = np.array(list(known.others), np.uint64)
-    has_others = np.isin(feeds, with_others) | np.isin(sites, with_others)
-    for row in sorted({*cuts_by_row, *np.flatnonzero(has_others).tolist()}):
-        body = Span(int(words.bounds[row] + skipped[row]), int(words.bounds[row + 1]))
-        listed = known.others.get(int(feeds[row]), set()) | known.others.get(int(sites[row]), set())
-        cuts = cuts_by_row.get(row, [])
-        if settings.keep:
-            cuts = [cut for cut in cuts if not settings.keeps(words.text(*cut))]
-        cuts = merged(words.data, cuts)
-        if settings.passages and (cuts or ANY_LIST in listed):
-            cuts = with_list(words.data, body, cuts, expected=ANY_LIST in listed)
-        title = site_names.without_site_name(names[row], listed) if listed else names[row]
-        if cuts or title != names[row]:
+    specials = map(cache(known.special), feeds.tolist(), sites.tolist())
+    for row, (name, special) in enumerate(zip(names, specials, strict=True)):
+        if not special and row not in found:
+            continue
+        body = Span(words.bounds[row] + int(skipped[row]), words.bounds[row + 1])
+        cuts = _cuts(words, body, found.get(row, []), hits, ANY_LIST in special, settings)
+        title = without_site_name(name, special) if special else name
+        if cuts or title != name:
             left = left_by(words.data, body, cuts)
             # The title may have gone with a passage, or now be how the body opens.
             text = "\n".join(with_title(title, [left] if left else []))
-            lost = [names[row][len(title) :], *(words.text(*cut) for cut in cuts)]
-            yield _Edit(row, title, text, list(filter(None, lost)))
+            lost = [name[len(title) :], *(words.text(*cut) for cut in cuts)]
+            yield row, _Edit(title, text, list(filter(None, lost)))
 
 
-def _place_of(hits: Hits, passage: Passage) -> Place:
-    """The strictest place of the passage's keys."""
-    start, end = hits.words.searchsorted(passage.words)
-    return PLACES[hits.places[start:end].max()]
+def _cuts(
+    words: Words,
+    body: Span,
+    blocks: list[list[Passage]],
+    hits: Hits,
+    expects_list: bool,
+    settings: BoilerplateSettings,
+) -> list[Span]:
+    def unless_kept(cuts: list[Span]) -> list[Span]:
+        return [cut for cut in cuts if not (settings.keep and settings.keeps(words.text(*cut)))]
+
+    cuts: list[Span] = []
+    may_have_list = expects_list
+    for block in blocks:
+        # The strictest place among a passage's keys holds.
+        cuts += cuts_in(block, [PLACES[max(hits.places[slice(*each.hits)])] for each in block])
+        may_have_list |= any(each.is_label and wording.opens_a_list(each.text) for each in block)
+    cuts = merged(words.data, unless_kept(cuts))
+    if may_have_list:
+        ending = list_after(words.data, body, cuts, expected=expects_list)
+        return merged(words.data, cuts + unless_kept(ending))
+    return cuts

@@ -4,13 +4,14 @@ Wording alone removes nothing here. It only settles cases that the counts leave 
 """
 
 import re
+from functools import lru_cache
 
 # A site speaks to its reader, or of itself.
 _OF_A_SITE = re.compile(
     r"©|https?://|\bwww\.|\w@\w|\[email|[®™] ?&|著作権|無断(?:転載|複製)|転載|会員|ログイン|購読"
     r"|クリック|こちら|ください|下さい|お問い?合わ?せ|フォロー|シェア|メルマガ|メールマガジン|当サイト"
     r"|\b(?:subscri|newsletter|sign(?:ing)? (?:up|in)\b|log ?in\b|click|cookie|javascript|inbox"
-    r"|copyright|rights reserved|privacy policy|terms of|advertis|sponsored|affiliate"
+    r"|stay (?:up to date|informed|connected)|copyright|rights reserved|privacy policy|terms of|advertis|sponsored|affiliate"
     r"|follow (?:us|me|him|her|our|@|.{1,40} on\b)|(?:our|the free) (?:app|readers|journalis|podcast)"
     r"|th(?:is|e full) (?:article|story|post|content|material|video|page|site|column|image|episode)"
     r"|contributed (?:to this|report)|read (?:more|next|also)|sharing options|(?:toggle|hide|image)"
@@ -46,6 +47,10 @@ _SECTION = re.compile(
     r"|das wichtigste|fazit|zutaten|résumé|contexte|l.essentiel|en bref)",
     re.IGNORECASE,
 )
+_PERSONAL = re.compile(
+    r"\b(?:I|[Ww]e|[Oo]ur|[Yy]our?|[Ww]ir|[Uu]nsere?[mnrs]?|(?<=\w )(?:Sie|Ihre?[mnrs]?)|[Nn]ous|[Vv]ous"
+    r"|[NnVv]o(?:s|tre))\b|ます"
+)
 _LOWER_CASE_WORD = re.compile(r"(?<![\w@./'’-])[a-zß-ÿ]++(?![\d@_]|\.\w)|[ぁ-ゖ]+")
 _QUOTATION_MARK = re.compile(r'(?P<opens>[„「]|(?<![^\s(:])(?:[“"»](?=\S)|«))|[“”"«»」]')
 
@@ -59,6 +64,12 @@ def is_a_sites_own(text: str, is_label: bool) -> bool:
     return bool(_OF_A_SITE.search(text) or (is_label and _CONTROL.search(text)))
 
 
+def is_personal(text: str) -> bool:
+    """Whether the writer speaks of themselves or to the reader, as news does not."""
+    return bool(_PERSONAL.search(text))
+
+
+@lru_cache(1 << 12)
 def opens_a_list(label: str) -> bool:
     """Whether a label announces links to other pages."""
     return bool(_LIST.search(label))
@@ -66,7 +77,7 @@ def opens_a_list(label: str) -> bool:
 
 def opens_a_section(label: str) -> bool:
     """Whether a label is a heading of the story, even as its first or last line."""
-    return bool(_SECTION.match(label))
+    return bool(_SECTION.match(label)) or label.endswith((":", "："))
 
 
 def is_a_value(text: str) -> bool:

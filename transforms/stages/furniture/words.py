@@ -7,18 +7,16 @@ a word.
 """
 
 import unicodedata
-from collections.abc import Sequence
+from bisect import bisect
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 from babel.dates import get_day_names, get_month_names
 
-from newsmill.transforms.base.columns import hashes
 from newsmill.transforms.base.columns.compiled import (
     Bytes,
     Integers,
@@ -29,6 +27,7 @@ from newsmill.transforms.base.columns.compiled import (
     signed,
     utf8_of,
 )
+from newsmill.transforms.base.columns.hashes import Words as Hashes
 from newsmill.transforms.base.columns.texts import TEXT, Flags
 
 # The words in a key, marks included: in prose, and in a short line that is no sentence.
@@ -48,23 +47,31 @@ _DATE_SLOTS, _DATE_SHIFT = 1 << 16, np.uint64(48)
 _DATE_WORDS = "am pm AM PM Sept st nd rd th er 年 月 日 時 分 秒"
 
 
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
 @dataclass(frozen=True)
 class Words:
-    """The words of some texts. Places are byte offsets into `data`."""
+    """The words of some texts. Places are byte offsets into `data`.
+
+    What Python reads an item at a time is a memoryview, which is several times faster at that.
+    """
 
     data: bytes
     # For each word:
-    hashes: hashes.Words
-    starts: Offsets
-    ends: Offsets
-    keys: hashes.Words  # of the run that starts here, or 0 if the segment ends too soon
+    hashes: Hashes
+    keys: Hashes  # of the run that starts here, or 0 if the segment ends too soon
+    starts: memoryview
+    ends: memoryview
     # For each segment:
-    firsts: Offsets  # the word that is its opening mark; one more entry ends the last
+    firsts: Integers  # the word that is its opening mark; one more entry ends the last
     is_sentence: Flags
     grams: Bytes  # the words in each of its keys
     # For each text, and one more for the end:
-    first_segments: Offsets
-    bounds: Integers
+    first_segments: Integers
+    bounds: memoryview
 
     def text(self, start: int, end: int) -> str:
         return self.data[start:end].decode()
@@ -72,31 +79,42 @@ class Words:
     def is_line(self, row: int, start: int, end: int) -> bool:
         """Whether these bytes of a text are all of a line."""
         opens = start == self.bounds[row] or self.data[start - 1] == _LINE_FEED
-        return bool(opens and (end == self.bounds[row + 1] or self.data[end] == _LINE_FEED))
+        return opens and (end == self.bounds[row + 1] or self.data[end] == _LINE_FEED)
 
     def segments_of(self, words: Integers) -> Integers:
-        return self.firsts.searchsorted(words.astype(np.int32), side="right") - 1
+        return self.firsts.searchsorted(words, side="right") - 1
 
     def rows_of(self, segments: Integers) -> Integers:
-        return self.first_segments.searchsorted(segments.astype(np.int32), side="right") - 1
+        return self.first_segments.searchsorted(segments, side="right") - 1
+
+    def in_row(self, row: int) -> Span:
+        return Span(self._first_words[row], self._first_words[row + 1])
+
+    def count(self, first: int, last: int) -> int:
+        """How many words of this span are no marks."""
+        return self._words_before[last] - self._words_before[first]
+
+    def ends_a_sentence(self, first: int, last: int) -> bool:
+        """Whether one ends within this span of words."""
+        return bisect(self._sentence_ends, first) < bisect(self._sentence_ends, last)
 
     @cached_property
     def rows(self) -> Integers:
         """The text that each word is in."""
-        sizes = np.diff(self.firsts[self.first_segments])
+        sizes = np.diff(self._first_words)
         return np.repeat(np.arange(len(sizes)), sizes)
 
     @cached_property
-    def words_before(self) -> Integers:
-        """For each word, and for the end, how many precede it that are no marks."""
-        return np.append(0, np.cumsum(self.hashes > _CLOSING))
+    def _first_words(self) -> memoryview:
+        return self.firsts[self.first_segments].data
 
     @cached_property
-    def sentences_before(self) -> Integers:
-        """Likewise, how many sentences have ended."""
-        ends = np.zeros(len(self.hashes) + 1, np.int64)
-        ends[self.firsts[1:][self.is_sentence]] = 1
-        return np.cumsum(ends)
+    def _words_before(self) -> memoryview:
+        return np.append(False, self.hashes > _CLOSING).cumsum(dtype=np.int32).data
+
+    @cached_property
+    def _sentence_ends(self) -> memoryview:
+        return self.firsts[1:][self.is_sentence].data
 
 
 def split_words(texts: pa.Array, skipped: Integers | None = None, *, lines: bool = False) -> Words:
@@ -111,37 +129,29 @@ def split_words(texts: pa.Array, skipped: Integers | None = None, *, lines: bool
     return replace(words, is_sentence=np.ones_like(words.is_sentence)) if lines else words
 
 
-def title_bytes(titles: Sequence[str], texts: pa.Array) -> Integers:
+def title_bytes(titles: pa.Array, texts: pa.Array) -> Integers:
     """How many bytes of each text are its title's line. A body may open with the title instead."""
-    data, bounds = utf8_of(texts)
-    view, sizes = data.data, []
-    for title, (start, end) in zip(titles, pairwise(bounds.tolist()), strict=True):
-        line = title.encode()
-        after = start + len(line)
-        is_line = after == end or (after < end and view[after] == _LINE_FEED)
-        sizes.append(len(line) if is_line and view[start:after] == line else 0)
-    return np.array(sizes, np.int64)
+    sizes = np.zeros(len(texts), np.int64)
+    _measure_titles(*utf8_of(titles), *utf8_of(texts), sizes)
+    return sizes
 
 
-def _split(texts: pa.Array, skipped: Integers | None, kinds: Bytes, dates: hashes.Words) -> Words:
+def _split(texts: pa.Array, skipped: Integers | None, kinds: Bytes, dates: Hashes) -> Words:
     data, bounds = utf8_of(texts)
     begins = bounds[:-1] + (0 if skipped is None else skipped)
     # A line of one letter makes three words. Memory that is never written costs nothing.
     most = 2 * (len(data) + len(bounds))
-    found, keys = np.empty(most, np.uint64), np.empty(most, np.uint64)
-    starts, ends, firsts = (np.empty(most, np.int32) for _ in range(3))
-    is_sentence, first_segments = np.empty(most, np.bool_), np.empty(len(bounds), np.int32)
-    _scan(
-        data, begins, bounds, kinds, dates, found, starts, ends, firsts, is_sentence, first_segments
-    )
-    firsts, is_sentence = firsts[: first_segments[-1] + 1], is_sentence[: first_segments[-1]]
-    sizes = np.diff(firsts)
+    found, starts, ends = (np.empty(most, kind) for kind in (np.uint64, np.int32, np.int32))
+    firsts, is_sentence = np.empty(most // 2, np.int64), np.empty(most // 2, np.bool_)
+    opening = np.empty(len(bounds), np.int64)
+    _scan(data, begins, bounds, kinds, dates, found, starts, ends, firsts, is_sentence, opening)
+    firsts, is_sentence = firsts[: opening[-1] + 1], is_sentence[: opening[-1]]
+    sizes, n = np.diff(firsts), firsts[-1]
     is_short = ~is_sentence & (sizes <= SHORT_LINE + 2)
     grams = np.minimum(np.where(is_short, _SHORT_GRAM, _GRAM), sizes).astype(np.uint8)
-    _make_keys(found, firsts, grams, keys)
-    n = firsts[-1]
-    by_word = found[:n], starts[:n], ends[:n], keys[:n]
-    return Words(data.tobytes(), *by_word, firsts, is_sentence, grams, first_segments, bounds)
+    _make_keys(found, firsts, grams, keys := np.zeros(n, np.uint64))
+    by_word = found[:n], keys, starts[:n].data, ends[:n].data
+    return Words(data.tobytes(), *by_word, firsts, is_sentence, grams, opening, bounds.data)
 
 
 @cache
@@ -170,7 +180,7 @@ def _kinds(lines: bool) -> Bytes:
 
 
 @cache
-def _date_words() -> hashes.Words:
+def _date_words() -> Hashes:
     """A hash table of the words that count as numbers."""
     names = _DATE_WORDS.split()
     widths: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
@@ -224,13 +234,13 @@ def _scan(
     begins: Integers,
     bounds: Integers,
     kinds: Bytes,
-    dates: hashes.Words,
-    found: hashes.Words,
+    dates: Hashes,
+    found: Hashes,
     starts: Offsets,
     ends: Offsets,
-    firsts: Offsets,
+    firsts: Integers,
     is_sentence: Flags,
-    first_segments: Offsets,
+    first_segments: Integers,
 ) -> None:
     n = segments = 0
     for row in range(len(begins)):
@@ -276,14 +286,25 @@ def _scan(
 
 
 @compiled
-def _make_keys(found: hashes.Words, firsts: Offsets, grams: Bytes, keys: hashes.Words) -> None:
+def _make_keys(found: Hashes, firsts: Integers, grams: Bytes, keys: Hashes) -> None:
     for segment in range(len(firsts) - 1):
         first, end = firsts[segment], firsts[segment + 1]
         size = signed(grams[segment])
-        for word in range(first, end):
+        for word in range(first, end - size + 1):
             key = np.uint64(0)
-            if word + size <= end:
-                for each in range(word, word + size):
-                    key = (key ^ key >> _HALF ^ found[index(each)]) * _MIXER
-                key |= np.uint64(1)
-            keys[index(word)] = key
+            for each in range(word, word + size):
+                key = (key ^ key >> _HALF ^ found[index(each)]) * _MIXER
+            keys[index(word)] = key | np.uint64(1)
+
+
+@compiled
+def _measure_titles(
+    titles: Bytes, title_bounds: Integers, texts: Bytes, bounds: Integers, sizes: Integers
+) -> None:
+    for row in range(len(sizes)):
+        title, start, size = title_bounds[row], bounds[row], 0
+        most = min(title_bounds[row + 1] - title, bounds[row + 1] - start)
+        while size < most and titles[title + size] == texts[start + size]:
+            size += 1
+        ends_line = start + size == bounds[row + 1] or texts[start + size] == _LINE_FEED
+        sizes[row] = size if ends_line and title + size == title_bounds[row + 1] else 0
