@@ -35,7 +35,7 @@ class BoilerplateSettings(Section):
     min_share: Share = 0.05
     # Without it, as in older corpora, only whole lines are learnt, and only by feed.
     passages: bool = True
-    keep: list[Annotated[str, Field(pattern=r"\S")]] = []
+    keep: list[Annotated[str, Field(pattern=r"\S")]] = Field(default_factory=list)
 
     def least(self, stories: int, part: float = 1) -> float:
         """In how many of these stories a passage must stand, at this `part` of `min_share`."""

@@ -8,7 +8,7 @@ from newsmill.flows.engine.direct import DirectWorkers
 from newsmill.flows.engine.executor import BeamExecutor
 from newsmill.flows.progress import Progress
 from newsmill.transforms.errors import NewsmillError
-from newsmill.transforms.stages.furniture.count import CountLines
+from newsmill.transforms.stages.duplicates.equal import FindEqual
 from newsmill.transforms.work.delivery import Deliveries
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.part_files import PublishedPart
@@ -65,7 +65,7 @@ def test_a_runner_that_does_nothing_stops_the_run_and_no_work_is_kept(tmp_path, 
     monkeypatch.setattr("newsmill.flows.engine.direct.DirectWorkers.run_pipeline", lambda *_: None)
     work = WorkFolder(f"{tmp_path}/run")
     work.write_checkpoint("clean", 0)
-    transform = CountLines(Parts({0: PublishedPart(1, "documents", "keys")}), 2, None)
+    transform = FindEqual(Parts({0: PublishedPart(1, "documents", "keys")}), False, None, None)
     with pytest.raises(NewsmillError, match="lost, repeated or split"):
         BeamExecutor(work, DirectWorkers(1), Progress()).shuffle(transform)
     assert not work.units_done()

@@ -11,7 +11,7 @@ from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.duplicates.equal import FindEqual
 from newsmill.transforms.stages.duplicates.near.candidates import FindCandidates
 from newsmill.transforms.stages.duplicates.near.checks import CheckPairs
-from newsmill.transforms.stages.furniture.count import CountLines
+from newsmill.transforms.stages.furniture.learn import LearnFurniture
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.part_files import PublishedPart
 from newsmill.transforms.work.partitions import Partitions
@@ -21,7 +21,7 @@ from newsmill.transforms.work.pipelines import ForEachUnit, Pipeline
 PARTS, UNITS = Parts({0: PublishedPart(1, "documents", "keys")}), [(0, None)]
 EXAMPLES = [
     ForEachUnit("step", divmod, [(0, 1)]),
-    CountLines(PARTS, 2, None),
+    LearnFurniture(UNITS, Partitions(2), PARTS, Settings().boilerplate, None),
     FindEqual(PARTS, False, None, None),
     FindCandidates("step", UNITS, Partitions(2), PARTS, Settings().dedupe, None),
     CheckPairs("step", UNITS, Partitions(2), PARTS, Settings().dedupe, {}, None),

@@ -12,6 +12,7 @@ from newsmill.transforms.stages.furniture.words import Span
 # A link in a sentence has no more words.
 _LINK = 3
 _LIST_BYTES = 20_000
+_DATE = re.compile(r"(?!.*://)(?=.{8}).*(?<!\d)20\d\d(?!\d).*")
 _LINE = re.compile(rb"(?m)^.+")
 # What is left between two pieces of furniture, or beside one at the end of the body.
 _DEBRIS = re.compile(rb"(?:[\s!-/:-@_|]|\xe2\x80[\x90-\xa6]|\xc2[\xab\xb7\xbb]|\xef\xbd\x9c)*+")
@@ -20,12 +21,19 @@ _DEBRIS = re.compile(rb"(?:[\s!-/:-@_|]|\xe2\x80[\x90-\xa6]|\xc2[\xab\xb7\xbb]|\
 def cuts_in(block: list[Passage], places: Sequence[Place]) -> Iterator[Span]:
     """The passages of a block that stand where their entries hold."""
     is_anchored = Place.ANYWHERE in places or sum(each.size for each in block) >= LARGE_BLOCK
-    for passage, place in zip(block, places, strict=True):
+    for at, (passage, place) in enumerate(zip(block, places, strict=True)):
         if place is Place.END:
             goes = passage.at_end or (passage.size >= LONG and not passage.at_start)
             goes = goes or (is_anchored and passage.size > _LINK)
         else:
             goes = is_anchored or passage.at_start or passage.at_end
+        if passage.is_bare:
+            is_a_stamp = passage.at_start and _DATE.fullmatch(passage.text)
+            goes = (
+                goes
+                and passage.is_line
+                and (bool(is_a_stamp) or _has_company(block[max(0, at - 1) : at + 2]))
+            )
         if goes and not (passage.is_continued and passage.size <= _LINK):
             yield Span(passage.start, passage.end)
     # In a menu that a crawler joined, these are the few entries that change.
@@ -33,6 +41,14 @@ def cuts_in(block: list[Passage], places: Sequence[Place]) -> Iterator[Span]:
         is_a_menu = before.segment == after.segment and before.size + after.size >= LARGE_BLOCK
         if is_a_menu and not (before.at_start and before.at_end):
             yield Span(before.end, after.start)
+
+
+def _has_company(neighbours: list[Passage]) -> bool:
+    """Whether a line of numbers, which may be data, touches a passage with words."""
+    return any(
+        not before.own_words_after and before.is_bare != after.is_bare
+        for before, after in pairwise(neighbours)
+    )
 
 
 def list_after(data: bytes, body: Span, cuts: list[Span], *, expected: bool) -> list[Span]:

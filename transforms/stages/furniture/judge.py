@@ -80,7 +80,8 @@ def judge_passages(
     has_won = backing >= _MAJORITY * counts.stories
     is_listed, topics = np.zeros_like(has_won), Topics(words, titles, counts)
     for votes in sorted(alike.values(), key=len, reverse=True):
-        passage, keys = votes[0].passage, _keys(counts, votes[0].passage)
+        passage = min((vote.passage for vote in votes), key=lambda each: each.form is Form.PART)
+        keys = _keys(counts, passage)
         if has_won[keys].mean() <= 0.5 or is_listed[keys].all():
             continue
         rarest = keys[counts.stories[keys].argmin()]
@@ -88,7 +89,7 @@ def judge_passages(
         if is_worded or passage.is_label or not topics.is_topical(passage, rarest):
             is_listed[keys] = True
             [(place, _)] = Counter(vote.place for vote in votes).most_common(1)
-            yield Entry(as_listed(words, passage), place, int(counts.stories[rarest]))
+            yield Entry(as_listed(words, passage), place, int(np.median(counts.stories[keys])))
 
 
 def _keys(counts: Counts, passage: Passage) -> Integers:
@@ -132,8 +133,10 @@ class _Ballot:
         self, passage: Passage, block: _Block, is_worded: bool, recurs: bool
     ) -> Place | None:
         """Where to remove a passage, if this occurrence of it looks like furniture."""
-        if is_worded:
+        if is_worded and (block.is_large or not passage.is_torn):
             return Place.ANYWHERE
+        if passage.own_words_after and passage.text.endswith((":", "：")):
+            return None
         stories = min(self._stories[slice(*passage.hits)])
         is_pervasive = stories >= _PERVASIVE * self._n_stories
         if passage.is_label:
@@ -141,13 +144,17 @@ class _Ballot:
         if not block.is_worded and (stories < self._least or block.is_the_story):
             return None
         is_apart = passage.at_start or passage.at_end or block.is_worded
-        if passage.form is Form.PART and not (is_pervasive or (is_apart and block.is_large)):
+        is_a_stamp = is_pervasive and not passage.is_torn
+        if passage.form is Form.PART and not (is_a_stamp or (is_apart and block.is_large)):
             return None
         # A story may be a template itself, as the weather is.
         varies = passage.form is Form.TEMPLATE or (
             _DIGIT.search(passage.text) and 2 * self._spellings[passage.text] < stories
         )
-        if varies and not (block.is_worded or (is_apart and block.has_story_beside)):
+        is_a_note = (
+            is_apart and block.has_story_beside and (is_pervasive or not passage.is_sentence)
+        )
+        if varies and not (block.is_worded or is_a_note):
             return None
         if passage.at_end and not passage.at_start:
             return Place.END
@@ -164,17 +171,17 @@ class _Ballot:
             return True
         if block.is_large and (block.is_worded or passage.form is Form.PART):
             return False
-        return passage.is_continued or wording.is_quoted(
+        return passage.is_continued or wording.is_speech(
             before.decode(errors="ignore"), passage.text
         )
 
 
 def _place_of_label(label: Passage, block: _Block, recurs: bool) -> Place | None:
     """A label without a site's wording may be a heading, or a cell of a table."""
-    if not label.own_words_after:
-        return Place.EDGE if label.at_start or label.at_end or block.is_worded else None
     if wording.opens_a_section(label.text):
         return None
+    if not label.own_words_after:
+        return Place.EDGE if label.at_start or label.at_end or block.is_worded else None
     if label.at_start or (label.at_end and block.is_large):
         return Place.EDGE
     # No story has one heading twice.

@@ -27,7 +27,10 @@ def new_entries(listed: pa.Table, found: pa.Table, settings: BoilerplateSettings
     """Those of the `found` entries that bring a new key for their site, and are not exempt."""
     order = [("stories", "descending"), *((name, "ascending") for name in found.column_names)]
     wanted = [not settings.keeps(as_seen(line)) for line in found["line"].to_pylist()]
-    entries = pa.concat_tables([listed, found.filter(pa.array(wanted, pa.bool_())).sort_by(order)])
+    found = found.filter(pa.array(wanted, pa.bool_())).sort_by(order)
+    # What both a feed and its site have learnt is listed under the feed.
+    of_site = flags(pc.equal(found["feed"], found["site"]))
+    entries = pa.concat_tables([listed, found.filter(~of_site), found.filter(of_site)])
     keys, rows = _keys(entries, settings)
     special = np.flatnonzero(_are_special(entries))
     keys = np.append(keys, _hashed(entries["line"].take(special)))

@@ -34,7 +34,9 @@ _DESCRIPTION_BYTES, _BYLINE_BYTES = 600, 60
 
 _STOP = re.compile("[.!?。]")
 _GOES_ON = re.compile(r"\s*[a-zß-ÿ,.;:)]")
-_JOINT = re.compile(r"(?:[^,;]*\s[^\w,;]*|[^,;]*[^\w\s,;'’-])?(?![a-zß-ÿ])\w")
+# Between two words: a space, or a sign that opens or closes a note.
+_JOINT = re.compile(r"[^,;、，\w]*[\s©※■▼【】][^,;、，\w]*(?![a-zß-ÿぁ-ゖ])\w|[.!?] ")
+_ARTICLE = re.compile(r"\W*(?:The|An?|Der|Die|Das|Eine?|L[ae]|Les|Une?)")
 _SYMBOLS = re.compile(r"\s+|(?<=\w)(?=[^\w\s.!?:…\"”’)\]])")
 
 
@@ -61,12 +63,14 @@ class Passage:
     is_line: bool
     is_label: bool  # a few words that are no sentence
     is_sentence: bool
+    is_bare: bool  # nothing but numbers and addresses
+    is_torn: bool = False  # a part, at one end of which its sentence seems to go on
     # Of the block of passages that it is in:
     at_start: bool = False
     at_end: bool = False
     # How many words there are before the next passage, or the text's end.
     own_words_after: int = 0
-    # Whether those go on with its sentence, which a crawler broke at a link.
+    # Whether it is in a sentence of those, or of the ones before, which a crawler broke at a link.
     is_continued: bool = False
 
 
@@ -145,7 +149,9 @@ def _in_segment(words: Words, segment: _Segment, runs: list[_Run], title: str) -
             start, opens = _cut(words, whole, part.start, side=1)
             end, closes = _cut(words, whole, part.end, side=0)
             if (opens and closes) or part.end - part.start > _LONG_PART:
-                yield _passage(words, segment, part, [], Span(*positions), Span(start, end))
+                passage = _passage(words, segment, part, [], Span(*positions), Span(start, end))
+                passage.is_torn = not (opens and closes)
+                yield passage
 
 
 def _passage(
@@ -161,6 +167,7 @@ def _passage(
         is_line=words.is_line(segment.row, *place),
         is_label=size <= _LABEL and form is not Form.PART and not is_sentence,
         is_sentence=is_sentence,
+        is_bare=size <= _LABEL and not words.count_fixed(*span),
     )
 
 
@@ -176,7 +183,9 @@ def _slots_between(whole: Span, runs: list[_Run]) -> list[Span]:
 
 def _may_be_slots(words: Words, whole: Span, slots: list[Span], title: str) -> bool:
     varying = sum(end - start for start, end in slots)
-    fixed = whole.end - whole.start - 2 - varying
+    fixed = words.count_fixed(*whole) - sum(words.count_fixed(*slot) for slot in slots)
+    if fixed < 2:
+        return False
     texts = [words.text(words.starts[start], words.ends[end - 1]) for start, end in slots]
     if len(texts) == 1 and 2 * len(texts[0]) > len(title) and texts[0] in title:
         return True
@@ -194,7 +203,7 @@ def _cut(words: Words, whole: Span, word: int, side: int) -> tuple[int, bool]:
     between = words.text(start, end)
     space = _SYMBOLS.search(f"a{between}")
     kept = between[: space.span()[side] - 1] if space else between
-    is_joint = bool(between and _JOINT.match(words.text(start, words.ends[word])))
+    is_joint = bool(_JOINT.match(words.text(start, words.ends[word])))
     return start + len(kept.encode()), is_joint
 
 
@@ -213,23 +222,28 @@ def _blocks(words: Words, row: int, passages: list[Passage]) -> list[list[Passag
             passage.at_start = True
     for passage in blocks[-1]:
         passage.at_end = is_near[-1]
-    for passage, after in zip(passages, own[1:], strict=True):
+    for passage, (before, after) in zip(passages, pairwise(own), strict=True):
         passage.own_words_after = after
+        passage.is_continued = bool(before) and passage.text[0] in ",;)"
         if after and not passage.is_sentence:
             follows = words.data[passage.end : passage.end + 8].decode(errors="ignore")
-            passage.is_continued = bool(_GOES_ON.match(follows))
+            passage.is_continued |= bool(
+                _GOES_ON.match(follows) or _ARTICLE.fullmatch(passage.text)
+            )
     return blocks
 
 
 def _opens_content(words: Words, row: int, block: list[Passage]) -> bool:
     """Whether a block may open the content, with only the description's line before it.
 
-    One label there is more likely the story's first heading.
+    One label there is more likely the story's first heading, and sentences its second paragraph.
     """
     first = block[0]
+    if (len(block) == 1 and first.is_label) or all(each.is_sentence for each in block):
+        return False
     start = words.starts[words.in_row(row).start]
     at = words.data.find(b"\n", start, min(first.start, start + _DESCRIPTION_BYTES))
-    if at < 0 or words.data[at + 1 : at + 2] == b"\n" or (len(block) == 1 and first.is_label):
+    if at < 0 or words.data[at + 1 : at + 2] == b"\n":
         return False
     between = words.data[at : first.start]
     return len(between) < _BYLINE_BYTES and not _STOP.search(between.decode())

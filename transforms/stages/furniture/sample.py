@@ -40,11 +40,11 @@ FROM scoped SEMI JOIN (
 """
 # New articles come first, in random order, and the latest published ones fill up a small sample.
 # Versions of a story share their title or their link, and count once.
-_SAMPLES = f"""
+_SAMPLES = """
 WITH periods AS (
     SELECT *, CASE WHEN is_new THEN
         (row_number() OVER (same ORDER BY published, doc_id) - 1)
-        * ceil(count(*) OVER same / ({_PERIOD} * $size))::BIGINT // count(*) OVER same
+        * ceil(count(*) OVER same / $period)::BIGINT // count(*) OVER same
     ELSE 0 END AS period
     FROM members WINDOW same AS (PARTITION BY scope, is_site, is_new)
 ),
@@ -76,5 +76,6 @@ def draw_samples(run: Run, parts: Parts) -> pa.Table:
         db.execute(_MEMBERS, least | {"by_site": settings.passages})
         # In fewer stories, `min_count` would hide what `min_share` asks for.
         enough = math.ceil(min(_MOST_STORIES, settings.min_count / max(settings.min_share, 1e-9)))
-        sizes = {"size": max(_STORIES, enough), "context": max(_STORIES // 3, enough)}
-        return db.execute(_SAMPLES, least | sizes).to_arrow_table()
+        size, context = max(_STORIES, enough), max(_STORIES // 3, enough)
+        sizes = {"size": size, "context": context, "period": _PERIOD * size}
+        return db.sql(_SAMPLES, params={**least, **sizes}).to_arrow_table()

@@ -8,41 +8,47 @@ from functools import lru_cache
 
 # A site speaks to its reader, or of itself.
 _OF_A_SITE = re.compile(
-    r"©|https?://|\bwww\.|\w@\w|\[email|[®™] ?&|著作権|無断(?:転載|複製)|転載|会員|ログイン|購読"
-    r"|クリック|こちら|ください|下さい|お問い?合わ?せ|フォロー|シェア|メルマガ|メールマガジン|当サイト"
-    r"|\b(?:subscri|newsletter|sign(?:ing)? (?:up|in)\b|log ?in\b|click|cookie|javascript|inbox"
-    r"|stay (?:up to date|informed|connected)|copyright|rights reserved|privacy policy|terms of|advertis|sponsored|affiliate"
-    r"|follow (?:us|me|him|her|our|@|.{1,40} on\b)|(?:our|the free) (?:app|readers|journalis|podcast)"
+    r"©|\w@\w|\[email|[®™] ?&"
+    r"|著作権|無断(?:転載|複製)|有料会員|会員(?:登録|限定)|ログイン|購読|クリック|こちら|ください|下さい"
+    r"|お問い?合わ?せ|フォローし|メルマガ|メールマガジン|(?:当|本|この)(?:サイト|記事|ブログ)"
+    r"|\b(?:subscri(?:be\b|bing|ption)|newsletter|sign(?:ing)? (?:up|in)\b|log ?in\b|click"
+    r"|use cookies|cookie (?:policy|settings)|javascript|inbox|copyright|rights reserved"
+    r"|privacy policy|terms of (?:use|service)|advertisement|sponsored (?:by|content)|affiliate link"
+    r"|stay (?:up to date|informed|connected)|follow (?:us|me|him|her|our|@|.{1,40} on\b)"
+    r"|(?:our|the free) (?:app|readers|journalis|podcast)|(?:updated?|posted|published) at \d"
     r"|th(?:is|e full) (?:article|story|post|content|material|video|page|site|column|image|episode)"
-    r"|contributed (?:to this|report)|read (?:more|next|also)|sharing options|(?:toggle|hide|image)"
-    r" caption|(?:contact|email|support|join|let) us\b|your (?:browser|account|e-?mail|support)"
-    r"|abonn|abo\b|anmelden|registrieren|klicken|datenschutz|nutzungsbeding|rechte vorbehalten"
+    r"|contributed (?:to this|report)|read (?:more|next|also)|sharing options"
+    r"|(?:toggle|hide|image|media) caption|(?:contact|email|support|join|let) us\b"
+    r"|your (?:browser|account|e-?mail|support)"
+    r"|abonn|abo\b|anmelden|registrieren|klicken|datenschutzerkl|nutzungsbeding|rechte vorbehalten"
     r"|(?:folgen|lesen|finden|erhalten|hören|sehen|testen|können|haben) sie (?:uns|auch|hier|mehr)"
-    r"|diese[rmns]? (?:artikel|text|beitrag|inhalt)|(?:ihre?[mnrs]?|deine?[mnrs]?) (?:browser|konto)"
-    r"|inscri(?:vez|re|ption)|connectez|cliquez|suivez|retrouve[zr]|droits réservés|téléchargez"
+    r"|diese[rmns]? (?:artikel|text|beitrag|inhalt)|(?:ihr|dein)e?[mnrs]? (?:browser|konto)"
+    r"|inscrivez|connectez|cliquez|suivez|retrouve[zr]|droits réservés|téléchargez"
     r"|(?:lire|voir) aussi|ce(?:t article| reportage| contenu| sujet)|votre (?:compte|navigateur))",
     re.IGNORECASE,
 )
 # These words tell only in a line that is too short to be a sentence.
 _OF_A_LIST = (
-    r"関連|おすすめ|オススメ|人気|ランキング|新着|あわせて|合わせて|タグ|カテゴリ"
-    r"|\b(?:related|recommended|(?:also|most) (?:read|popular|viewed)|(?:read|see) (?:more|also|next)"
-    r"|more (?:from|on|stories|news|in)\b|trending|you (?:may|might)|tag(?:s|ged)\b|topics"
+    r"関連|おすすめ記事|オススメ記事|人気記事|ランキング|新着|あわせて|合わせて|タグ|カテゴリ"
+    r"|\b(?:related(?! work)|recommended (?:for|stor|art)|(?:also|most) (?:read|popular|viewed)"
+    r"|(?:read|see) (?:more|also|next)|more (?:from|on|stories|news|in)\b|trending"
+    r"|you (?:may|might)|tag(?:s|ged)\b|topics\b"
     r"|mehr (?:zum?|aus|von)\b|auch interessant|lesen sie|ähnliche|meistgelesen|weitere artikel"
     r"|schlagw|(?:lire|voir) (?:aussi|également)|même (?:sujet|thème)|les plus lus|mots.clés)"
 )
 _OF_A_BUTTON = (
-    r"広告|スポンサー|コメント|ツイート|印刷|目次|続き"
-    r"|\b(?:ad|ads|pr|share|tweet|print|comments?|continue[ds]?|reading|loading|skip|scroll|menu"
-    r"|facebook|twitter|whatsapp|enlarge|watch(?:ed)?|replay|listen|play|video|photos?|close|ago"
-    r"|anzeige|werbung|teilen|drucken|kommentare?|weiter(?:lesen)?|publicité|partage[rz]?|imprimer"
-    r"|commentaires?|la suite)\b"
+    r"広告|スポンサー|コメント|シェア|ツイート|フォロー|印刷|目次|続き"
+    r"|\b(?:ads?|advert\w*|sponsor\w*|pr|share|tweet|comments?|continue[ds]?|loading|skip|scroll"
+    r"|facebook|twitter|whatsapp|enlarge|replay|listen|video|photos?|close|ago"
+    r"|anzeige|werbung|teilen|drucken|kommentare?|weiter(?:lesen)?"
+    r"|publicité|partage[rz]?|imprimer|commentaires?|la suite)\b"
 )
 _LIST = re.compile(_OF_A_LIST, re.IGNORECASE)
 _CONTROL = re.compile(f"{_OF_A_LIST}|{_OF_A_BUTTON}", re.IGNORECASE)
 _SECTION = re.compile(
     r"\W*(?:はじめに|初めに|概要|背景|目的|前提|要約|要点|結論|まとめ|おわりに|終わりに|材料|作り方|TL"
     r"|intro|abstract|summary|overview|background|key (?:points|takeaways)|highlights|wh(?:at|y)\b"
+    r"|at a glance|pros\b|cons\b"
     r"|conclusion|verdict|ingr[eé]dients|einleitung|einführung|überblick|hintergrund|zusammenfassung"
     r"|das wichtigste|fazit|zutaten|résumé|contexte|l.essentiel|en bref)",
     re.IGNORECASE,
@@ -77,7 +83,7 @@ def opens_a_list(label: str) -> bool:
 
 def opens_a_section(label: str) -> bool:
     """Whether a label is a heading of the story, even as its first or last line."""
-    return bool(_SECTION.match(label)) or label.endswith((":", "："))
+    return bool(_SECTION.match(label))
 
 
 def is_a_value(text: str) -> bool:
@@ -89,11 +95,15 @@ def is_a_value(text: str) -> bool:
     return len(_LOWER_CASE_WORD.findall(text)) <= 2
 
 
-def is_quoted(before: str, text: str) -> bool:
-    """Whether a passage is speech, given what precedes it in its line.
+def is_speech(before: str, text: str) -> bool:
+    """Whether much of a passage is in quotation marks, given what precedes it in its line.
 
-    >>> is_quoted("He said: “No. ", "Never."), is_quoted("“No,” he said. ", "Never.")
+    >>> is_speech("He said: “No. ", "Never."), is_speech("“No,” he said. ", "Read “Pier” online.")
     (True, False)
     """
-    marks = list(_QUOTATION_MARK.finditer(before + text[:2]))
-    return bool(marks and marks[-1]["opens"])
+    quoted, start = 0, None
+    for mark in _QUOTATION_MARK.finditer(before + text):
+        at = max(0, mark.start() - len(before))
+        quoted += 0 if start is None else at - start
+        start = at if mark["opens"] else None
+    return 5 * (quoted + (0 if start is None else len(text) - start)) > 2 * len(text)

@@ -41,8 +41,9 @@ _OTHER, _SPACE, _BREAK, _STOP, _WIDE_STOP, _CLOSER = range(6)
 _LOWER, _UPPER, _DIGIT, _HIRAGANA, _KATAKANA, _KANJI = range(6, 12)
 
 _OPENING, _CLOSING, _NUMBER, _ADDRESS = map(np.uint64, range(1, 5))
+_LAST_WILDCARD = int(_ADDRESS)
 _MIXER, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
-_LINE_FEED = ord("\n")
+_LINE_FEED, _FULL_STOP, _COLON, _SLASH = b"\n.:/"
 _DATE_SLOTS, _DATE_SHIFT = 1 << 16, np.uint64(48)
 _DATE_WORDS = "am pm AM PM Sept st nd rd th er 年 月 日 時 分 秒"
 
@@ -93,6 +94,10 @@ class Words:
     def count(self, first: int, last: int) -> int:
         """How many words of this span are no marks."""
         return self._words_before[last] - self._words_before[first]
+
+    def count_fixed(self, first: int, last: int) -> int:
+        """How many are neither marks, nor numbers, nor addresses."""
+        return sum(each > _LAST_WILDCARD for each in self.hashes[first:last].tolist())
 
     def ends_a_sentence(self, first: int, last: int) -> bool:
         """Whether one ends within this span of words."""
@@ -209,7 +214,7 @@ def _word_at(data: Bytes, kinds: Bytes, at: int, end: int, kind: int) -> tuple[n
         if kind < _LOWER or max(kind, _UPPER) != script:
             break
         value, at = (value + np.uint64(code)) * _MIXER, after
-    if at + 2 < end and data[at] == 58 and data[at + 1] == 47 and data[at + 2] == 47:  # "://"
+    if at + 2 < end and data[at] == _COLON and data[at + 1] == data[at + 2] == _SLASH:
         while at < end and 32 < data[at] < 127:
             at += 1
         return _ADDRESS, at
@@ -219,9 +224,10 @@ def _word_at(data: Bytes, kinds: Bytes, at: int, end: int, kind: int) -> tuple[n
 @inlined
 def _ends_sentence(data: Bytes, kinds: Bytes, at: int, end: int, word: int, word_end: int) -> bool:
     """Whether a stop after this word, and the space at `at`, end a sentence. In doubt, no."""
-    if at + 1 < end and _LOWER <= _kind_at(data, kinds, at + 1)[0] < _UPPER:
+    following = _kind_at(data, kinds, at + 1)[0] if at + 1 < end else _BREAK
+    if following == _LOWER:
         return False
-    if data[word_end] != 46 or word_end + 1 != at:
+    if following > _DIGIT or data[word_end] != _FULL_STOP or word_end + 1 != at:
         return True
     # A full stop straight after a short word may be an abbreviation's, or an ordinal's.
     size, kind = word_end - word, _kind_at(data, kinds, word)[0]
