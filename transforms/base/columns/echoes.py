@@ -25,12 +25,14 @@ def may_echo(texts: pa.Array, least_bytes: int) -> npt.NDArray[np.bool_]:
     r"""Which texts may have the middle of a line in a second place. Shorter lines do not count.
 
     >>> line = "The pier reopens on Friday at noon, says the mayor."
-    >>> may_echo(pa.array([f"{line}\nShe said: {line}", line * 3 + "\nOr", line]), 50).tolist()
+    >>> may_echo(pa.array([f"T\n{line}\nShe said: {line}", line * 3 + "\nOr", line]), 50).tolist()
     [True, True, False]
     """
     data, bounds = utf8_of(texts)
     ends = np.sort(np.concatenate([np.flatnonzero(data == ord("\n")), bounds]), kind="stable")
     is_long = np.diff(ends) >= max(least_bytes, _MIDDLE + 1)
+    # A text's first line counts only if it is twice as long: bodies often repeat their title.
+    is_long &= (np.diff(ends) >= 2 * least_bytes) | ~np.isin(ends[:-1], bounds, kind="sort")
     middles = ((ends[:-1] + 1 + ends[1:] - _MIDDLE) // 2)[is_long]
     firsts = middles.searchsorted(bounds)
     found = np.diff(firsts) > _MOST_LINES

@@ -9,7 +9,15 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-from newsmill.transforms.base.columns.compiled import Bytes, Integers, compiled, index, utf8_of
+from newsmill.transforms.base.columns.compiled import (
+    Bytes,
+    Integers,
+    compiled,
+    index,
+    inlined,
+    signed,
+    utf8_of,
+)
 
 Keywords = tuple[str, ...]
 _States = npt.NDArray[np.uint16]
@@ -30,8 +38,8 @@ def having(texts: pa.Array, *groups: Keywords) -> npt.NDArray[np.bool_]:
 
 
 @cache
-def _automaton(groups: tuple[Keywords, ...]) -> tuple[_States, Integers]:
-    """The next state by state and byte, and for each state a bit for each group that ends there."""
+def _automaton(groups: tuple[Keywords, ...]) -> tuple[_States, Integers, Integers]:
+    """By state: the next for each byte, a bit for each group that ends there, and its length."""
     ends: dict[bytes, int] = {}
     for number, group in enumerate(groups):
         for word in map(str.encode, group):
@@ -49,14 +57,33 @@ def _automaton(groups: tuple[Keywords, ...]) -> tuple[_States, Integers]:
         bits[state] = bits[suffixes[state]] | ends.get(prefix, 0)
         for byte, child in children[state]:
             suffixes[child], steps[state, byte] = int(steps[state, byte]), child
-    return steps.ravel(), bits
+    return steps.ravel(), bits, np.array([len(prefix) for prefix in states], np.int64)
+
+
+@inlined
+def _next(steps: _States, state: int, byte: int) -> int:
+    return signed(steps[index(state << 8 | signed(byte))])
 
 
 @compiled
-def _scan(data: Bytes, bounds: Integers, steps: _States, bits: Integers, found: Integers) -> None:
+def _scan(
+    data: Bytes, bounds: Integers, steps: _States, bits: Integers, depths: Integers, found: Integers
+) -> None:
+    """Read the quarters of each text side by side, since each step waits for the memory."""
     for row in range(len(found)):
-        state, seen = index(steps[_BREAK]), 0
-        for byte in data[bounds[row] : bounds[row + 1]]:
-            state = index(steps[state << index(8) | index(byte)])
-            seen |= bits[state]
-        found[row] = seen | bits[steps[state << index(8) | index(_BREAK)]]
+        text = data[bounds[row] : bounds[row + 1]]
+        quarter, seen = len(text) // 4, 0
+        a, b, c, d = _next(steps, 0, _BREAK), 0, 0, 0
+        for at in range(quarter):
+            a = _next(steps, a, text[index(at)])
+            b = _next(steps, b, text[index(at + quarter)])
+            c = _next(steps, c, text[index(at + 2 * quarter)])
+            d = _next(steps, d, text[index(at + 3 * quarter)])
+            seen |= bits[index(a)] | bits[index(b)] | bits[index(c)] | bits[index(d)]
+        # Each reads on while a keyword that began in its quarter may yet end.
+        for number, state in enumerate((a, b, c, d)):
+            at = start = (number + 1) * quarter
+            while at <= len(text) and (number == 3 or depths[state] > at - start):
+                state = _next(steps, state, signed(text[at]) if at < len(text) else _BREAK)
+                seen, at = seen | bits[state], at + 1
+        found[row] = seen

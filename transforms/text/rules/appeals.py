@@ -18,6 +18,7 @@ _APPEAL = (
     rf"|(?:for|to) (?:our\b|{GAP}(?:{_MAILING}|\bhere\b)))",
     rf"(?:Get|Receive|Join|Stay|Keep up|Want|Never miss)\b{GAP}"
     rf"(?:\bour\b{GAP}[Nn]ewsletter|your inbox)",
+    r"Download (?:our (?:free )?app\b|the (?:[A-Z]\w{0,20} ){1,3}app (?:for more|here|now))",
     r"By (?:signing up|subscribing),? you (?:agree|accept|consent)",
     r"(?:Read or )?Share (?:this|the) (?:article|story|post|page)(?:[:!.]| (?:on|with|via)\b|$)",
     rf"^{_BUTTON}(?:[ |/·]{{1,3}}{_BUTTON}){{2,12}}$",
@@ -50,7 +51,7 @@ _KEYWORDS = (
         "lick here|ap here|CLICK HERE|ign up |ign Up |ubscribe |ewsletter|your inbox|By signing up"
         "|By subscribing|Share th|Let us know|Tell us|Share your|Klicke|Hier klicken|Hier geht"
         "|Abonnier|Melden Sie| teilen\n| teilen:|Teilen Sie|Cliquez|Abonnez|Partager |Partagez "
-        "|lettre d'information|lettre d’information|をクリック|をシェア"
+        "|Download |lettre d'information|lettre d’information|をクリック|をシェア"
     ),
     *keywords("登録|購読", "はこちら|をお願い|してください"),
     *keywords("\n", _BUTTONS),

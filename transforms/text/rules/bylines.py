@@ -16,12 +16,17 @@ _ROLE = f"(?:{_ROLES})"
 _WIRES = "dpa|AFP|afp|APA|AP|epd|KNA|kna|rtr|Reuters|SID|sda|Agenturen"
 _WIRE = f"(?:{_WIRES})"
 _NAMES = rf"{NAME}(?:(?:, | and | und | et | & ){NAME}){{0,5}}"
-
+_LONG_GAP = GAP.replace("{0,90}", "{0,200}")
+_TO_WHAT = (
+    r"(?:(?:reporting|research)(?: to this \w+)?|(?:from [^.\n]{1,40} )?to this (?:report|article"
+    r"|story|post))(?: from [^.\n]{1,60}|, (?:which|along with) [^\n]{1,80}$)?(?:[.)]{0,2}$|\. )"
+)
 _AUTHOR = rf"{NAME} (?:is|ist|est) (?:[\w'’-]{{1,20}},? ){{0,6}}{_ROLE}\b"
 
 _CONTACT = (
     rf"(?:You can (?:also )?f|F)ollow {_SOMEONE}(?: (?:on|at|via) (?:{_NETWORK}|@)|:? @)",
-    rf"Follow @|Follow {_SOMEONE} at https?://",
+    rf"Follow @|Follow {_SOMEONE} (?:at|on) (?:https?://|www\.|\w{{1,12}}\.com/)",
+    rf"(?:Join|Like|Find) us on {_NETWORK}|Schreiben Sie uns {GAP}@",
     rf"(?:You can )?(?:Write to|E-?mail|[Cc]ontact|[Rr]each) {_SOMEONE}(?: at| via|:) {_ADDRESS}",
     rf"(?:S?[Hh]e|They|{NAME}|{NAME_PART}) (?:can|may) be (?:reached|contacted|followed) {GAP}"
     rf"(?:{_ADDRESS}|{_NETWORK})",
@@ -33,18 +38,18 @@ _ANY_CONTACT = "|".join(_CONTACT)
 _BYLINE = (
     *_CONTACT,
     # A list of names has many initials and abbreviations, so this takes whole lines too.
-    r"(?:^(?![^\n]{0,400}?[a-z]{4}[.!?][\"”]? )[^\n]{0,400}?|"
-    rf"{GAP})\bcontributed (?:(?:reporting|research)(?: from {GAP}| to this \w+)?"
-    r"|(?:from [^.\n]{1,40} )?to this (?:report|article|story|post)"
-    r"(?: from [^.\n]{1,60})?)[.)]{0,2}$",
+    r"(?=[^\n]{0,400}contributed)"
+    rf"(?:^(?:(?![a-z]{{4}}[.!?][\"”]? )[^\n]){{0,400}}?|{_LONG_GAP})\bcontributed {_TO_WHAT}",
+    rf"^{GAP}\b(?:writers?|reporters?) {NAME}[^\n]{{0,200}} contributed\.$",
+    rf"^(?:{_NAMES}|{NAME_PART}) reported from {NAME_PART}(?:,? {NAME_PART}){{0,3}}$",
     rf"^(?:Contributing|Mitarbeit): (?:The )?{NAME_PART}[^\n]{{0,300}}$",
     r"(?:(?:With )?[Aa]dditional r|[Ww]ith r|R)eporting by "
     rf"(?:[^\s']{{1,20}} ?\w{{0,9}}['’]s? )?{NAME}(?= in [A-Z]| and [A-Z]|[,;/)]|\.?$)"
     rf"(?![^\n]{{0,300}}\b(?:that|was|has|show|said|found|reveal|suggest))[^\n)]{{0,300}}",
     rf"(?:Editing|Writing|Edited) by {NAME}[;.)]",
     rf"^(?:By|BY|Par) {_NAMES}(?:, (?:{NAME_PART} ?){{1,4}}(?:\w{{1,12}} )?{_ROLE}?)?(?<![.])$",
-    rf"(?:Avec |avec |Mit Material (?:von|der) |mit |Quelle: )?{_WIRE}(?:/\w{{2,9}}){{1,4}}\)?$",
-    rf"(?:Avec |avec |Mit Material (?:von|der) |Quelle: ){_WIRE}[.)]?$",
+    rf"(?:Avec |avec |Mit Material (?:von|der) |[Mm]it |Quelle: )?{_WIRE}(?:/\w{{2,9}}){{1,4}}\)?$",
+    rf"(?:Avec |avec |Mit (?:Material (?:von|der) )?|Quelle: ){_WIRE}[.)]?$",
     r"(?:(?:\w{1,6} ){1,2}\| )?Reportage (?:\w{1,6} :? ?)?"
     r"(?:[A-ZÉ][.-]{1,2} ?){1,3}[A-ZÉ][^\n]{0,160}$",
     r"^(?:取材・文|文|構成)[＝=／/：][^。\n]{2,30}$",
@@ -72,10 +77,10 @@ _KEYWORDS = (
         "|can reach|e tweets |Twitter:| be reached| be contacted| be followed|Folgen Sie|Folgt uns"
         "|Folge uns|Suivez|Rejoignez|Retrouvez|contributed to this|contributed re|contributed from"
         "|Contributing:|Mitarbeit:|eporting by|Editing by|Writing by|Edited by|\nBy |\nBY |\nPar "
-        "|Reportage "
+        "|Reportage | us on |Schreiben Sie uns|contributed.| reported from "
     ),
     *keywords(_WIRES, "/"),
-    *keywords("vec |Material von |Material der |Quelle: ", _WIRES),
+    *keywords("vec |Mit |Material von |Material der |Quelle: ", _WIRES),
     *keywords("文|構成", "＝|=|／|/|："),
     *keywords(_ROLES, " for | at | with | of | based | living | bei | à | au "),
 )

@@ -8,9 +8,10 @@ from newsmill.transforms.text.rules.wording import GAP, any_case, keywords, with
 # These say that a link follows, wherever they stand.
 _PLAIN_LABELS = (
     "Related(?: (?:articles?|stor(?:y|ies)|posts?|content|coverage|reading|links?|news|video))?"
-    "|Read (?:more|also|next|this next)|Also (?:read|see)|See (?:also|more)|Now (?:read|watch)"
+    "|Read (?:more|also|next|this next)|Also (?:read|see)|See (?:also|more|related)"
+    "|Now (?:read|watch)"
     "|Don['’]t miss|You (?:may|might) also like|Further reading|Go deeper|Full coverage"
-    "|More on this(?: story| topic)?|Recommended(?: for you| stories)?"
+    "|More on this(?: story| topic)?|Recommended (?:for you|stories|reading)"
     "|Lesen? (?:Sie )?(?:auch|dazu|hierzu|mehr)(?: auch| dazu| zum Thema)?|Auch interessant"
     "|Mehr (?:lesen|dazu|zum Thema)(?: hier)?|Weiterlesen|Siehe auch|Passend (?:dazu|zum Thema)"
     "|Das könnte (?:Sie|dich) auch interessieren|Ähnliche (?:Artikel|Beiträge)"
@@ -21,7 +22,7 @@ _PLAIN_LABELS = (
 )
 # These may also open a sentence of the story, so what follows them must look like a headline.
 _LOOSE_LABELS = (
-    "Read|More|Watch|Listen|See|Check out|Video|Photos|Gallery|Quiz|Earlier|Previously|[ÀA] lire"
+    "Watch|Watch more|Listen|See|Check out|Video|Photos|Gallery|Quiz|Earlier|Previously|[ÀA] lire"
     "|In case you missed it"
 )
 _ELSEWHERE = "Also on|More (?:from|on|in|at)|Read more (?:from|on|about|at)"
@@ -35,6 +36,7 @@ _NO_FULL_STOP = r"(?<![a-zß-ÿ\d][.:])(?<![.][\"”’)])$"
 _POINTER = (
     rf"^{_LABEL}{_SEPARATOR}[^\n]{{8,160}}{_NO_FULL_STOP}",
     rf"{_LABEL}{_SEPARATOR}{_HEADLINE}$",
+    rf"^(?:More|MORE|Read|READ): ?{_CAPITAL}[^\n]{{8,130}}{_NO_FULL_STOP}",
     # At an article's end, these may be all of its description.
     rf"^{_CAPITAL}(?i:{_LOOSE_LABELS}) ?: ?{_CAPITAL}{_HEADLINE}{_NO_FULL_STOP}(?=\n)",
     rf"^{_CAPITAL}(?i:{_ELSEWHERE})(?: [\w.'’]{{1,20}}){{1,4}}: {_CAPITAL}{_HEADLINE}"
@@ -44,6 +46,7 @@ _POINTER = (
     rf"(?:Read|Learn|Find out|You can read(?= more about)) more {GAP}\b"
     rf"(?:here|at this link)[.:)]{{0,2}}$",
     rf"^Read more (?:about|from|on|at) {GAP}[^:\n]$",
+    rf"Lesen Sie (?:auch|hier|dazu|mehr|alles|hierzu) {GAP}[.:]?$|{GAP}\blesen Sie hier[.:]?$",
     rf"(?:Mehr|Alles|Weitere Informationen) (?:dazu|darüber|zum Thema) {GAP}\bhier[.:)]{{0,2}}$",
 )
 _HEADING = (
@@ -97,10 +100,13 @@ _LAST_WORDS = (
 )
 _KEYWORDS = (
     *keywords(any_case(_LAST_WORDS), ":| :"),
-    *keywords(any_case("Related|Read more|Lesen Sie|ire aussi|oir aussi|Also on |Mehr zum Thema")),
+    *keywords(
+        any_case("Related|Read more|Lesen Sie|Lire aussi|Voir aussi|Also on |Mehr zum Thema")
+    ),
     *keywords("More |MORE ", "from|on|in|at|FROM|ON|IN"),
     *keywords(
-        "read more|Learn more|Find out more|Mehr da|Alles da|Alles zum|Weitere Informationen"
+        "ire aussi|oir aussi|lesen Sie|read more|Learn more"
+        "|Find out more|Mehr da|Alles da|Alles zum|Weitere Informationen"
     ),
     *keywords(
         "関連記事|関連リンク|関連ニュース|関連情報|関連サイト|読みたい|おすすめ記事"

@@ -28,13 +28,12 @@ _QUOTES = '"“”„«»'
 # French guillemets have a space on their inside, and German ones on their outside.
 _MARKS = f"(?: »|[)”])?[{_QUOTES}]{{0,2}}"
 _JOINT = re.compile(
-    rf"\.(?! [^»])({_MARKS}(?:(?<=«) )?)"
+    rf"\.(?! [^»])((?<=[a-zß-ÿ]{{4}}\.))?({_MARKS}(?:(?<=«) )?)"
     # A whole word follows, and not the rest of an address or a call.
-    r"(?=([A-ZÀ-ÝŒ](?:[a-zß-ÿœ]{1,30}+(?=[ ,'’\"”»-])|(?=['’]\w)|(?<=[AÀI])(?= \w))))"
+    r"(?=([A-ZÀ-ÝŒ](?:[a-zß-ÿœ]{1,30}+(?=[ ,'’\"”»-]|: )|(?=['’]\w)|(?<=[AÀI])(?= \w))))"
 )
 # What ends the sentence before: its last word, and the marks that close a quotation or an aside.
 _LAST_WORD = re.compile(r" (\S*?)([^\W_]+)((?: ?[\"“”«»)\]%€$+'’])*)[ .!?…]*\Z")
-_LONG_WORD = re.compile("(?<=[a-zß-ÿ]{4})")
 _PARTNERS = {'"': '"', "“": "„“”", "«": "«»", "»": "«»"}
 _OPENING = re.compile(r"(?<![\w.,!?…])(?:«|.[^\s.,])")
 _CODE = re.compile(r"[_=\\{<`]|://")
@@ -55,8 +54,11 @@ def with_breaks(text: str) -> str:
     breaks, has_certain = [0], False
     # A pattern that starts with one literal character scans seven times as fast.
     for joint in _JOINT.finditer(text.replace("?", ".").replace("!", ".").replace("…", ".")):
-        at = _break_in(text, joint, breaks[-1]) if joint[1] else joint.end()
-        if at and (is_certain := _judged(text, joint)) is not None:
+        after_a_long_word, quotes, first = joint.groups()
+        if not (at := _break_in(text, joint, breaks[-1]) if quotes else joint.end()):
+            continue
+        is_plain = after_a_long_word is not None and first in _OPENERS
+        if (is_certain := is_plain or _judged(text, joint.start(), quotes, first)) is not None:
             has_certain |= is_certain
             breaks.append(at)
     if not has_certain:
@@ -64,12 +66,9 @@ def with_breaks(text: str) -> str:
     return "\n".join([text[start:end] for start, end in pairwise([*breaks, len(text)])])
 
 
-def _judged(text: str, joint: re.Match[str]) -> bool | None:
-    """True if a sentence ends at the joint for certain, False if it probably does, else None."""
-    at, (quotes, first) = joint.start(), joint.groups()
+def _judged(text: str, at: int, quotes: str, first: str) -> bool | None:
+    """True if a sentence ends `at` a joint for certain, False if it probably does, else None."""
     opens, closing = first in _OPENERS, ""
-    if opens and _LONG_WORD.match(text, at):
-        return True
     last = text[max(0, at - _REACH) : at].rpartition(" ")[2]
     if not last.isalpha():
         if not (found := _LAST_WORD.search(text, max(0, at - _REACH), at)):
@@ -92,7 +91,7 @@ def _judged(text: str, joint: re.Match[str]) -> bool | None:
 
 def _break_in(text: str, joint: re.Match[str], paragraph: int) -> int | None:
     """Where the next paragraph starts among a joint's quotation marks: after those that close."""
-    start, marks = joint.start(1), joint[1]
+    start, marks = joint.start(2), joint[2]
     if marks[-1] in "”)":
         return joint.end()
     if marks[-1] == "„" or len(marks.strip()) > 1:

@@ -18,6 +18,7 @@ GOES = {
         "⟦(Photo: A. Lee/Example Images)⟧",
         "The pier in May.⟦ Ann Lee/AFP via Getty Images⟧",
         "⟦FILE PHOTO: ⟧The pier on May 3.⟦ REUTERS/Ann Lee⟧",
+        "⟦Ann Lee/AP ⟧Visitors wait in the rain for the first ferry of the year.",
         "Der Hafen am Morgen.⟦ Foto: dpa⟧",
         "Der Hafen⟦ (Symbolbild: Jo Beispiel)⟧ bleibt offen.",
         "Le port à l'aube.⟦ © AFP⟧",
@@ -84,8 +85,10 @@ GOES = {
 }
 STAYS = [
     "The picture: a town without ships. Credit: it is hard to get.",
+    "Grafik: Nova GTX 90\nimage: nginx\nFile: Main.java\nRecommended: 16 GB of memory",
     "BILD: Herr Lee, was nun?",
     "WASHINGTON (AP) — It told Reuters/Ipsos so (Reuters).",
+    "電源は左側面にある（写真＝左）。",
     "写真：これは港の朝市を撮ったものだ。",
     "Rain contributed to this report being late, the office said.",
     "Reporting by the Notes showed that it leaked.",
@@ -201,7 +204,7 @@ def test_hostile_text_is_quick(unit):
 WORDS = st.lists(st.text("ab\né", min_size=1, max_size=4), max_size=4).map(tuple)
 
 
-@given(st.lists(st.text("ab\né", max_size=12)), WORDS, WORDS)
+@given(st.lists(st.text("ab\né", max_size=24)), WORDS, WORDS)
 def test_keywords_are_found_as_python_finds_them(texts, first, second):
     groups = [tuple(word for word in each if word != "\n") for each in (first, second)]
     found = having(pa.array(texts, pa.large_string()), *groups).tolist()
@@ -210,5 +213,5 @@ def test_keywords_are_found_as_python_finds_them(texts, first, second):
 
 @given(st.text(min_size=50, max_size=70).filter(lambda line: "\n" not in line), st.text())
 def test_no_echo_is_missed(line, other):
-    texts = pa.array([other, f"{line}\n{other}{line}{other}"], pa.large_string())
+    texts = pa.array([other, f"T\n{line}\n{other}{line}{other}"], pa.large_string())
     assert may_echo(texts, 50)[1]
