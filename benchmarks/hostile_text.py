@@ -82,7 +82,11 @@ def sentences(chars: int, form: str) -> str:
 
 
 def page(form: str) -> Callable[[int], Fields]:
-    return lambda n: ("Title", "", f"<html><body><nav>Home</nav><main>{sentences(n, form)}</main>")
+    return lambda n: (
+        "Title",
+        "",
+        f"<html><body><nav><a href=/>A</a></nav><main>{sentences(n, form)}</main>",
+    )
 
 
 INPUTS: dict[str, Callable[[int], Fields]] = {

@@ -37,7 +37,7 @@ def texts_of_a_run(source: Path) -> Texts:
         corpus = Path(folder) / "corpus"
         newsmill = Path(sys.executable).with_name("newsmill")
         command = [newsmill, "run", source, "--out", corpus, "--no-prefect"]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command, check=True, stdout=sys.stderr)
         shards = json.loads((corpus / "manifest.json").read_text(encoding="utf-8"))["shards"]
         tables = (pq.read_table(corpus / shard["documents"]["path"]) for shard in shards)
         return {row["id"]: row["text"] for table in tables for row in table.to_pylist()}

@@ -31,6 +31,7 @@ DIRT = st.sampled_from(
         ('<p><a href="x"<img src="y"></a>Text</p>', "Text"),
         ('<img alt="a > b" src="x">Text', "Text"),
         ("<p>Word<o:p></o:p></p><x-note>Custom</x-note>", "Word\nCustom"),
+        ("<p>101<sub>2</sub> of H<sub>2</sub>O</p>", "101_2 of H2O"),
         ("<p>Cut off</st", "Cut off"),
         ('<p>A</p><!--<img src="a.jpg" /--><p>B</p>', "A\nB"),
         ("<p>The <script> tag.</p><p>And <!-- too.</p>", "The <script> tag.\nAnd <!-- too."),

@@ -85,6 +85,9 @@ CHANGED = [
         f'<blockquote class="pull_quote">„{SAID}.“<cite>Jo</cite></blockquote><p>{SAID}!</p>',
         f"{SAID}!",
     ),
+    ("heading_link", '<h2>Geschichte <a href="?action=edit">[Bearbeiten]</a></h2>', "Geschichte"),
+    ("formula", '<math><mi>sin</mi><mi>x</mi></math><b aria-hidden="true">sinx</b>', "sin x"),
+    ("shortcode", '<p>写真は[gallery ids="1,2"]こちら</p>', "写真はこちら"),
     ("debris", '<p><a href="x">Slides</a>&lt;object id="a">&lt;param />&lt;/object></p>', "Slides"),
     ("misread_japanese", JAPANESE.encode("cp932").decode("latin-1"), JAPANESE),
     ("misread_japanese", f"<p>{JAPANESE}</p>".encode("euc_jp").decode("cp1252"), JAPANESE),
@@ -130,6 +133,9 @@ UNCHANGED = [
     '<p><img alt="A boat" class="emoji">A</p>',
     "‚Über‘ kostet ¥500, ¥¥¥¥¥¥¥¥ oder ¤ 3",
     f"{LONG}\nIt printed:\n���[���e�X�g",
+    '<figure><blockquote>Go.</blockquote><figcaption class="source">Jo Doe</figcaption></figure>',
+    '<html><link rel="stylesheet"><nav><a href="#a">One</a> of two</nav><p id="menu">Soup</p>',
+    "<figcaption>Photo: Jo Doe in Berlin</figcaption>",
     "<!-- opens a comment.",
     f"<html><head><title>T</title></head><body><header><h1>T</h1></header><p>{LONG}</p>"
     '<ul><li><a href="a">One</a></li></ul><footer>By Jo</footer></body></html>',
@@ -211,6 +217,14 @@ def test_a_page_gives_its_main_text_every_time():
     lines = [LONG.strip(), f"Soit x_1, 10^6 <b> {LONG.strip()}", "港の朝市が五年ぶりに開かれた。"]
     expected = "\n".join([*lines, "if a:\n    b"]), ["main_text"]
     assert [cleaned(page(story)) for _ in range(4)] == [expected] * 4
+
+
+def test_a_short_story_keeps_its_lines_and_loses_the_site():
+    site = (
+        '<html><div class="header"><a href="/">政治</a></div><div id="main">{}</div><div>広告</div>'
+    )
+    story = "<p>港の朝市が五年ぶりに開かれた。</p><p>来月も開く。</p>"
+    assert cleaned(site.format(story))[0] == "港の朝市が五年ぶりに開かれた。\n来月も開く。"
 
 
 @pytest.mark.parametrize("filler", ["<div>" * 300, "<font>" * 3000, "<br>" * 30_000, "\x00\x0b"])

@@ -11,8 +11,9 @@ from newsmill.transforms.text.plain import entities
 from newsmill.transforms.text.plain.elements import BLOCKS, CODE, READINGS, RUBY
 from newsmill.transforms.text.plain.skeleton import skeleton
 
-_NEEDS_PARSER = re.compile(f"</?(?:{'|'.join(sorted(CODE | RUBY))}|sup)>")
+_NEEDS_PARSER = re.compile(f"</?(?:{'|'.join(sorted(CODE | RUBY))}|su[bp])>")
 _INSIDE_A_SENTENCE = re.compile(r"\n(?:(?<=,\n)(?! *+\n)|(?<=[a-zß-ÿ]\n)(?= *+[a-zß-ÿ])(?! *http))")
+_SIGNS = {"sup": "^", "sub": "_"}
 _EXPONENT = re.compile(r"[-−+]?\d")
 
 
@@ -31,7 +32,7 @@ def blocks(html: str) -> Iterator[Block]:
         if _is_plain_prose(fragment):
             yield from _prose_blocks(fragment)
         else:
-            yield from _blocks(LexborHTMLParser("<body>" + fragment))
+            yield from _blocks(LexborHTMLParser("<body>" + fragment.replace("</sub><sub>", "")))
 
 
 def _is_plain_prose(fragment: str) -> bool:
@@ -72,15 +73,15 @@ def _decoded(text: str) -> str:
 def _blocks(tree: LexborHTMLParser) -> Iterator[Block]:
     runs: list[str] = []
     in_block = in_code = in_pre = 0
-    raised = False
+    sign = ""
     for tag, step, text in _walk(tree.body):
         if not step:
             if not in_code:
                 text = _decoded(text)
-            # Without the caret, 10<sup>30</sup> would read as 1030.
-            if raised and runs and runs[-1][-1:].isdigit() and _EXPONENT.match(text):
-                text = "^" + text
-            raised = False
+            # Without a sign, 10<sup>30</sup> would read as 1030.
+            if sign and runs and runs[-1][-1:].isdigit() and _EXPONENT.match(text):
+                text = sign + text
+            sign = ""
             is_verbatim = in_pre or (in_code and not in_block)
             runs.append(text if is_verbatim else _unwrapped(text, in_block > 0))
             continue
@@ -89,8 +90,8 @@ def _blocks(tree: LexborHTMLParser) -> Iterator[Block]:
                 yield Block("".join(runs), in_pre > 0)
                 runs = []
             in_block += step
-        if tag == "sup":
-            raised = step > 0
+        if tag in _SIGNS:
+            sign = _SIGNS[tag] if step > 0 else ""
         in_code += step * (tag in CODE)
         in_pre += step * (tag == "pre")
     if runs:

@@ -18,7 +18,7 @@ _TAGS = re.compile(f"<{AFTER_BRACKET}", FLAGS)
 _OFTEN_UNCLOSED = ("br", "hr", "p")
 
 _STARTS_WITH_VALUE = re.compile(r"\s+[\w:-]+\s*=", FLAGS)
-_BEFORE_A_WORD = re.compile(r"""^|(?<=[\w,:] )|(?<=[("'`“„‘«「（、ぁ-ん])|(?<=« )""")
+_BEFORE_A_WORD = re.compile(r"""^|(?<=[\w,:] )|(?<=[("'`“„‘«「（、ぁ-ヿ一-鿿])|(?<=« )""")
 _AFTER_A_WORD = re.compile(
     r""" ++[^\s<]|[,.;:?)"'`”“’»」）、。]|-\w|[をがはでとのにもや]|タグ|トークン"""
 )

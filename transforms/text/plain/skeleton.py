@@ -20,7 +20,7 @@ from newsmill.transforms.text.plain.elements import (
 from newsmill.transforms.text.plain.entities import escape_other_ampersands
 from newsmill.transforms.text.plain.markup import AFTER_BRACKET, FLAGS, without_cut_tag
 
-_SHAPING = BLOCKS | CODE | RUBY | {"sup"}
+_SHAPING = BLOCKS | CODE | RUBY | {"sub", "sup"}
 # The parser moves text out of a table without cells, and ignores rows outside a table.
 _STAND_INS = dict.fromkeys(("caption", "table", "tr"), "div")
 # A fragment ends at the next block after the first number of tags, or else at the second.

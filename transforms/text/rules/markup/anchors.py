@@ -9,14 +9,17 @@ _MOST_MARKUP = 2000
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _TO_A_PLACE = r"""href=["']?#"""
-_HEADING_HINT = f"{_TO_A_PLACE}|" + labelled("anchor|permalink|(?:header|hash)-?link|edit-?section")
+_HEADING_LABELS = "action=edit|" + labelled("anchor|permalink|(?:header|hash)-?link|edit-?(?:s|l)")
+_SIGNS = "¶#§∞⚓🔗\ue000-\uf8ff"
 _ANCHOR = re.compile(r".*(?:anchor|permalink|(?:header|hash)-?link).*")
 _EDIT_LINK = re.compile(r"(?:.*-)?edit-?section")
-_SIGN = re.compile(r"[¶#§∞⚓🔗\ue000-\uf8ff]\ufe0f?")
+_SIGN = re.compile(f"[{_SIGNS}]\ufe0f?")
 _ANCHOR_WORDS = re.compile(
-    r"permalink|permalien|anchor(?: link)?|(?:direct |permanent )?link(?: to (?:this )?\w+)?",
+    r"permalink|permalien|anchor(?: link)?|(?:direct |permanent )?link(?: to (?:this )?\w+)?"
+    r"|\[? ?(?:edit|bearbeiten|modifier|編集) ?\]?",
     re.IGNORECASE,
 )
+_HEADING_START = re.compile(r"<[hH][1-6][^<>]*+>\Z")
 
 _NOTE_HINT = rf"<sup[\s>]|doc-(?:noteref|backlink)|{_TO_A_PLACE}|" + labelled("footnote|fnref")
 _NOTE = re.compile(r".*(?:foot-?note|fn-?ref|note-?ref|note-?call).*|fnr?[-\d].*|reference")
@@ -28,7 +31,7 @@ _MARK = re.compile(
 )
 _WORD = re.compile(r"[a-z]{2}", re.IGNORECASE)
 _BRACKETED = re.compile(r"\[[^\[\]]{1,30}\]")
-_ENDS_WORD = re.compile(r"(?:[^\W\d]{3}|[.,;:!?”\"»、。」ぁ-鿿])\Z")
+_ENDS_WORD = re.compile(r"(?:\w{3}|[.,;:!?”\"»、。」ぁ-鿿])\Z")
 _EMPTY_BRACKETS = re.compile(r"[(\[]((?:<sup>)?<(?:a|sup)></(?:a|sup)>(?:</sup>)?)[)\]]")
 _BACK = re.compile(r"[↩↑⤴↵^][\ufe0e\ufe0f]?\d?")
 
@@ -39,7 +42,7 @@ def without_heading_links(markup: str) -> str:
     >>> without_heading_links('<h2>Early years<a href="#early">¶</a></h2>')
     '<h2>Early years<a></a></h2>'
     """
-    return Tree(markup).without(_HEADING_HINT, _is_heading_link)
+    return Tree(markup).without(f"href=[^<>=]*#|{_HEADING_LABELS}", _is_heading_link)
 
 
 def without_footnote_marks(markup: str) -> str:
@@ -57,15 +60,13 @@ def _is_heading_link(link: Element) -> bool:
         return False
     if link.has_label(_EDIT_LINK):
         return link.name in ("a", "span") or link.text.startswith("[")
-    if not link.has_label(_ANCHOR):
-        return bool(_SIGN.fullmatch(link.text)) and link.tree.is_inside(link.start, *_HEADINGS)
-    if _SIGN.fullmatch(link.text):
+    is_sign = _SIGN.fullmatch(link.text) is not None
+    if is_sign and link.has_label(_ANCHOR):
         return True
-    # The link may hold the heading itself, or words of a sentence.
-    is_beside = link.tree.is_inside(link.start, *_HEADINGS) and not re.search(
-        r"<h[1-6][^<>]*+>\Z", link.before(200)
-    )
-    return is_beside and link.name == "a" and bool(_ANCHOR_WORDS.fullmatch(link.text))
+    if link.name != "a" or not (is_sign or _ANCHOR_WORDS.fullmatch(link.text)):
+        return False
+    is_all = _HEADING_START.search(link.before(200)) and link.after(3).lower() == "</h"
+    return link.tree.is_inside(link.start, *_HEADINGS) and not is_all
 
 
 def _is_footnote_mark(mark: Element) -> bool:
@@ -88,5 +89,6 @@ def _is_footnote_mark(mark: Element) -> bool:
     return not is_word and (is_labelled or bool(_NOTE_TARGET.search(mark.get("href"))))
 
 
-HEADING_RULE = Rule("heading_link", without_heading_links, "markup", cue=cue_of(_HEADING_HINT))
+_HEADING_CUE = rf"{_HEADING_LABELS}|{_TO_A_PLACE}|>\s*(?:[{_SIGNS}]|&para;|&sect;|&#\w+;).?\s*</"
+HEADING_RULE = Rule("heading_link", without_heading_links, "markup", cue=cue_of(_HEADING_CUE))
 FOOTNOTE_RULE = Rule("footnote_mark", without_footnote_marks, "markup", cue=cue_of(_NOTE_HINT))

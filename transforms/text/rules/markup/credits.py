@@ -27,7 +27,8 @@ _IN_CAPTION = re.compile(rf"(?:^|(?<=[>.!?。|)」])|(?=[(（【©]))\s?{_OPENIN
 # Names have capitals or no hiragana, and a sentence has many words without.
 _PLAIN_WORD = re.compile(r"(?<![^\s(])[a-zà-ÿ]{2,}+(?![\w/.-]\w)|[ぁ-ん]")
 _JOINS_NAMES = re.compile(
-    "and|by|courtesy|de[rs]?|dpa|du|et|for|imago|o[fn]|picture|alliance|the|und|v[ao]n|via"
+    "and|by|courtesy|de[rs]?|dpa|du|et|for|für|imago|o[fn]|pour|privat|the|und|v[ao]n|via"
+    "|picture|alliance"
 )
 _TEXT_AFTER_TAG = re.compile(r"(?:^|(?<=>))[^<>]++(?=<|\Z)")
 
@@ -65,22 +66,28 @@ def _is_credit(element: Element) -> bool:
         return bool(opening) or is_names or not text.endswith((".", "。"))
     if opening and not text.lower().startswith(("credit:", "crédit :", "credits:")):
         return is_names or _follows_picture(element)
-    return is_names and _follows_picture(element)
+    is_sentence = text.endswith((".", "。")) and not is_names
+    return not is_sentence and (is_names or "/" in text) and _follows_picture(element)
 
 
 def _is_names(text: str) -> bool:
     if size_of(text) > _MOST_SIZE or "\n" in text or not any(map(str.isalpha, text)):
         return False
-    return sum(not _JOINS_NAMES.fullmatch(word) for word in _PLAIN_WORD.findall(text)) < 2
+    words = [word for word in _PLAIN_WORD.findall(text) if not _JOINS_NAMES.fullmatch(word)]
+    # A user's name may lack capitals, and a slash sets off an agency.
+    return len(words) <= ("/" in text or words == text.strip(" ()").split())
 
 
 def _follows_picture(element: Element) -> bool:
     tree = element.tree
     if tree.is_inside(element.start, "table"):
         return tree.is_inside(element.start, "figcaption")
+    reach = max(0, element.start - _PICTURE_REACH), element.start
+    picture = tree.lower.rfind("<img", *reach)
     if tree.is_inside(element.start, "figure", "figcaption"):
-        return True
-    picture = tree.lower.rfind("<img", max(0, element.start - _PICTURE_REACH), element.start)
+        return tree.lower.rfind("</blockquote", *reach) <= max(
+            picture, tree.lower.rfind("<figure", *reach)
+        )
     if picture < 0:
         return False
     between = tree.markup[picture : element.start]

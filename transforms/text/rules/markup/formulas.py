@@ -9,6 +9,7 @@ from newsmill.transforms.text.rules.markup.tree import Element, Tree, cue_of, la
 from newsmill.transforms.text.rules.rule import Rule
 
 _MOST_MATHML = 50_000
+_REACH = 60
 
 _HINT = r"<(?:\w{1,3}:)?math[\s>]|<mjx-container|" + labelled(
     r"katex|mathjax|mwe-math|\b(?:la)?tex\b"
@@ -19,6 +20,7 @@ _PICTURE = re.compile(r"(?:la)?tex|mwe-math-fallback-.*")
 _MATHML = re.compile(r"<(?:\w{1,3}:)?math[\s>]", re.IGNORECASE)
 _DISPLAYED = re.compile(r"""[^>]*display=["']?block""")
 _MATHML_END = re.compile(r"</(?:\w{1,3}:)?math>", re.IGNORECASE)
+_AFTER_MATHML = re.compile(r"</math>(?:</span>)*+\Z")
 _TEX_SCRIPT = re.compile(
     r"""<script[^<>]{0,200}?math/tex[^<>]*+>((?:[^<]++|<(?!/?script))*+)</script>""", re.IGNORECASE
 )
@@ -34,7 +36,7 @@ def with_formulas_once(markup: str) -> str:
     '<span>10^6</span>'
     """
     has_scripts = _TEX_SCRIPT.search(markup) is not None
-    markup = Tree(markup).rewritten(_HINT, lambda element: _as_text(element, has_scripts))
+    markup = Tree(markup).rewritten(f"{_HINT}|aria-hidden", lambda x: _as_text(x, has_scripts))
     return _TEX_SCRIPT.sub(lambda script: _tex(_CDATA.sub("", script[1])), markup)
 
 
@@ -42,6 +44,8 @@ def _as_text(element: Element, has_scripts: bool) -> str | None:
     if element.name == "img":
         return _tex(decode_entities(element.get("alt"))) if element.has_label(_PICTURE) else None
     if has_scripts and element.has_label(_DRAWN_BY_MATHJAX):
+        return element.holding("")
+    if _is_second_form(element):
         return element.holding("")
     whole = element.tree.markup[element.start : element.end]
     if not (_MATHML.match(whole) or element.name == "mjx-container" or _is_typeset(element)):
@@ -53,6 +57,15 @@ def _as_text(element: Element, has_scripts: bool) -> str | None:
         return None
     is_block = element.name == "div" or _DISPLAYED.match(whole, start.start())
     return f"<br>{formula}<br>" if is_block else f"<span>{formula}</span>"
+
+
+def _is_second_form(element: Element) -> bool:
+    """Whether it is a drawing after its MathML, or MathML whose tags a sanitizer has removed."""
+    if "katex-mathml" in element.labels:
+        return not element.holds("<math") and "katex-html" in element.after(_REACH)
+    return "aria-hidden" in element.attributes and bool(
+        _AFTER_MATHML.search(element.before(_REACH))
+    )
 
 
 def _is_typeset(element: Element) -> bool:
@@ -70,4 +83,4 @@ def _tex(source: str) -> str:
     return f"<span>{html.escape(source, quote=False)}</span>"
 
 
-RULE = Rule("formula", with_formulas_once, on="markup", cue=cue_of(f"{_HINT}|math/tex"))
+RULE = Rule("formula", with_formulas_once, on="markup", cue=cue_of(f"{_HINT}|</math>|math/tex"))

@@ -28,10 +28,11 @@ _UNSEEN = re.compile(
 _SEEN_ON_SOME_SCREENS = re.compile(r".*:(?:block|flex|inline|grid|table|not-sr).*|d-\w\w\w?-.*")
 _FOLDED = re.compile(
     r".*(?:more|mehr|suite|tsuzuki|spoil|collaps|accord|toggle|expand|fold|reveal|answer|solution"
-    r"|transcript|translat|pay|premium|subscriber|slide|caption|continu|remain|full|detail).*"
-    r"|(?:.*-)?(?:tabs?|tabpanel|tabcontent|pane|panel|faq|rest|page|step|story|body)(?:[-\d].*)?"
+    r"|transcript|translat|pay|premium|subscriber|slide|caption|continu|remain).*"
+    r"|(?:.*-)?(?:tabs?|tabpanel|tabcontent|pane|panel|faq|rest|story)(?:[-\d].*)?"
     r"|.*(?:article|entry|post|hidden|extra)-?(?:content|text|paragraph).*"
 )
+_MAY_BE_FOLDED = re.compile(r".*(?:full|detail|page|step|body|content).*")
 _SWITCH = re.compile(
     r"onclick=|aria-(?:controls|expanded)|toggle|spoiler|accordion|</(?:button|summary)>|javascript:"
     r"|(?:read|show) more|weiterlesen|mehr (?:anzeigen|lesen)|la suite|voir plus|続きを|もっと見る",
@@ -79,8 +80,10 @@ def _unfolds(element: Element) -> bool:
         return True
     if element.get("role") in ("tabpanel", "region") or "aria-labelledby" in element.attributes:
         return True
+    if not _SENTENCE_END.search(element.text):
+        return False
     around = f"{element.before(_REACH)} {element.after(_REACH)}"
-    return bool(_SENTENCE_END.search(element.text) and _SWITCH.search(around))
+    return element.has_label(_MAY_BE_FOLDED) or _SWITCH.search(around) is not None
 
 
 def _is_decoration(element: Element) -> bool:

@@ -65,9 +65,10 @@ def _joined(name: str, children: list[str]) -> str:
         return f"({','.join(children)})"
     if name == "mspace":
         return " "
+    children = list(filter(None, children))
     if name in _SEPARATORS:
         return _SEPARATORS[name].join(children)
-    # Without a space, 2½ would read as 21/2.
+    # Without a space, 2½ would read as 21/2, and sin x as sinx.
     return "".join(
         f" {child}" if _run_together(before, child) else child
         for before, child in zip(["", *children], children, strict=False)
@@ -75,7 +76,11 @@ def _joined(name: str, children: list[str]) -> str:
 
 
 def _run_together(before: str, after: str) -> bool:
-    return before[-1:].isdigit() and after[:1].isdigit() and not (before + after).isdigit()
+    if not (before[-1:].isalnum() and after[:1].isalnum()):
+        return False
+    if before[-1].isdigit() and after[0].isdigit():
+        return not (before + after).isdigit()
+    return any(len(end) == 2 and end.isalpha() for end in (before[-2:], after[:2]))
 
 
 def _term(formula: str) -> str:

@@ -15,19 +15,26 @@ _MOST_CHARS = 2_000_000
 # Its parser silently drops whatever follows a tag that is nested 256 deep.
 _TOO_DEEP = "/*" * 250
 _MOST_TEXT_BEFORE = 1000
+# If the library finds too little, it gives all of the page as one line. On a small page, such as
+# that of a Japanese brief, this share is enough.
+_LEAST_SHARE = 1 / 8
 
 _DOCUMENT = r"<(?:!doctype\s+html|html|head|body)[\s>]"
-_OF_A_SITE = re.compile(
-    r"""<nav[\s>]|role=["']?(?:navigation|banner|contentinfo)|rel=["']?stylesheet|"""
-    + labelled(r"\b(?:menu|navi?|navbar|navigation|sidebar|breadcrumbs?|footer)\b")
+_FRAME = r"""<(?:nav|header|footer)[\s>]|role=["']?(?:navigation|banner|contentinfo)|""" + labelled(
+    r"\b(?:menu|navi?|navbar|navigation|sidebar|breadcrumbs?|header|footer)\b"
 )
-_FRAME = r"<(?:nav|header|footer)[\s>]"
+_LINK_TO_A_PAGE = re.compile(r"""<a\s[^<>]{0,300}?href=["']?+(?!#)""")
+_OF_A_LAYOUT = re.compile(r"""rel=["']?stylesheet|<form[\s>]""")
+_LEAST_LINKS_OF_A_LAYOUT = 10
+_LEAST_META_TAGS = 10
+_MOST_CHARS_BESIDE_LINKS = 100
+_LINK = re.compile(r"<a\s.*?(?:</a>|\Z)", re.IGNORECASE | re.DOTALL)
 
 
 def is_page(tree: Tree) -> bool:
     """Whether markup is a document with a site around its story, not just a story in `<body>`.
 
-    >>> [is_page(Tree(f"<body>{x}<p>Text</p></body>")) for x in ("<nav>Home</nav>", "<h1>A</h1>")]
+    >>> [is_page(Tree(f"<body><{x}><a href='/'>Home</a></{x}><p>Text")) for x in ("nav", "h1")]
     [True, False]
     """
     start = re.search(_DOCUMENT, tree.lower)
@@ -35,7 +42,12 @@ def is_page(tree: Tree) -> bool:
         return False
     if len(text_of(tree.markup[: start.start()])) > _MOST_TEXT_BEFORE:
         return False
-    return bool(_OF_A_SITE.search(tree.lower)) or any(map(_is_frame, tree.find(_FRAME)))
+    if any(map(_is_frame, tree.find(_FRAME))):
+        return True
+    if tree.lower.count("<meta ") >= _LEAST_META_TAGS:
+        return True
+    links = len(_LINK_TO_A_PAGE.findall(tree.lower))
+    return links >= _LEAST_LINKS_OF_A_LAYOUT and _OF_A_LAYOUT.search(tree.lower) is not None
 
 
 def main_text(markup: str, first: Sequence[Callable[[str], str]] = ()) -> str:
@@ -58,9 +70,14 @@ def main_text(markup: str, first: Sequence[Callable[[str], str]] = ()) -> str:
 
 def _is_frame(element: Element) -> bool:
     """Whether it is the site's menu, header or footer, and not the story's own."""
-    if element.tree.is_inside(element.start, "article", "main", "blockquote", "figure", "section"):
+    if element.name in ("a", "body", "html") or element.holds("<article", "<main"):
         return False
-    return element.holds("<a ") and not element.holds("<article", "<main", "<h1", "<p")
+    if element.tree.is_inside(element.start, "article", "main", "blockquote", "figure"):
+        return False
+    if not _LINK_TO_A_PAGE.search(element.tree.lower, element.inner_start, element.inner_end):
+        return False
+    beside_links = len(text_of(_LINK.sub("", element.inner)))
+    return beside_links <= min(_MOST_CHARS_BESIDE_LINKS, len(element.text) * 2 // 3)
 
 
 def _extracted(page: str) -> str | None:
@@ -69,18 +86,17 @@ def _extracted(page: str) -> str | None:
     # Imported here, since most corpora have no page and it takes a while.
     with warnings.catch_warnings(action="ignore"):  # of a proxy library that downloads would need
         import trafilatura
+        from trafilatura.settings import Extractor
 
     tree = trafilatura.load_html(page)
     if tree is None or tree.xpath(f"boolean({_TOO_DEEP})"):
         return None
-    found = trafilatura.extract(
-        tree,
-        fast=True,
-        output_format="html",
-        include_comments=False,
-        include_formatting=True,
-        deduplicate=False,
+    options = Extractor(
+        output_format="html", fast=True, comments=False, formatting=True, dedup=False
     )
+    enough = 1 + int(len(text_of(page)) * _LEAST_SHARE)
+    options.min_extracted_size = min(options.min_extracted_size, enough)
+    found = trafilatura.extract(tree, options=options)
     return found if found and text_of(found) else None
 
 

@@ -13,8 +13,9 @@ from newsmill.transforms.text.rules.markup.tree import (
 )
 from newsmill.transforms.text.rules.rule import Rule
 
-# Each costs a few searches of the whole story.
+# Each part of each quote costs a search of the whole story.
 _MOST_QUOTES = 30
+_MOST_PARTS = 10
 _MOST_SIZE = 1000
 _LEAST_SIZE = 15
 _MOST_SPEAKER_SIZE = 60
@@ -46,11 +47,14 @@ def without_pull_quotes(markup: str) -> str:
 
 def _repeats(quote: Element, story: str) -> bool:
     lines = text_of(_SPEAKER.sub(r"<br>\g<0>", quote.inner)).split("\n")
-    is_told = [all(_letters(part) in story for part in _GAP.split(line)) for line in lines]
     last = lines[-1]
-    if len(lines) > 1 and size_of(last) <= _MOST_SPEAKER_SIZE and not last.endswith((".", "。")):
-        del lines[-1], is_told[-1]
-    return all(is_told) and size_of(_letters(_GAP.sub("", " ".join(lines)))) >= _LEAST_SIZE
+    is_name = last.startswith(("-", "–", "—", "―")) or not last.endswith((".", "。", "!", "?"))
+    if len(lines) > 1 and is_name and size_of(last) <= _MOST_SPEAKER_SIZE:
+        lines.pop()
+    parts = [_letters(part) for line in lines for part in _GAP.split(line)]
+    if len(parts) > _MOST_PARTS or size_of("".join(parts)) < _LEAST_SIZE:
+        return False
+    return all(part in story for part in parts)
 
 
 def _letters(text: str) -> str:

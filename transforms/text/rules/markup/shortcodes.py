@@ -10,17 +10,21 @@ from newsmill.transforms.text.rules.rule import Rule
 # The page builders' prefixes. Such a name is a shortcode even without attributes or an end.
 _BUILDERS = "(?:vc|et_pb|fusion|av|su|ux|mk|cs|cmsmasters|tatsu|nectar|mkd|wpb)_"
 _NAME = "[a-z][a-z0-9_-]{1,40}"
-_CUE = rf"\[(?:{_BUILDERS}|/{_NAME}\]|{_NAME}(?:\s|\x{{a0}}|&nbsp;)+[\w-]+=|gallery\])"
+_CUE = (
+    rf"\[(?:{_BUILDERS}|/{_NAME}\]|{_NAME}(?:\s|\x{{a0}}|&nbsp;)+[\w-]+=|{_NAME}[ =]http|gallery\])"
+)
 
 _SHORTCODE = re.compile(
-    rf"\[(?<!\[\[)(?P<closing>/?)(?P<name>{_NAME}+)(?P<rest>[\s/&][^\[\]]*+)?(?P<end>\](?!\()|\Z)"
+    rf"\[(?<!\[\[)(?P<closing>/?)(?P<name>{_NAME}+)(?P<rest>[\s/&=][^\[\]]*+)?(?P<end>\](?!\()|\Z)"
 )
 _OF_A_BUILDER = re.compile(_BUILDERS)
 _OF_WORDPRESS = re.compile(r"(?:wp_)?caption|gallery|embed|audio|video|playlist|youtube|vimeo")
-_INLINE = re.compile(r".*(?:dropcap|highlight|tooltip|label|icon|link).*")
+_INLINE = re.compile(r".*(?:dropcap|highlight|tooltip|label|icon|link|button).*")
 _QUOTES = "\"'“”„″’′«»"
 _ATTRIBUTE = re.compile(rf"\s++[\w-]++=(\s?[{_QUOTES}])?")
-_HEADING = re.compile(rf"\s(?:title|heading|text)=\s?[{_QUOTES}]([^\"“”″«»<>]++)[{_QUOTES}]")
+_HEADING = re.compile(
+    rf"\s(?:title|heading|text)=\s?[{_QUOTES}]([^\"“”″«»<>=]{{1,300}})[{_QUOTES}]"
+)
 _HAS_HEADING = re.compile(r".*(?:heading|toggle|tab|accordion|spoiler|blurb|tta_section).*")
 _ONLY_DATA = re.compile(r"\s*+(?:https?://[^\s\[<]++|[A-Za-z0-9+/=%]{40,}+)\s*+(?=\[/)")
 _TOPIC = re.compile("short-?code|bbcode|ショートコード|code court", re.IGNORECASE)
@@ -76,10 +80,12 @@ def _is_sure(code: re.Match[str], closed: set[str]) -> bool:
         return False
     if name in closed and attribute:
         return True
-    if _is_in_a_sentence(code):
+    if _OF_WORDPRESS.fullmatch(name) and (attribute or rest.startswith((" http", "=http"))):
+        return True
+    if _is_in_a_sentence(code) and name.isalpha():
         return False
     if attribute:
-        return bool(attribute[1] or _OF_WORDPRESS.fullmatch(name))
+        return bool(attribute[1])
     before, after = (
         code.string[code.start() - 1 : code.start()],
         code.string[code.end() : code.end() + 1],

@@ -23,11 +23,16 @@ _BOXES = ("aside", "dialog", "div", "footer", "form", "nav", "ol", "p", "section
 _CONSENT = "cookie|consent|gdpr|rgpd|dsgvo|cmp|onetrust|didomi|usercentrics|tarteaucitron|cc-[wb]"
 _LINKS = "shar|social|addt|related|yarpp|kanren|sns|breadcrumb|pagination|post-nav"
 _FORMS = "newsletter|subscri|sign-?up|mailmag"
-_HINT = r"""<nav[\s>]|role=["']?navigation|aria-label=["'][^"'<>=]*cookie|""" + labelled(
-    f"{_CONSENT}|{_LINKS}|{_FORMS}"
+_HINT = (
+    r"""<nav[\s>]|role=["']?(?:navigation|(?:alert)?dialog)|aria-label=["'][^"'<>=]*cookie|"""
+    + labelled(f"{_CONSENT}|{_LINKS}|{_FORMS}")
 )
 
 _BANNER = re.compile(f"(?!tag-|category-|has-).*(?:{_CONSENT}).*")
+_SURE_BANNER = re.compile(
+    r"(?:.*-)?(?:cookies?|cookiebot|consent|gdpr|cmp)-?"
+    r"(?:notice|banner|bar|consent|popup|dialog|modal|overlay|law|warning|hinweis|message)(?:-.*)?"
+)
 _CONSENT_WORDS = re.compile(
     r"\b(?:we|site|website|partners) (?:\w+ ){0,2}uses? (?:\w+ ){0,3}cookies|use of cookies"
     r"|(?:accept|allow|reject) (?:all|cookies)|cookie (?:settings|policy|preferences)"
@@ -39,7 +44,9 @@ _CONSENT_WORDS = re.compile(
     re.IGNORECASE,
 )
 _CONSENT_TOPIC = re.compile("cookie|クッキー|privacy|datenschutz|traceurs|tracking", re.IGNORECASE)
-_ANSWER = re.compile(r"ok|(?:i )?(?:accept|agree)\w*|got it|akzeptieren|zustimmen|verstanden|同意")
+_ANSWER = re.compile(
+    r"ok|(?:i |j.)?(?:accept|agree)\w*|got it|akzeptieren|zustimmen|verstanden|同意.*"
+)
 _LIST_OF_LINKS = re.compile(
     r"(?!tag-|category-|has-)(?:.*-)?(?:share|sharing|social|sns|related|kanren)"
     r"(?:-?(?:buttons?|btns?|bar|box|links?|icons?|tools?|this|media|posts?|articles?|stories"
@@ -75,12 +82,17 @@ def _is_widget(box: Element) -> bool:
 
 
 def _is_banner(box: Element) -> bool:
-    if not (box.has_label(_BANNER) or "cookie" in box.get("aria-label").lower()):
-        return False
-    if size_of(box.text) > _MOST_BANNER_SIZE or not _CONSENT_TOPIC.search(box.text):
+    is_labelled = box.has_label(_BANNER) or "cookie" in box.get("aria-label").lower()
+    if not (is_labelled or "dialog" in box.get("role")) or size_of(box.text) > _MOST_BANNER_SIZE:
         return False
     answers = (text_of(link).lower() for link in _LINK.findall(box.inner))
-    return bool(_CONSENT_WORDS.search(box.text)) or any(map(_ANSWER.fullmatch, answers))
+    signs = (
+        box.has_label(_SURE_BANNER),
+        _CONSENT_TOPIC.search(box.text),
+        _CONSENT_WORDS.search(box.text),
+        any(map(_ANSWER.fullmatch, answers)),
+    )
+    return sum(map(bool, signs)) >= 2
 
 
 def _is_links(box: Element) -> bool:
