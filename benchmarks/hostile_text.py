@@ -26,6 +26,8 @@ RUNS = [
     *"a<>&;. \n\t\r\"'=-…。！あ《｜※\\\x00\xa0\u200d\u0301\uff9e\u0f73Ã\ufffd",
     *("\u0301\u0316", "Ã©", "&amp;", "&#", "&lt;", "<a ", '<a b="', "<!--", "<script>", "<br>"),
     *("［＃", "字《じ》", "\\u201ca", "Read more\n", "The post ", "a window.a = new A({"),
+    *("fin.Le ", '"a.“Le', "Click here. ", "Photo: A ", "(a/AP) ", "We use cookies. ", "© "),
+    *("Related\n", "Follow A ", "A B contributed to this ", "Updated 1", "投稿は最初に登場"),
     *(
         "[vc_row]",
         "[a ",

@@ -10,6 +10,7 @@ from rich.filesize import decimal
 
 from newsmill.sql.output import printable
 from newsmill.transforms.base.columns.texts import whole
+from newsmill.transforms.base.functions import OwnFunction
 from newsmill.transforms.corpus import reasons
 from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.settings.source import SourceSettings
@@ -44,9 +45,9 @@ class _Look:
     rows: list[Row] = field(default_factory=list)
 
 
-def dry_run(sources: Sources, change: Change) -> str:
+def dry_run(sources: Sources, change: Change, own_rules: tuple[OwnFunction, ...] = ()) -> str:
     """Describe those rows, or refuse what a run would refuse in them. Writes nothing."""
-    lines = _sources(sources, change) if sources.names else ["Sources: none"]
+    lines = _sources(sources, change, own_rules) if sources.names else ["Sources: none"]
     if change.base and change.retrain:
         documents = sum(shard.n_documents for shard in change.base.shards)
         lines += ["", f"A new tokenizer would encode all text, now {documents:,} documents."]
@@ -54,8 +55,8 @@ def dry_run(sources: Sources, change: Change) -> str:
     return "\n".join(map(printable, [*lines, "", "Nothing was written."]))
 
 
-def _sources(sources: Sources, change: Change) -> list[str]:
-    reading, steps, counts = change.settings.source, ActiveSteps.of(change), RowCounts()
+def _sources(sources: Sources, change: Change, own_rules: tuple[OwnFunction, ...]) -> list[str]:
+    reading, steps, counts = change.settings.source, ActiveSteps.of(change, own_rules), RowCounts()
     with read_plan(sources, reading, {}) as plan:
         units: dict[Source, list[Unit]] = {source: [] for source in sources.found}
         for unit in plan.units:

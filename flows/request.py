@@ -1,11 +1,13 @@
 """What a run is asked to do, checked before any work starts. Locking checks the folder."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsmill.flows.engine.cores import usable_cores
 from newsmill.flows.engine.runners import Cluster, checked_cluster
 from newsmill.transforms.base import storage
+from newsmill.transforms.base.functions import OwnFunction
 from newsmill.transforms.corpus.manifest import MANIFEST
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import Settings
@@ -29,6 +31,7 @@ class Options:
     runner: str = "direct"
     scheduler: str | None = None
     beam_options: Sequence[str] = ()
+    config: str | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Request:
     retrain: bool
     allow_missing: bool
     cluster: Cluster | None
+    own_rules: tuple[OwnFunction, ...] = ()
 
 
 def checked_request(options: Options) -> Request:
@@ -65,4 +69,14 @@ def checked_request(options: Options) -> Request:
         options.retrain,
         options.allow_missing,
         checked_cluster(options.runner, options.scheduler, options.beam_options),
+        _own_rules(options),
     )
+
+
+def _own_rules(options: Options) -> tuple[OwnFunction, ...]:
+    """Import the user's rules: installed ones, or those beside the settings file or right here."""
+    if not options.settings.cleaning.rules:
+        return ()
+    beside = [os.path.dirname(storage.absolute(options.config))] if options.config else []
+    folders = [each for each in dict.fromkeys([*beside, os.getcwd()]) if os.path.isdir(each)]
+    return tuple(OwnFunction.find(name, folders) for name in options.settings.cleaning.rules)

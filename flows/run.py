@@ -68,7 +68,7 @@ def preview(options: Options) -> str:
     request = checked_request(replace(local, out=options.out or os.devnull))
     if options.out:
         check_usable(request.folder)
-    return dry_run(request.sources, _planned(request, any_settings=True))
+    return dry_run(request.sources, _planned(request, any_settings=True), request.own_rules)
 
 
 @contextmanager

@@ -82,6 +82,7 @@ def carry_on(run: Run, request: Request, chunks: Chunks, progress: Progress) -> 
         change.base.model_dump_json() if change.base else "",
         # So that a run can carry on with fewer workers, or more patience.
         run.settings.model_dump_json(exclude={"run": True, "source": {"timeout_seconds"}}),
+        *(rule.digest for rule in request.own_rules),
         (request.given_model or b"").hex(),
         *(file.digest for file in chunks.files),
     ]

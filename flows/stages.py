@@ -43,7 +43,7 @@ class Extracted:
 
 def all_stages(request: Request, change: Change, stage: StageCaller) -> Manifest | NothingNew:
     """One run, in a folder that the caller has locked. `stage` calls, shows and times a stage."""
-    steps, progress = ActiveSteps.of(change), stage.progress
+    steps, progress = ActiveSteps.of(change, request.own_rules), stage.progress
     with running(request, change, progress) as run:
         extracted = stage("extract", run, extract, request, steps, progress)
         if isinstance(extracted, NothingNew):

@@ -91,6 +91,7 @@ def run(
         runner,
         scheduler,
         beam_options or (),
+        config,
     )
     if dry_run:
         print(preview(options))

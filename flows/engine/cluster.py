@@ -10,7 +10,7 @@ from functools import partial
 from importlib import import_module
 
 from newsmill.flows.engine.processes import supervise
-from newsmill.flows.engine.runners import Cluster
+from newsmill.flows.engine.runners import Cluster, Needs
 from newsmill.transforms.base import storage
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.permit import Permit, granted
@@ -26,13 +26,13 @@ class ClusterWorkers:
     cluster: Cluster
     work_root: str
 
-    def check(self, work: WorkFolder, files: list[str]) -> list[str]:
-        """Raise unless the cluster can read `files` and do the run. Returns lines to show."""
+    def check(self, work: WorkFolder, needs: Needs) -> list[str]:
+        """Raise unless the cluster has what the run `needs`. Returns lines to show."""
         storage.remove(work.root)
         storage.make_folder(work.root)
         try:
             with granted(self.work_root) as permit:
-                job = partial(_check, self.cluster, permit, work, files)
+                job = partial(_check, self.cluster, permit, work, needs)
                 supervise(work, job, lambda: None)
             return work.checkpoints(_CHECK, list[str], expected=1)[0]
         finally:
@@ -43,8 +43,8 @@ class ClusterWorkers:
             supervise(work, partial(_drive, self.cluster, permit, pipeline), tick)
 
 
-def _check(cluster: Cluster, permit: Permit, work: WorkFolder, files: list[str]) -> None:
-    lines = import_module(cluster.module).check(cluster, permit, work, files)
+def _check(cluster: Cluster, permit: Permit, work: WorkFolder, needs: Needs) -> None:
+    lines = import_module(cluster.module).check(cluster, permit, work, needs)
     work.write_checkpoint(_CHECK, 0, lines)
 
 

@@ -11,7 +11,9 @@ from typing import Any
 
 import distributed
 
+from newsmill.flows.engine.runners import Needs
 from newsmill.transforms.base import storage
+from newsmill.transforms.base.functions import OwnFunction
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.installation import Installation, installation, mismatch
@@ -21,16 +23,18 @@ _MOST_FAULTS_SHOWN = 3
 
 
 def check_machines(
-    client: distributed.Client, permit: Permit, work: WorkFolder, files: list[str]
+    client: distributed.Client, permit: Permit, work: WorkFolder, needs: Needs
 ) -> None:
-    """Raise unless each worker has the driver's code and reaches the work folder and `files`.
+    """Raise unless each worker has the driver's code and the work folder, and meets the `needs`.
 
     The scheduler needs the code too, as it unpickles the tasks.
     """
     ask = _remote_checker()
     same_code = pickle.dumps(partial(_installation_fault, _with_dask(permit.driver)))
-    access = pickle.dumps(partial(_access_fault, permit.path, work, files))
-    answers = {f"worker {at}": fault for at, fault in client.run(ask, same_code, access).items()}
+    access = pickle.dumps(partial(_access_fault, permit.path, work, needs.files))
+    own_code = pickle.dumps(partial(_import_fault, needs.functions))
+    by_worker = client.run(ask, same_code, access, own_code)
+    answers = {f"worker {at}": fault for at, fault in by_worker.items()}
     answers["scheduler"] = client.run_on_scheduler(ask, same_code)
     machines = defaultdict(list)
     for machine, fault in sorted(answers.items()):
@@ -75,6 +79,15 @@ def _installation_fault(wanted: Installation) -> str:
     import newsmill.transforms.work.pipelines  # noqa: F401
 
     return mismatch(_with_dask(installation()), wanted)
+
+
+def _import_fault(functions: tuple[OwnFunction, ...]) -> str:
+    try:
+        for function in functions:
+            function.load()
+    except NewsmillError as error:
+        return f"cannot run a rule of yours. {error}"
+    return ""
 
 
 def _access_fault(permit: str, work: WorkFolder, files: list[str]) -> str:

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 from newsmill.flows.engine.cluster import ClusterWorkers
 from newsmill.flows.engine.direct import DirectWorkers
 from newsmill.flows.engine.processes import supervise
+from newsmill.flows.engine.runners import Needs
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
 from newsmill.transforms.base import storage
@@ -40,7 +41,7 @@ class BeamExecutor:
         cluster = ClusterWorkers(request.cluster, folder.own_work) if request.cluster else None
         if cluster:
             files = [source.name for source in request.sources.found if not source.address]
-            for line in cluster.check(folder.reading, files):
+            for line in cluster.check(folder.reading, Needs(files, request.own_rules)):
                 progress.say(line)
         return cls(folder.work, DirectWorkers(request.workers), progress, cluster)
 

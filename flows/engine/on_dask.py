@@ -16,7 +16,7 @@ from apache_beam.runners.dask.dask_runner import DaskRunner
 
 from newsmill.flows.engine.beam_options import unknown_options
 from newsmill.flows.engine.dask_checks import check_machines
-from newsmill.flows.engine.runners import Cluster
+from newsmill.flows.engine.runners import Cluster, Needs
 from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.permit import Permit
@@ -31,13 +31,13 @@ _TASKS_A_WORKER = 256
 _SHUFFLED_PARTITIONS_A_WORKER = 3
 
 
-def check(cluster: Cluster, permit: Permit, work: WorkFolder, files: list[str]) -> list[str]:
+def check(cluster: Cluster, permit: Permit, work: WorkFolder, needs: Needs) -> list[str]:
     """Raise unless the cluster can do the run. Returns lines to show."""
     if unknown := unknown_options(cluster.flags):
         raise InputError("\n".join(unknown))
     with _connected(cluster, _CONNECT_SECONDS) as client:
         threads = _wait_for_workers(client, _FIRST_WORKER_SECONDS)
-        check_machines(client, permit, work, files)
+        check_machines(client, permit, work, needs)
     lines = [f"Dask workers: {len(threads)}"]
     if max(threads) > 1:
         lines.append("A Dask worker uses one core. For more, start it with --nworkers N.")

@@ -10,7 +10,7 @@ from apache_beam.options.pipeline_options import PipelineOptions
 
 from newsmill.flows.engine.beam_options import unknown_options
 from newsmill.flows.engine.loopback import listen_on_loopback_only
-from newsmill.flows.engine.runners import Cluster
+from newsmill.flows.engine.runners import Cluster, Needs
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.permit import Permit
@@ -22,7 +22,7 @@ _OUR_ERROR = re.compile(r"NewsmillError: (.*?)(?: \[while running |\n\n|\Z)", re
 _ANY_ERROR = re.compile(r"^[\w.]*(?:Error|Exception): .*", re.M)
 
 
-def check(cluster: Cluster, _permit: Permit, _work: WorkFolder, _files: list[str]) -> list[str]:
+def check(cluster: Cluster, _permit: Permit, _work: WorkFolder, _needs: Needs) -> list[str]:
     """Lines to show about unknown options, which are not refused."""
     # A job service has options of its own, of which only it knows.
     return [f"{each} It is left to the runner." for each in unknown_options(cluster.flags)]

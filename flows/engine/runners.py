@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from newsmill.flows.engine.fork_server import preload
 from newsmill.transforms.base.extras import require
+from newsmill.transforms.base.functions import OwnFunction
 from newsmill.transforms.errors import InputError, NewsmillError
 
 NAMES = ("direct", "dask", "portable", "flink", "spark", "dataflow")
@@ -30,6 +31,14 @@ class Cluster:
     def module(self) -> str:
         """The name of the module with this runner's functions `check` and `drive`."""
         return f"newsmill.flows.engine.{'on_dask' if self.runner == 'dask' else 'on_job_service'}"
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What each worker must have for a run: the source files, and the user's own functions."""
+
+    files: list[str]
+    functions: tuple[OwnFunction, ...] = ()
 
 
 def checked_cluster(runner: str, scheduler: str | None, options: Sequence[str]) -> Cluster | None:

@@ -39,5 +39,6 @@ class Order:
             runner=self.runner,
             scheduler=self.scheduler,
             beam_options=self.beam_options,
+            config=self.config,
         )
         return checked_request(options)

@@ -70,6 +70,8 @@ def plan_change(root: str, asked: Settings, *, rebuild: bool, retrain: bool) -> 
                         f"{name}.{key} is {value!r}, but the corpus was made with {before!r}. "
                         f"Set it back, or pass {section.APPLIED_BY}."
                     )
+            elif key in section.NAMING_CODE:
+                conflicts += [_unnamed_code(f"{name}.{key}", before)] if before else []
             elif key in remembered:
                 values[name][key] = before
             elif value != before and not is_applied:
@@ -111,6 +113,13 @@ def check_base(root: str, change: Change) -> None:
     check_sizes(root, [file for file in base.files() if file.path not in spared])
     check_hashes(root, [] if change.retrain else [own.model, own.vocab, own.comparison])
     list(in_threads(partial(check_footer, root), base.shards))
+
+
+def _unnamed_code(setting: str, names: object) -> str:
+    return (
+        f"The corpus was made with {setting} = {names!r}, and newsmill runs only code that you "
+        f"name. Give that setting again, or pass --rebuild and --set '{setting}=[]'."
+    )
 
 
 def newer_than_us(step: str) -> str:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.passwords import without_password
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.settings.cleaning import CleaningSettings
 from newsmill.transforms.settings.corpus import (
     BoilerplateSettings,
     DedupeSettings,
@@ -26,6 +27,7 @@ from newsmill.transforms.settings.tokenizer import SampleSettings, TokenizerSett
 class Settings(Section):
     source: SourceSettings = SourceSettings()
     intake: IntakeSettings = IntakeSettings()
+    cleaning: CleaningSettings = CleaningSettings()
     boilerplate: BoilerplateSettings = BoilerplateSettings()
     dedupe: DedupeSettings = DedupeSettings()
     split: SplitSettings = SplitSettings()

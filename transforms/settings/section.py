@@ -20,6 +20,8 @@ class Section(BaseModel):
     APPLIED_BY: ClassVar[Flag | None] = "--rebuild"
     # The keys that may change from run to run all the same.
     PER_RUN: ClassVar[tuple[str, ...]] = ()
+    # The keys that name code to import. Each run must give them again: a corpus cannot.
+    NAMING_CODE: ClassVar[tuple[str, ...]] = ()
     # For `off`, where its guess is wrong.
     OFF: ClassVar[dict[str, Any]] = {}
 

@@ -1,9 +1,10 @@
 """Which rules, signals and filters a run applies: all, or those that its corpus was made with."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
+from newsmill.transforms.base.functions import OwnFunction
 from newsmill.transforms.corpus.change import Change, newer_than_us
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.stages.filtering.filters import FILTERS, ROW_FILTERS, Filter
@@ -16,21 +17,25 @@ Named = TypeVar("Named", Rule, Signal, Filter)
 
 @dataclass(frozen=True)
 class ActiveSteps:
-    """The steps to apply. `left_off` names those that are newer than the corpus."""
+    """The steps to apply. `left_off` names those that are newer than the corpus.
+
+    `own_rules` come from the request, never from the corpus, which has their names as a setting.
+    """
 
     row_filters: tuple[Filter, ...]
     rules: tuple[Rule, ...]
     signals: tuple[Signal, ...]
     filters: tuple[Filter, ...]
     left_off: tuple[str, ...] = ()
+    own_rules: tuple[OwnFunction, ...] = ()
 
     @classmethod
     def every(cls) -> Self:
         return cls(ROW_FILTERS, RULES, SIGNALS, FILTERS)
 
     @classmethod
-    def of(cls, change: Change) -> Self:
-        every = cls.every()
+    def of(cls, change: Change, own_rules: tuple[OwnFunction, ...] = ()) -> Self:
+        every = replace(cls.every(), own_rules=own_rules)
         if not change.extended:
             return every
         stored = change.extended.steps
@@ -46,6 +51,7 @@ class ActiveSteps:
             active(every.signals),
             active(every.filters),
             tuple(name for name in every.names() if name not in stored),
+            own_rules,
         )
 
     def names(self) -> list[str]:

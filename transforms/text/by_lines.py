@@ -19,7 +19,8 @@ def with_line_rules(
     """Apply `rules` to each line but an article's title, and add to `edits`."""
     lines = Lines.of(texts)
     by_rule = having(lines.texts, *(rule.keywords for rule in rules))
-    numbers = np.flatnonzero(by_rule.any(axis=0))
+    cued = np.array(by_rule.any(axis=0))
+    numbers = np.flatnonzero(cued)
     rows, some = lines.rows(numbers), lines.texts.take(numbers)
     is_title = flags(pc.equal(pc.ascii_rtrim(some, "\n"), titles.take(rows)))
     is_title &= lines.starts[rows] == numbers
@@ -32,5 +33,5 @@ def with_line_rules(
                 current[at], changed[at] = new, True
     if not changed.any():
         return texts
-    new_lines = replaced(lines.texts, by_rule.any(axis=0), pa.array(current, TEXT))
+    new_lines = replaced(lines.texts, cued, pa.array(current, TEXT))
     return pc.ascii_rtrim(lines._replace(texts=new_lines).joined(), "\n")

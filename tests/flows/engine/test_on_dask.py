@@ -1,6 +1,7 @@
 import os
 import socket
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -188,3 +189,14 @@ def test_beams_options_are_checked(dask, small_source, tmp_path):
     refused = partial(refusal, dask, small_source, tmp_path / "out", "--beam", status=2)
     assert "Did you mean dask_npartitions?" in refused("dask_npartition=4")
     assert "invalid int value" in refused("dask_npartitions=many")
+
+
+def test_a_rule_that_a_worker_cannot_import_is_refused_beforehand(
+    dask, small_source, model_file, tmp_path, monkeypatch
+):
+    (tmp_path / "only_here.py").write_text("upper = str.upper")
+    rule = "--set", 'cleaning.rules=["only_here:upper"]'
+    run = small_source, "--out", tmp_path / "out", "--tokenizer", model_file, *rule, *dask.flags
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
+    refusal = run_here(*run, status=1).stderr
+    assert "cannot run a rule of yours" in refusal and "No module named 'only_here'" in refusal

@@ -66,11 +66,11 @@ def test_a_server_that_is_not_there(refused, port, monkeypatch):
 def test_a_scheduler_without_workers(tmp_path, monkeypatch):
     monkeypatch.setattr(on_dask, "_FIRST_WORKER_SECONDS", 0.3)
     with dask_cluster(tmp_path, workers=0) as dask, pytest.raises(NewsmillError, match="no worker"):
-        on_dask.check(Cluster("dask", dask.address), None, None, [])
+        on_dask.check(Cluster("dask", dask.address), None, None, None)
 
 
 def test_a_port_that_is_no_schedulers(port, monkeypatch):
     monkeypatch.setattr(on_dask, "_CONNECT_SECONDS", 0.5)
     port.listen()
     with pytest.raises(NewsmillError, match="does not answer as one"):
-        on_dask.check(Cluster("dask", f"127.0.0.1:{port.getsockname()[1]}"), None, None, [])
+        on_dask.check(Cluster("dask", f"127.0.0.1:{port.getsockname()[1]}"), None, None, None)

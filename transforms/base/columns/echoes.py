@@ -35,7 +35,7 @@ def may_echo(texts: pa.Array, least_bytes: int) -> npt.NDArray[np.bool_]:
     is_long &= (np.diff(ends) >= 2 * least_bytes) | ~np.isin(ends[:-1], bounds, kind="sort")
     middles = ((ends[:-1] + 1 + ends[1:] - _MIDDLE) // 2)[is_long]
     firsts = middles.searchsorted(bounds)
-    found = np.diff(firsts) > _MOST_LINES
+    found: npt.NDArray[np.bool_] = np.diff(firsts) > _MOST_LINES
     _find(data, bounds, middles, firsts, np.full(_CELLS, -1, np.int64), found)
     return found
 

@@ -33,7 +33,8 @@ def having(texts: pa.Array, *groups: Keywords) -> npt.NDArray[np.bool_]:
     [[True, False, True], [False, True, False]]
     """
     found = np.zeros(len(texts), np.int64)
-    _scan(*utf8_of(texts), *_automaton(groups), found)
+    (data, bounds), (steps, bits, depths) = utf8_of(texts), _automaton(groups)
+    _scan(data, bounds, steps, bits, depths, found)
     return np.array([found & 1 << number != 0 for number in range(len(groups))])
 
 

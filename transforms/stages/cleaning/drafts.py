@@ -24,6 +24,7 @@ from newsmill.transforms.corpus.tables import EDITS
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.cleaning.intake import Intake
 from newsmill.transforms.stages.cleaning.languages import with_languages
+from newsmill.transforms.stages.cleaning.own_rules import with_own_rules
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.cleaning.swelling import with_swelling_marked
 from newsmill.transforms.stages.filtering.apply import filtered
@@ -71,6 +72,8 @@ class Cleaner:
         )
         are_plain = [marked(records["marks"], PLAIN[name]) for name in TEXT_FIELDS]
         cleaned = clean_articles(title, description, content, self.steps.rules, are_plain)
+        removals = self.settings.cleaning.remove
+        cleaned = with_own_rules(cleaned, records, removals, self.steps.own_rules)
         records = with_languages(records, cleaned.text, self.settings.source)
         records = filtered(records, self.steps.row_filters, self.settings)
 

@@ -1,0 +1,92 @@
+"""Applying the user's own rules to composed texts, after ours: patterns, and then functions."""
+
+import re
+import traceback
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from newsmill.transforms.base.columns.texts import (
+    Flags,
+    are_filled,
+    chosen,
+    flags,
+    matching,
+    replaced,
+)
+from newsmill.transforms.base.functions import OwnFunction
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.settings.cleaning import Removal
+from newsmill.transforms.stages.reading.records import origin
+from newsmill.transforms.text.articles import Cleaned
+from newsmill.transforms.text.patterns import are_matched, without_matches
+
+
+def with_own_rules(
+    cleaned: Cleaned,
+    records: pa.Table,
+    removals: Sequence[Removal],
+    functions: Sequence[OwnFunction],
+) -> Cleaned:
+    """The articles after these rules, whose edits are counted like those of ours."""
+    for removal in removals:
+        where = are_filled(cleaned.text) & _are_of(records, removal.feed)
+        where[where] = are_matched(cleaned.text.filter(where), removal.pattern)
+        after = without_matches(cleaned.text.filter(where), removal.pattern)
+        name = f"remove {removal.pattern}" + (f" in {removal.feed}" if removal.feed else "")
+        cleaned = _edited(cleaned, name, where, after)
+    for function in functions:
+        where, change, after = are_filled(cleaned.text), function.load(), []
+        for row, text in zip(np.flatnonzero(where), chosen(cleaned.text, where), strict=True):
+            try:
+                after.append(_checked(change, text))
+            except (Exception, SystemExit) as error:
+                article = records.slice(row, 1).to_pylist()[0]
+                raise InputError(_complaint(function.name, article, error)) from error
+        cleaned = _edited(cleaned, function.name, where, after)
+    return cleaned
+
+
+def _are_of(records: pa.Table, feed: str) -> Flags:
+    """Which records have `feed` as their feed's name, or as their link's host or its domain."""
+    if not feed:
+        return np.ones(records.num_rows, np.bool_)
+    host = re.escape(feed.removeprefix("www."))
+    on_host = rf"(?i)^\s*(?:(?:https?:)?//)?(?:[^/?#]*[.@])?{host}(?::\d+)?(?:[/?#]|$)"
+    return flags(pc.equal(records["feed"], feed)) | matching(records["link"], on_host)
+
+
+def _checked(change: Callable[[str], object], text: str) -> str:
+    if not isinstance(new := change(text), str):
+        raise TypeError(f"it returned {type(new).__name__}, not a string")
+    if new == text:
+        return text
+    new.encode()  # Half a surrogate pair cannot be stored.
+    return unicodedata.normalize("NFC", new).rstrip().lstrip("\n")
+
+
+def _complaint(rule: str, article: dict[str, Any], error: BaseException) -> str:
+    link = f", {article['link']}" if article["link"] else ""
+    frames = [
+        each for each in traceback.extract_tb(error.__traceback__) if each.filename != __file__
+    ]
+    place = f" ({frames[0].filename}, line {frames[0].lineno})" if frames else ""
+    return (
+        f"The rule {rule} failed on the article at {origin(article)}{link}: "
+        f"{type(error).__name__}: {error}{place}"
+    )
+
+
+def _edited(cleaned: Cleaned, rule: str, where: Flags, after: list[str]) -> Cleaned:
+    edits = Counter(cleaned.edits.get(rule, ()))
+    rows = np.flatnonzero(where).tolist()
+    for row, old, new in zip(rows, chosen(cleaned.text, where), after, strict=True):
+        if new != old:
+            edits[row] += len(old) - len(new)
+    text = replaced(cleaned.text, where, after)
+    return cleaned._replace(text=text, edits=cleaned.edits | {rule: edits})
