@@ -29,6 +29,12 @@ RUNS = [
     *("fin.Le ", '"a.“Le', "Click here. ", "Photo: A ", "(a/AP) ", "We use cookies. ", "© "),
     *("Related\n", "Follow A ", "A B contributed to this ", "Updated 1", "投稿は最初に登場"),
     *(
+        "Advertisement\n",
+        "Photo: a/",
+        "Ann Lee is a writer for ",
+        "A long line that is said again. ",
+    ),
+    *(
         "[vc_row]",
         "[a ",
         '[box a="',

@@ -22,8 +22,9 @@ def with_line_rules(
     cued = np.array(by_rule.any(axis=0))
     numbers = np.flatnonzero(cued)
     rows, some = lines.rows(numbers), lines.texts.take(numbers)
-    is_title = flags(pc.equal(pc.ascii_rtrim(some, "\n"), titles.take(rows)))
-    is_title &= lines.starts[rows] == numbers
+    is_title = lines.starts[rows] == numbers
+    firsts = pc.ascii_rtrim(some.filter(is_title), "\n")
+    is_title[is_title] = flags(pc.equal(firsts, titles.take(rows[is_title])))
     current, changed = some.to_pylist(), np.zeros(len(numbers), np.bool_)
     for rule, has_keyword in zip(rules, by_rule[:, numbers] & ~is_title, strict=True):
         # What a rule has changed may now have the keyword of another.
