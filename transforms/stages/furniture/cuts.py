@@ -19,8 +19,10 @@ _DEBRIS = re.compile(rb"(?:[\s!-/:-@_|]|\xe2\x80[\x90-\xa6]|\xc2[\xab\xb7\xbb]|\
 
 
 def cuts_in(block: list[Passage], places: Sequence[Place]) -> Iterator[Span]:
-    """The passages of a block that stand where their entries hold."""
-    is_anchored = Place.ANYWHERE in places or sum(each.size for each in block) >= LARGE_BLOCK
+    """The passages of a block that stand where their entries hold, and what varies between them."""
+    is_large = sum(each.size for each in block) >= LARGE_BLOCK
+    is_anchored = is_large or Place.ANYWHERE in places
+    last = None
     for at, (passage, place) in enumerate(zip(block, places, strict=True)):
         if place is Place.END:
             goes = passage.at_end or (passage.size >= LONG and not passage.at_start)
@@ -28,19 +30,24 @@ def cuts_in(block: list[Passage], places: Sequence[Place]) -> Iterator[Span]:
         else:
             goes = is_anchored or passage.at_start or passage.at_end
         if passage.is_bare:
-            is_a_stamp = passage.at_start and _DATE.fullmatch(passage.text)
-            goes = (
-                goes
-                and passage.is_line
-                and (bool(is_a_stamp) or _has_company(block[max(0, at - 1) : at + 2]))
-            )
-        if goes and not (passage.is_continued and passage.size <= _LINK):
-            yield Span(passage.start, passage.end)
-    # In a menu that a crawler joined, these are the few entries that change.
-    for before, after in pairwise(block):
-        is_a_menu = before.segment == after.segment and before.size + after.size >= LARGE_BLOCK
-        if is_a_menu and not (before.at_start and before.at_end):
-            yield Span(before.end, after.start)
+            is_a_stamp = bool(passage.at_start and _DATE.fullmatch(passage.text))
+            neighbours = block[max(0, at - 1) : at + 2]
+            goes = goes and passage.is_line and (is_a_stamp or _has_company(neighbours))
+        if not goes or (passage.is_continued and passage.size <= _LINK and not is_large):
+            last = None
+            continue
+        start = last.end if last and _is_a_slot(last, passage, is_large) else passage.start
+        yield Span(start, passage.end)
+        last = passage
+
+
+def _is_a_slot(before: Passage, after: Passage, in_large_block: bool) -> bool:
+    """Whether the few words between two passages are a name in a byline, or a menu's entry."""
+    if before.at_start == before.at_end:  # A short story may be all that there is between them.
+        return False
+    if in_large_block and (before.at_end or before.segment == after.segment):
+        return True
+    return before.own_words_after <= _LINK and before.is_label and after.is_label
 
 
 def _has_company(neighbours: list[Passage]) -> bool:

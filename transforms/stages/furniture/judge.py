@@ -78,16 +78,18 @@ def judge_passages(
     voters = [vote.passage for votes in alike.values() for vote in votes]
     backing = counts.stories_with([_keys(counts, p) for p in voters], [p.row for p in voters])
     has_won = backing >= _MAJORITY * counts.stories
-    is_listed, topics = np.zeros_like(has_won), Topics(words, titles, counts)
+    topics = Topics(words, titles, counts)
+    as_fixed, as_template = np.zeros_like(has_won), np.zeros_like(has_won)
     for votes in sorted(alike.values(), key=len, reverse=True):
         passage = min((vote.passage for vote in votes), key=lambda each: each.form is Form.PART)
         keys = _keys(counts, passage)
+        is_listed = as_template if passage.slots else as_fixed
         if has_won[keys].mean() <= 0.5 or is_listed[keys].all():
             continue
         rarest = keys[counts.stories[keys].argmin()]
         is_worded = 2 * sum(vote.is_worded for vote in votes) > len(votes)
         if is_worded or passage.is_label or not topics.is_topical(passage, rarest):
-            is_listed[keys] = True
+            is_listed[keys] = as_fixed[keys] = True
             [(place, _)] = Counter(vote.place for vote in votes).most_common(1)
             yield Entry(as_listed(words, passage), place, int(np.median(counts.stories[keys])))
 
@@ -124,9 +126,14 @@ class _Ballot:
                 is_the_story(passages[-1].end - passages[0].start, n_bytes),
                 own >= _STORY_WORDS,
             )
+            places = []
             for passage, is_worded in zip(passages, worded, strict=True):
                 place = self._place(passage, block, is_worded, texts[passage.text] > 1)
-                if place and not self._is_in_the_story(passage, block):
+                places.append(
+                    place if place and not self._is_in_the_story(passage, block) else None
+                )
+            for at, passage in enumerate(passages):
+                if place := places[at] or _place_between(passages, places, at):
                     yield _Vote(passage, place, block.is_worded)
 
     def _place(
@@ -174,6 +181,13 @@ class _Ballot:
         return passage.is_continued or wording.is_speech(
             before.decode(errors="ignore"), passage.text
         )
+
+
+def _place_between(block: list[Passage], places: list[Place | None], at: int) -> Place | None:
+    """What stands right between two pieces of furniture is furniture too."""
+    if not 0 < at < len(block) - 1 or block[at - 1].own_words_after or block[at].own_words_after:
+        return None
+    return Place.EDGE if places[at - 1] and places[at + 1] else None
 
 
 def _place_of_label(label: Passage, block: _Block, recurs: bool) -> Place | None:

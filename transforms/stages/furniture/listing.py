@@ -35,7 +35,9 @@ def new_entries(listed: pa.Table, found: pa.Table, settings: BoilerplateSettings
     special = np.flatnonzero(_are_special(entries))
     keys = np.append(keys, _hashed(entries["line"].take(special)))
     rows = np.append(rows, special)
-    _, firsts = np.unique(keys ^ _sites(entries)[rows], return_index=True)
+    # A template allows more than a fixed passage with the same keys.
+    slots = np.array(list(map(has_slots, entries["line"].to_pylist())), np.uint64)
+    _, firsts = np.unique(keys ^ (_sites(entries) + slots)[rows], return_index=True)
     adding = np.unique(rows[firsts])
     return entries.take(adding[adding >= len(listed)])
 

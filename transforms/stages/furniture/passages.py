@@ -30,7 +30,7 @@ _SHORTEST_PART = 6
 _LONG_PART = 12
 # So much text that is no sentence may stand between the passages of a block.
 _GAP = 15
-_DESCRIPTION_BYTES, _BYLINE_BYTES = 600, 60
+_DESCRIPTION_BYTES, _BYLINE_CHARACTERS = 600, 60
 
 _STOP = re.compile("[.!?。]")
 _GOES_ON = re.compile(r"\s*[a-zß-ÿ,.;:)]")
@@ -160,12 +160,14 @@ def _passage(
     opens, closes = span.start == segment.first, span.end == segment.last
     form = Form.TEMPLATE if slots else Form.WHOLE if opens and closes else Form.PART
     size, is_sentence = span.end - span.start - opens - closes, closes and segment.is_sentence
+    text = words.text(*place)
+    is_an_aside = text[0] in "([（" and text.rstrip(".。")[-1:] in ")]）"
     return Passage(
         *(segment.row, segment.number, form, span, slots, hits, *place),
-        text=words.text(*place),
+        text=text,
         size=size,
         is_line=words.is_line(segment.row, *place),
-        is_label=size <= _LABEL and form is not Form.PART and not is_sentence,
+        is_label=size <= _LABEL and form is not Form.PART and (is_an_aside or not is_sentence),
         is_sentence=is_sentence,
         is_bare=size <= _LABEL and not words.count_fixed(*span),
     )
@@ -217,8 +219,11 @@ def _blocks(words: Words, row: int, passages: list[Passage]) -> list[list[Passag
     ]
     starts = [0, *(at for at in range(1, len(passages)) if not is_near[at]), len(passages)]
     blocks = [passages[start:end] for start, end in pairwise(starts)]
-    if is_near[0] or _opens_content(words, row, blocks[0]):
-        for passage in blocks[0]:
+    opening = blocks[: is_near[0]]
+    start = opening[0][-1].end if opening else words.starts[first]
+    following = blocks[len(opening) : len(opening) + 1]
+    for block in opening + [each for each in following if _opens_content(words, start, each)]:
+        for passage in block:
             passage.at_start = True
     for passage in blocks[-1]:
         passage.at_end = is_near[-1]
@@ -233,17 +238,15 @@ def _blocks(words: Words, row: int, passages: list[Passage]) -> list[list[Passag
     return blocks
 
 
-def _opens_content(words: Words, row: int, block: list[Passage]) -> bool:
-    """Whether a block may open the content, with only the description's line before it.
+def _opens_content(words: Words, start: int, block: list[Passage]) -> bool:
+    """Whether a block may open the content, with only the description's line since `start`.
 
     One label there is more likely the story's first heading, and sentences its second paragraph.
     """
     first = block[0]
     if (len(block) == 1 and first.is_label) or all(each.is_sentence for each in block):
         return False
-    start = words.starts[words.in_row(row).start]
-    at = words.data.find(b"\n", start, min(first.start, start + _DESCRIPTION_BYTES))
-    if at < 0 or words.data[at + 1 : at + 2] == b"\n":
+    if first.start - start > _DESCRIPTION_BYTES:
         return False
-    between = words.data[at : first.start]
-    return len(between) < _BYLINE_BYTES and not _STOP.search(between.decode())
+    _, is_broken, byline = words.text(start, first.start).lstrip().partition("\n")
+    return bool(is_broken) and len(byline) < _BYLINE_CHARACTERS and not _STOP.search(byline)

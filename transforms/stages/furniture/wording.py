@@ -31,15 +31,16 @@ _OF_A_SITE = re.compile(
 _OF_A_LIST = (
     r"関連|おすすめ記事|オススメ記事|人気記事|ランキング|新着|あわせて|合わせて|タグ|カテゴリ"
     r"|\b(?:related(?! work)|recommended (?:for|stor|art)|(?:also|most) (?:read|popular|viewed)"
-    r"|(?:read|see) (?:more|also|next)|more (?:from|on|stories|news|in)\b|trending"
+    r"|(?:read|see) (?:more|also|next)|more (?:from|on|stories|news|in)\b|trending|more information"
     r"|you (?:may|might)|tag(?:s|ged)\b|topics\b"
-    r"|mehr (?:zum?|aus|von)\b|auch interessant|lesen sie|ähnliche|meistgelesen|weitere artikel"
+    r"|mehr (?:zum?|aus|von)\b|auch interessant|lesen sie|ähnliche|meistgelesen"
+    r"|weitere (?:artikel|informationen)"
     r"|schlagw|(?:lire|voir) (?:aussi|également)|même (?:sujet|thème)|les plus lus|mots.clés)"
 )
 _OF_A_BUTTON = (
     r"広告|スポンサー|コメント|シェア|ツイート|フォロー|印刷|目次|続き"
     r"|\b(?:ads?|advert\w*|sponsor\w*|pr|share|tweet|comments?|continue[ds]?|loading|skip|scroll"
-    r"|facebook|twitter|whatsapp|enlarge|replay|listen|video|photos?|close|ago"
+    r"|facebook|twitter|whatsapp|slideshow|gallery|download|enlarge|replay|listen|video|photos?|close|ago"
     r"|anzeige|werbung|teilen|drucken|kommentare?|weiter(?:lesen)?"
     r"|publicité|partage[rz]?|imprimer|commentaires?|la suite)\b"
 )
