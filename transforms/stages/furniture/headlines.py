@@ -6,6 +6,7 @@ They change from page to page, so what is learnt is that a site has them.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from newsmill.transforms.settings.corpus import BoilerplateSettings
@@ -17,7 +18,7 @@ ANY_LIST = "⟨headlines after the story⟩"
 _MOST_LINES = 200
 # A sentence, a part of one, or a paragraph.
 _OF_THE_STORY = re.compile(
-    r"[a-zß-ÿ,;)].*\s.*\s|.{200}|.{20,}[.。,、;][\"”’»«“)」）]*$|.*(?:。|[a-z]{4}[.!] [A-Z].*[.!] )"
+    r"[a-zß-ÿ,;)].*\s.*\s|.{20,}[.,、;][\"”’»«“)」）]*$|.*(?:。|[a-z]{4}[.!] [A-Z].*[.!] )|.{160}"
 )
 _BULLET = re.compile(r"[-–•・*●■▶►→+]|\d{1,2}[.)] ")
 _HEADLINE = re.compile(r"(?:\S+ ){3}\S|(?=.*[ぁ-鿿]).{12}")
@@ -46,10 +47,14 @@ def list_length(lines: Sequence[Line], *, expected: bool) -> int:
         if len(text) < 60 and wording.opens_a_list(text) and (is_furniture or expected):
             return len(tail) - at
         may_be_own |= not is_furniture and bool(text.endswith((":", "：")) or _BULLET.match(text))
-        if expected and (is_furniture or (not may_be_own and _HEADLINE.match(text))):
+        if expected and is_furniture:
             rest = [line.text for line in tail[at:] if not line.is_furniture]
-            is_list = len(_headlines(rest)) >= 2 - is_furniture and not _BULLET.match(rest[0])
-            if is_list:
+            if _headlines(rest) and not _BULLET.match(rest[0]):
+                return len(tail) - at
+        elif expected and not may_be_own and _HEADLINE.match(text):
+            # One line alone may be the story's last, without its full stop.
+            rest = [line.text for line in takewhile(lambda each: not each.is_furniture, tail[at:])]
+            if len(_headlines(rest)) >= 2:
                 return len(tail) - at
     return 0
 

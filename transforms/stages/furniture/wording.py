@@ -15,7 +15,7 @@ _OF_A_SITE = re.compile(
     r"|use cookies|cookie (?:policy|settings)|javascript|inbox|copyright|rights reserved"
     r"|privacy policy|terms of (?:use|service)|advertisement|sponsored (?:by|content)|affiliate link"
     r"|stay (?:up to date|informed|connected)|follow (?:us|me|him|her|our|@|.{1,40} on\b)"
-    r"|(?:our|the free) (?:app|readers|journalis|podcast)|(?:updated?|posted|published) at \d"
+    r"|(?:our|the free) (?:app|readers|journalis|podcast)|(?:updated|posted|published) at \d"
     r"|th(?:is|e full) (?:article|story|post|content|material|video|page|site|column|image|episode)"
     r"|contributed (?:to this|report)|read (?:more|next|also)|sharing options"
     r"|(?:toggle|hide|image|media) caption|(?:contact|email|support|join|let) us\b"
