@@ -57,6 +57,7 @@ def test_what_it_does_not_remember_is_off_until_a_rebuild(root):
         assert not change.settings.dedupe.sentences and change.settings.dedupe.near
         assert change.left_off == (
             "source.check_language",
+            "boilerplate.passages",
             "dedupe.sentences",
             "masking.on",
             "masking.kinds",

@@ -22,12 +22,18 @@ _OF_THE_STORY = re.compile(
 )
 _BULLET = re.compile(r"[-–•・*●■▶►→+]|\d{1,2}[.)] ")
 _HEADLINE = re.compile(r"(?:\S+ ){3}\S|(?=.*[ぁ-鿿]).{12}")
-_TITLES_NEEDED = 3
+# So many stories of a sample must name the title of another.
+TITLES_NEEDED = 3
 
 
 class Line(NamedTuple):
     text: str
     is_furniture: bool
+
+
+def is_a_headline(line: str) -> bool:
+    """Whether a line is long enough to be one."""
+    return bool(_HEADLINE.match(line))
 
 
 def list_length(lines: Sequence[Line], *, expected: bool) -> int:
@@ -51,7 +57,7 @@ def list_length(lines: Sequence[Line], *, expected: bool) -> int:
             rest = [line.text for line in tail[at:] if not line.is_furniture]
             if _headlines(rest) and not _BULLET.match(rest[0]):
                 return len(tail) - at
-        elif expected and not may_be_own and _HEADLINE.match(text):
+        elif expected and not may_be_own and is_a_headline(text):
             # One line alone may be the story's last, without its full stop.
             rest = [line.text for line in takewhile(lambda each: not each.is_furniture, tail[at:])]
             if len(_headlines(rest)) >= 2:
@@ -65,8 +71,6 @@ def judge_lists(
     """An entry if the lists after these stories mostly hold titles of others, or share lines."""
     bodies = [text.rsplit("\n", _MOST_LINES)[1:] for text in texts]
     known = set(titles)
-    if sum(not known.isdisjoint(body) for body in bodies) < _TITLES_NEEDED:
-        return
     counts = Counter(line for body in bodies for line in set(body))
     lists = shared = with_titles = 0
     for title, body in zip(titles, bodies, strict=True):
@@ -76,7 +80,7 @@ def judge_lists(
             has_title = not known.isdisjoint(found)
             lists, with_titles = lists + 1, with_titles + has_title
             shared += has_title or any(1 < counts[line] < settings.min_count for line in found)
-    if with_titles >= _TITLES_NEEDED and shared >= max(settings.least(len(texts)), lists / 2):
+    if with_titles >= TITLES_NEEDED and shared >= max(settings.least(len(texts)), lists / 2):
         yield Entry(ANY_LIST, Place.LIST, shared)
 
 
@@ -89,4 +93,4 @@ def _tail(lines: Sequence[Line]) -> Sequence[Line]:
 
 
 def _headlines(lines: Sequence[str]) -> list[str]:
-    return list(filter(_HEADLINE.match, lines))
+    return list(filter(is_a_headline, lines))

@@ -95,7 +95,7 @@ def judge_passages(
 
 
 def _keys(counts: Counts, passage: Passage) -> Integers:
-    return counts.keys[slice(*passage.hits)]
+    return counts.keys[passage.hits.start : passage.hits.end]
 
 
 class _Ballot:

@@ -11,6 +11,7 @@ from newsmill.transforms.base.columns.compiled import Integers
 from newsmill.transforms.base.columns.texts import Flags
 from newsmill.transforms.stages.furniture.entries import Place
 from newsmill.transforms.stages.furniture.key_set import KeySet
+from newsmill.transforms.stages.furniture.linked_titles import Titles
 from newsmill.transforms.stages.furniture.words import Words
 
 PLACES = list(Place)
@@ -32,7 +33,8 @@ class Hits(NamedTuple):
 
 
 class Known:
-    def __init__(self, keys: pa.Table, special: pa.Table) -> None:
+    def __init__(self, keys: pa.Table, special: pa.Table, titles: pa.Table) -> None:
+        self.titles = Titles(titles)
         self.is_empty = not keys.num_rows and not special.num_rows
         self._keys = {name: keys[name].to_numpy() for name in KEYS.names}
         self._in_any_scope = KeySet(self._keys["key"])

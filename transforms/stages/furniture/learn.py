@@ -8,6 +8,7 @@ from typing import Any
 import apache_beam as beam
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from newsmill.transforms.base.batches import conformed, table_of, unit_size
 from newsmill.transforms.base.columns.texts import applied, whole
@@ -19,6 +20,12 @@ from newsmill.transforms.stages.furniture.headlines import judge_lists
 from newsmill.transforms.stages.furniture.judge import judge_passages
 from newsmill.transforms.stages.furniture.known import KEYS, SPECIAL, Known
 from newsmill.transforms.stages.furniture.lines import judge_lines
+from newsmill.transforms.stages.furniture.linked_titles import (
+    ANY_TITLE,
+    TITLES,
+    judge_links,
+    title_table,
+)
 from newsmill.transforms.stages.furniture.listing import (
     ENTRIES,
     key_table,
@@ -36,6 +43,7 @@ from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.slices import SliceUnits
 from newsmill.transforms.work.tables import WorkTable, grouped
 
+_TITLE_COLUMNS = ["feed_key", "site_key", "title_key"]
 # Of a longer text, the start and the end are enough.
 _MOST_CHARACTERS = 40_000
 # A feed's furniture is also that of the site to which so many of its stories link.
@@ -48,9 +56,10 @@ class Furniture:
 
     keys: WorkTable
     special: WorkTable
+    titles: WorkTable
 
     def read(self) -> Known:
-        return Known(self.keys.read(0), self.special.read(0))
+        return Known(self.keys.read(0), self.special.read(0), self.titles.read(0))
 
 
 def learn_furniture(run: Run, parts: Parts) -> Furniture:
@@ -63,11 +72,16 @@ def learn_furniture(run: Run, parts: Parts) -> Furniture:
     with run.sql() as db:
         run.add_rows(BOILERPLATE, db.from_arrow(new))
     furniture = Furniture(
-        run.new_table("furniture keys", KEYS), run.new_table("special furniture", SPECIAL)
+        run.new_table("furniture keys", KEYS),
+        run.new_table("special furniture", SPECIAL),
+        run.new_table("linked titles", TITLES),
     )
     entries = _entries([listed, new])
     furniture.keys.write(0, key_table(entries, settings))
-    furniture.special.write(0, special_table(entries))
+    furniture.special.write(0, special := special_table(entries))
+    scopes = special.filter(pc.equal(special["line"], ANY_TITLE))["scope"].to_numpy()
+    articles = (parts.read(part, _TITLE_COLUMNS) for part in parts.by_number if len(scopes))
+    furniture.titles.write(0, title_table(articles, scopes))
     return furniture
 
 
@@ -158,4 +172,5 @@ def judge_sample(sample: pa.Table, site: str, settings: BoilerplateSettings) -> 
     listed = {entry.line for entry in names}
     titles = [without_site_name(title, listed) for title in titles] if names else titles
     passages = judge_passages(split_words(texts, skipped), titles, settings)
-    return [*names, *passages, *judge_lists(titles, texts.to_pylist(), settings)]
+    links = list(judge_links(titles, bodies := texts.to_pylist()))
+    return [*names, *passages, *links, *(judge_lists(titles, bodies, settings) if links else ())]

@@ -16,7 +16,8 @@ def judge_lines(bodies: Sequence[str], settings: BoilerplateSettings) -> Iterato
     """The frequent lines that some story would lose."""
     split = [list(filter(None, body.split("\n"))) for body in bodies]
     counts = Counter(line for lines in split for line in set(lines) if not CODE.match(line))
-    least, found = settings.least(len(bodies)), {}
+    least = settings.least(len(bodies))
+    found: dict[str, None] = {}
     for body, lines in zip(bodies, split, strict=True):
         lost, at_end = [], True
         for line in reversed(lines):

@@ -1,6 +1,6 @@
 """Removing the known furniture from drafts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from newsmill.transforms.stages.furniture import wording
 from newsmill.transforms.stages.furniture.cuts import cuts_in, left_by, list_after, merged
 from newsmill.transforms.stages.furniture.headlines import ANY_LIST
 from newsmill.transforms.stages.furniture.known import PLACES, Hits, Known
+from newsmill.transforms.stages.furniture.linked_titles import ANY_TITLE
 from newsmill.transforms.stages.furniture.passages import Passage, find_passages
 from newsmill.transforms.stages.furniture.site_names import without_site_name
 from newsmill.transforms.stages.furniture.words import Span, Words, split_words, title_bytes
@@ -77,7 +78,10 @@ def _edits(
         if not special and row not in found:
             continue
         body = Span(words.bounds[row] + int(skipped[row]), words.bounds[row + 1])
-        cuts = _cuts(words, body, found.get(row, []), hits, ANY_LIST in special, settings)
+        links: Iterable[Span] = ()
+        if ANY_TITLE in special:
+            links = known.titles.lines_in(words.data, body, int(sites[row]), special)
+        cuts = _cuts(words, body, found.get(row, []), hits, links, ANY_LIST in special, settings)
         title = without_site_name(name, special) if special else name
         if cuts or title != name:
             left = left_by(words.data, body, cuts)
@@ -92,14 +96,14 @@ def _cuts(
     body: Span,
     blocks: list[list[Passage]],
     hits: Hits,
+    links: Iterable[Span],
     expects_list: bool,
     settings: BoilerplateSettings,
 ) -> list[Span]:
     def unless_kept(cuts: list[Span]) -> list[Span]:
         return [cut for cut in cuts if not (settings.keep and settings.keeps(words.text(*cut)))]
 
-    cuts: list[Span] = []
-    may_have_list = expects_list
+    cuts, may_have_list = list(links), expects_list
     for block in blocks:
         # The strictest place among a passage's keys holds.
         cuts += cuts_in(block, [PLACES[max(hits.places[slice(*each.hits)])] for each in block])

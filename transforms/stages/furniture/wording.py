@@ -13,7 +13,8 @@ _OF_A_SITE = re.compile(
     r"|お問い?合わ?せ|フォローし|メルマガ|メールマガジン|(?:当|本|この)(?:サイト|記事|ブログ)"
     r"|\b(?:subscri(?:be\b|bing|ption)|newsletter|sign(?:ing)? (?:up|in)\b|log ?in\b|click"
     r"|use cookies|cookie (?:policy|settings)|javascript|inbox|copyright|rights reserved"
-    r"|privacy policy|terms of (?:use|service)|advertisement|sponsored (?:by|content)|affiliate link"
+    r"|privacy policy|terms of (?:use|service)|advertisement|sponsored (?:by|content)"
+    r"|affiliate link"
     r"|stay (?:up to date|informed|connected)|follow (?:us|me|him|her|our|@|.{1,40} on\b)"
     r"|(?:our|the free) (?:app|readers|journalis|podcast)|(?:updated|posted|published) at \d"
     r"|th(?:is|e full) (?:article|story|post|content|material|video|page|site|column|image|episode)"
@@ -55,8 +56,8 @@ _SECTION = re.compile(
     re.IGNORECASE,
 )
 _PERSONAL = re.compile(
-    r"\b(?:I|[Ww]e|[Oo]ur|[Yy]our?|[Ww]ir|[Uu]nsere?[mnrs]?|(?<=\w )(?:Sie|Ihre?[mnrs]?)|[Nn]ous|[Vv]ous"
-    r"|[NnVv]o(?:s|tre))\b|ます"
+    r"\b(?:I|[Ww]e|[Oo]ur|[Yy]our?|[Ww]ir|[Uu]nsere?[mnrs]?|(?<=\w )(?:Sie|Ihre?[mnrs]?)"
+    r"|[Nn]ous|[Vv]ous|[NnVv]o(?:s|tre))\b|ます"
 )
 _LOWER_CASE_WORD = re.compile(r"(?<![\w@./'’-])[a-zß-ÿ]++(?![\d@_]|\.\w)|[ぁ-ゖ]+")
 _QUOTATION_MARK = re.compile(r'(?P<opens>[„「]|(?<![^\s(:])(?:[“"»](?=\S)|«))|[“”"«»」]')

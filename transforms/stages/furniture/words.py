@@ -146,7 +146,7 @@ def _split(texts: pa.Array, skipped: Integers | None, kinds: Bytes, dates: Hashe
     begins = bounds[:-1] + (0 if skipped is None else skipped)
     # A line of one letter makes three words. Memory that is never written costs nothing.
     most = 2 * (len(data) + len(bounds))
-    found, starts, ends = (np.empty(most, kind) for kind in (np.uint64, np.int32, np.int32))
+    found, (starts, ends) = np.empty(most, np.uint64), np.empty((2, most), np.int32)
     firsts, is_sentence = np.empty(most // 2, np.int64), np.empty(most // 2, np.bool_)
     opening = np.empty(len(bounds), np.int64)
     _scan(data, begins, bounds, kinds, dates, found, starts, ends, firsts, is_sentence, opening)

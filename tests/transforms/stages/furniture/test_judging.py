@@ -8,11 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsmill.transforms.base.batches import table_of
-from newsmill.transforms.base.columns.texts import TEXT
+from newsmill.transforms.base.columns.texts import TEXT, columns_of
+from newsmill.transforms.corpus.keys.columns import title_keys
 from newsmill.transforms.corpus.keys.origins import name_key
 from newsmill.transforms.settings.corpus import BoilerplateSettings
 from newsmill.transforms.stages.furniture.known import Known
 from newsmill.transforms.stages.furniture.learn import judge_sample
+from newsmill.transforms.stages.furniture.linked_titles import title_table
 from newsmill.transforms.stages.furniture.listing import (
     ENTRIES,
     key_table,
@@ -69,12 +71,12 @@ def stripped(titles, texts, **options):
         for line, place, count in judge_sample(drafts, SITE, chosen)
     ]
     entries = new_entries(ENTRIES.empty_table(), table_of(found, ENTRIES), chosen)
-    keys = pa.array([name_key(SITE)] * len(texts), pa.uint64())
-    drafts = drafts.append_column("feed_key", keys).append_column("site_key", keys)
-    drafts = drafts.append_column("doc_id", [list(map(str, range(len(texts))))])
-    return strip_furniture(
-        drafts, Known(key_table(entries, chosen), special_table(entries)), chosen
-    )
+    key = pa.array([name_key(SITE)] * len(texts), pa.uint64())
+    columns = {"feed_key": key, "site_key": key, "title_key": title_keys(pa.array(titles, TEXT))}
+    drafts = pa.table(columns_of(drafts) | columns | {"doc_id": list(map(str, range(len(texts))))})
+    titles = title_table([drafts], key.to_numpy())
+    known = Known(key_table(entries, chosen), special_table(entries), titles)
+    return strip_furniture(drafts, known, chosen)
 
 
 def filled(template, holders=STORIES, others="{a} {b}\n{x}{y}"):
@@ -103,6 +105,7 @@ def cleaned(texts, **options):
         ("{a} {b} {name} contributed to this report.", "{a} {b}", 12),
         ("Share all sharing options for: {title}\n{a}", "{a}", 12),
         ("{a}\n{b}\n{other1}\n{other2}\n{old}", "{a}\n{b}", 20),
+        ("{a}\n- {other3}\n{b}\n{other1}", "{a}\n{b}", 4),
         ("{a}\nMehr zum Thema\n{old}\nKommentare", "{a}", 12),
         ("{x}{y}港新聞の記事は毎朝六時に届きます。", "{x}{y}", 12),
         ("{x}この記事は有料会員限定です。残り{n}文字あります。{y}", "{x}{y}", 12),
