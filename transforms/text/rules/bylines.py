@@ -73,8 +73,8 @@ def without_bylines(line: str) -> str:
 _KEYWORDS = (
     *keywords(
         "Follow |can follow |also follow |Write to |Email|E-mail|Contact |Reach |can email"
-        "|can contact"
-        "|can reach|e tweets |Twitter:| be reached| be contacted| be followed|Folgen Sie|Folgt uns"
+        "|can contact|can reach|e tweets |Twitter:| be reached| be contacted| be followed"
+        "|Folgen Sie|Folgt uns"
         "|Folge uns|Suivez|Rejoignez|Retrouvez|contributed to this|contributed re|contributed from"
         "|Contributing:|Mitarbeit:|eporting by|Editing by|Writing by|Edited by|\nBy |\nBY |\nPar "
         "|Reportage | us on |Schreiben Sie uns|contributed.| reported from "

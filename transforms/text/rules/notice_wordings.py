@@ -9,7 +9,7 @@ _TO_READ = (
     "|to (?:read|unlock|access|view) (?:this|the (?:full|rest of th(?:e|is))) (?:article|story)"
 )
 _ENGLISH = (
-    rf"(?:we(?: and our ~)?|{_SITE}) (?:also )?uses? ~\bcookies\b",
+    rf"(?:we(?: and our ~)?|{_SITE}) (?:also )?uses? ~\bcookies\b(?! in| as| inst)",
     r"by (?:continuing|clicking|using|staying|browsing)~you (?:agree|consent|accept)",
     r"we (?:value|care about|respect) your privacy|accept all(?: cookies)?$",
     rf"{_SITE} (?:is (?:provided|hosted) by ~(?:cookies|consent)|(?:requires|needs) javascript)",
@@ -29,16 +29,22 @@ _ENGLISH = (
     rf"{_SITE} is using a security service|(?:\w+ )?ray id: ?\w",
     rf"{_SITE} is (?:only |exclusively |available |reserved ){{0,2}}(?:for|to) "
     r"(?:our |paid |paying |premium )?(?:subscribers|members)|already a (?:subscriber|member)\?",
-    rf"(?:please )?(?:subscribe|log ?in|sign (?:in|up)|register|create a)~(?:{_TO_READ})",
+    r"you (?:must|need to) be (?:logged|signed) in to (?:view|read)|already have an account\?",
+    r"~made us think you (?:were|are) a bot|why do i have to complete a captcha",
+    r"please complete the security check",
+    rf"(?:please )?(?:subscribe|become a|log ?in|sign (?:in|up)|register|create a)~(?:{_TO_READ})",
     rf"(?:{_TO_READ})~(?:subscri|log ?in|sign in|register|enable|accept|consent)",
     r"you(?: have|.ve) (?:reached|read|used) ~(?:free (?:articles|stories)|article limit)",
 )
-_CONSENT = "(?:ihre|deine) (?:einwilligung|zustimmung)"
+# In lower case, "ihre" and "sie" speak of others.
+_CONSENT = "(?:(?-i:Ihre)|deine) (?:einwilligung|zustimmung)"
+_YOU = r"\b(?:(?-i:Sie)|du)\b"
 _GERMAN = (
     r"(?:wir(?: und unsere ~)?|(?:diese|unsere) (?:web-?s[ei]+te|seite)) "
     r"(?:verwende|nutz|benutz|setz)~cookies",
-    rf"~{_CONSENT}~(?:jederzeit|erforderlich)|~(?:benötigen|brauchen)(?: wir)? {_CONSENT}",
-    r"~\bsie\b~mit werbung und tracking|(?:zustimmen|akzeptieren) (?:und|&) weiter",
+    rf"(?=.*{_YOU})~{_CONSENT}~jederzeit|~(?:benötigen|brauchen)(?: wir)? {_CONSENT}",
+    r"(?:ihre verbindung|ihr browser) wird (?:über|ge)prüft|zugriff verweigert\W?$",
+    rf"~{_YOU}~mit werbung und tracking|(?:zustimmen|akzeptieren) (?:und|&) weiter",
     r"alle akzeptieren$|ich bin damit einverstanden, dass mir ~inhalte",
     r"(?:an dieser stelle|hier) (?:finde[ns]t? (?:sie|du)|steht) ~"
     r"(?:externe[nr]? inhalt|inhalte aus)",
@@ -53,7 +59,9 @@ _GERMAN = (
 _FRENCH = (
     r"(?:nous(?: et nos ~)?|ce site(?: web)?|notre site) utilis(?:ons|e) ~(?:cookies|traceurs)",
     r"en poursuivant votre navigation|(?:tout accepter|accepter (?:et continuer|les cookies))$",
-    r"~(?:vous devez |veuillez |merci d.)(?:activer|accepter|autoriser)~(?:javascript|cookies)",
+    r"(?:pour ~vous devez |~veuillez |merci d.)(?:activer|accepter|autoriser)"
+    r"~(?:javascript|cookies)",
+    r"vous devez activer javascript|pour (?:accéder|continuer|lire)~acceptez les cookies",
     r"ce contenu est bloqué|activez javascript",
     r"javascript (?:est|semble)~désactivé(?:\W?$|~votre navigateur)",
     r"votre navigateur ne (?:prend|supporte|permet)|~désactive[rz] votre bloqueur",
@@ -65,7 +73,8 @@ _FRENCH = (
     r"(?:abonnez|connectez)-vous pour (?:lire|continuer|accéder)|pour lire la suite~-vous",
 )
 _JAPANESE = (
-    r"(?:当|この|本)(?:ウェブ)?サイトで?は~(?:クッキー|cookie)~(?:使用|利用)し(?:てい|ており)?ます",
+    r"(?:(?:当|この|本)(?:ウェブ)?サイト|当社)で?は~(?:クッキー|cookie)~[使利]用し(?:てい|ており)?ます",
+    r"~(?:クッキー|cookie)~同意したものとみな|接続の~確認しています",
     r"~javascript~(?:無効になっています|(?:有効|オン)に~(?:ください|必要があります))",
     r"~(?:ロボットではない|人間である)こと~(?:ください|確認します|確認しています)",
     r"(?:この|こちらの)(?:記事|コンテンツ)は~(?:会員|購読者|有料)(?:限定|専用|向け|記事|のみ)",
@@ -75,7 +84,8 @@ _JAPANESE = (
 # What a page asks, and the obstacle that it names. A story's sentence may have both, so they make
 # a notice only in a field that has no story.
 _ASKING = (
-    r"\bplease\b|to (?:continue|proceed)\b|our partners|(?:this|our) (?:web ?)?site|\bbitte\b"
+    r"please (?:enable|disable|allow|accept|check|turn|try|complete|confirm|update)|\bbitte\b"
+    r"|to (?:continue|proceed)\b|our partners|(?:this|our) (?:web ?)?site"
     "|um fortzufahren|unsere partner|(?:diese|unsere)r? (?:web)?s[ei]+te|veuillez|merci de"
     "|pour continuer|nos partenaires|(?:ce|notre) site|ください|当サイト"
 )
@@ -94,9 +104,10 @@ PLEAS = _patterns(f"(?=.*(?:{_ASKING})).*(?:{_OBSTACLE})")
 SUBJECTS = _patterns(
     _OBSTACLE,
     r"browser|robot|\bbots?\b|tracking|privacy|subscri|log ?in|sign in|secur|\bdata\b|\bads\b"
-    "|advertis|reload|refresh|third.part|settings|enable|redirect|few seconds|a moment|access"
+    "|advertis|reload|refresh|third.part|settings|enable|redirect|few seconds|a moment"
+    "|access|might happen"
     r"|zustimm|datenschutz|daten\b|werbung|\babo|anmeld|einstellung|widerruf|aktivier|sekunden"
-    "|confidentialité|données|publicit|connect|traceur|paramètr|activer|choix|secondes"
+    "|confidentialité|données|publicit|connect|traceur|paramètr|activer|choix|secondes|abonn"
     "|同意|会員|購読|プライバシー|設定",
 )
 KEYWORDS = keywords(
@@ -112,9 +123,10 @@ KEYWORDS = keywords(
     "|Einwilligung|hre Zustimmung|eine Zustimmung|und Tracking|timmen und weiter|& weiter"
     "|tieren und weiter|lle akzeptieren|xterner Inhalt|xternen Inhalt|Inhalte aus|dass mir "
     "|kein Roboter|ein Mensch sind|Mensch bist|Abonnent|Abo?|Abonnement?| weiterlesen|weiterzulesen"
+    "|logged in to|signed in to|an account?|security check|Verbindung wird|Zugriff verweigert"
     "|traceurs|otre navigat|out accepter|ccepter et continuer|contenu est bloqué|bloqueur"
     "|pas un robot|êtes un humain|êtes humain|bien un humain|otre consentement|x abonnés"
     "|nos abonnés|éjà abonné|vous reste|ez-vous pour|lire la suite"
     "|クッキー|ロボットではない|人間であること|会員限定|会員専用|会員向け|会員のみ|会員記事"
-    "|会員登録|購読者|有料記事|ログイン|お読みいただけ|お使いのブラウザ"
+    "|会員登録|購読者|有料記事|ログイン|お読みいただけ|お使いのブラウザ|接続の"
 )

@@ -105,6 +105,9 @@ STAYS = [
     "Sites use cookies to track you. A captcha asks you to verify that you are human.",
     "JavaScript is disabled by default in the new mail client.",
     "Here is how to block cookies in your browser.",
+    "Der Verlag sagt, Nutzer könnten ihre Einwilligung jederzeit widerrufen.",
+    "We use cookies in this recipe.",
+    "Please stop blaming JavaScript for slow sites.",
     "No. No. No. No. No. No.",
     "total = add(total, price_of_one_ticket, number_of_tickets)\n" * 2 + "Done.",
 ]
@@ -118,6 +121,7 @@ WALLS = [
     "Bitte aktivieren Sie JavaScript, um die Seite zu nutzen.",
     "Mit Werbung lesen\nNutzen Sie uns mit Werbung und Tracking. Details stehen in der "
     "Datenschutzerklärung.\nAkzeptieren und weiter",
+    "Ihre Verbindung wird überprüft. Aktivieren Sie JavaScript, um fortzufahren.",
     "Bitte bestätigen Sie, dass Sie kein Roboter sind.",
     "Nous et nos partenaires utilisons des cookies. Vous pouvez modifier vos choix.\nTout accepter",
     "Cet article est réservé aux abonnés. Déjà abonné ? Connectez-vous.",
