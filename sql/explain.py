@@ -50,9 +50,7 @@ SELECT doc_id, string_agg(format('{} ({:+} characters)', rule, -removed_chars), 
 FROM (SELECT DISTINCT * FROM edits WHERE doc_id IN $doc_ids::VARCHAR[])
 GROUP BY doc_id
 """
-_LOST = """
-SELECT doc_id, passage FROM stripped WHERE doc_id IN $doc_ids::VARCHAR[]
-"""
+_LOST = "SELECT doc_id, rule || ': ' || passage FROM stripped WHERE doc_id IN $doc_ids::VARCHAR[]"
 
 
 def fates(root: str, key: str) -> list[Fate]:

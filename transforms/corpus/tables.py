@@ -9,6 +9,10 @@ class Table(NamedTuple):
     name: str
     schema: pa.Schema
 
+    def without_run(self) -> pa.Schema:
+        """The columns that a stage fills."""
+        return self.schema.remove(self.schema.get_field_index("run"))
+
 
 def _table(name: str, /, **columns: pa.DataType) -> Table:
     return Table(name, pa.schema(columns))
@@ -45,7 +49,7 @@ BOILERPLATE = _table(
     site=_TEXT,
     place=_TEXT,
 )
-# A row for each passage that an article lost, in the order of its text.
+# A row for each passage that an article lost: to a rule, or as `boilerplate`.
 STRIPPED = _table("stripped", doc_id=_TEXT, rule=_TEXT, passage=_TEXT, run=_RUN)
 # A row for each rule that changed an article. Corpora of format 1 lack it.
 EDITS = _table("edits", doc_id=_TEXT, lang=_TEXT, rule=_TEXT, removed_chars=_COUNT, run=_RUN)

@@ -1,6 +1,5 @@
 """Cleaning articles, a column at a time: plain text, then the rules, then one composed text."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
@@ -23,12 +22,10 @@ from newsmill.transforms.base.columns.texts import (
 )
 from newsmill.transforms.text.by_lines import with_line_rules
 from newsmill.transforms.text.composition.compose import are_excerpts, compose_all
+from newsmill.transforms.text.edits import Edits
 from newsmill.transforms.text.raw_fields import plain_fields
 from newsmill.transforms.text.rules import RULES
 from newsmill.transforms.text.rules.rule import Rule
-
-# By a rule's name, the rows that it changed, and the characters that each lost.
-Edits = dict[str, Counter[int]]
 
 
 class Cleaned(NamedTuple):
@@ -38,7 +35,6 @@ class Cleaned(NamedTuple):
     text: pa.Array
     fields: tuple[pa.Array, ...]
     had_markup: Flags
-    edits: Edits
 
     def rows_where(self, where: Flags) -> "Cleaned":
         if where.all():
@@ -46,12 +42,7 @@ class Cleaned(NamedTuple):
         title, text, *fields = (
             each.filter(where) for each in (self.title, self.text, *self.fields)
         )
-        new_rows = np.cumsum(where) - 1
-        edits = {
-            rule: Counter({int(new_rows[row]): n for row, n in by_row.items() if where[row]})
-            for rule, by_row in self.edits.items()
-        }
-        return Cleaned(title, text, tuple(fields), self.had_markup[where], edits)
+        return Cleaned(title, text, tuple(fields), self.had_markup[where])
 
 
 class _Column(NamedTuple):
@@ -67,15 +58,16 @@ def clean_articles(
     contents: pa.Array,
     rules: Sequence[Rule] = RULES,
     are_plain: Sequence[Flags] = (),
+    edits: Edits | None = None,
 ) -> Cleaned:
-    """Clean articles. `are_plain` has, for each of the three fields, the rows that are no HTML."""
+    """Clean articles, and add to `edits`. `are_plain` has each field's rows that are no HTML."""
     are_plain = are_plain or [np.zeros(len(titles), np.bool_)] * 3
-    edits: Edits = defaultdict(Counter)
+    edits = edits or Edits()
 
     def with_rules(on: str, column: _Column, *others: pa.Array) -> _Column:
         for rule in rules:
             if rule.on == on:
-                column = _apply(rule, column, others, edits[rule.name])
+                column = _apply(rule, column, others, edits)
         return column
 
     is_copy = flags(pc.equal(descriptions, contents)) & are_filled(contents)
@@ -93,7 +85,7 @@ def clean_articles(
     body = (with_rules("body", column, title.texts).texts for column in (description, content))
     text = _with_last_rules(compose_all(title.texts, *body), title.texts, rules, edits)
     had_markup = np.logical_or.reduce([each.had_markup for each in plain])
-    return Cleaned(title.texts, text, fields, had_markup, edits)
+    return Cleaned(title.texts, text, fields, had_markup)
 
 
 def clean_article(title: str, description: str, content: str) -> str:
@@ -116,11 +108,11 @@ def _with_last_rules(
             texts = with_line_rules(texts, titles, list(group), edits)
             continue
         for rule in group:
-            texts = _apply(rule, _Column(texts, are_filled(texts)), (), edits[rule.name]).texts
+            texts = _apply(rule, _Column(texts, are_filled(texts)), (), edits).texts
     return texts
 
 
-def _apply(rule: Rule, column: _Column, others: Sequence[pa.Array], edits: Counter[int]) -> _Column:
+def _apply(rule: Rule, column: _Column, others: Sequence[pa.Array], edits: Edits) -> _Column:
     where = are_filled(column.texts)
     if rule.cue:
         where &= column.cued
@@ -132,13 +124,13 @@ def _apply(rule: Rule, column: _Column, others: Sequence[pa.Array], edits: Count
     if rule.sieve:
         where &= rule.sieve(column.texts)
     before = chosen(column.texts, where)
-    after = list(map(rule.change, before, *(chosen(each, where) for each in others)))
-    changed = np.zeros_like(where)
-    for row, old, new in zip(np.flatnonzero(where).tolist(), before, after, strict=True):
-        if new != old:
+    results = map(rule.change, before, *(chosen(each, where) for each in others))
+    changed, after = np.zeros_like(where), []
+    for row, old, new in zip(np.flatnonzero(where).tolist(), before, results, strict=True):
+        if edits.accepts(rule.name, row, old, new):
             changed[row] = True
-            edits[row] += len(old) - len(new)
+            after.append(new)
     if not changed.any():
         return column
     # What a rule has changed may now match the cue of another.
-    return _Column(replaced(column.texts, where, after), column.cued | changed)
+    return _Column(replaced(column.texts, changed, after), column.cued | changed)

@@ -1,7 +1,6 @@
 """Applying the rules on lines, of which only the few with a keyword pass through Python."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +9,12 @@ import pyarrow.compute as pc
 from newsmill.transforms.base.columns.keywords import having
 from newsmill.transforms.base.columns.lines import Lines
 from newsmill.transforms.base.columns.texts import TEXT, flags, replaced
+from newsmill.transforms.text.edits import Edits
 from newsmill.transforms.text.rules.rule import Rule
 
 
 def with_line_rules(
-    texts: pa.Array, titles: pa.Array, rules: Sequence[Rule], edits: Mapping[str, Counter[int]]
+    texts: pa.Array, titles: pa.Array, rules: Sequence[Rule], edits: Edits
 ) -> pa.Array:
     """Apply `rules` to each line but an article's title, and add to `edits`."""
     lines = Lines.of(texts)
@@ -29,8 +29,8 @@ def with_line_rules(
     for rule, has_keyword in zip(rules, by_rule[:, numbers] & ~is_title, strict=True):
         # What a rule has changed may now have the keyword of another.
         for at in np.flatnonzero(has_keyword | changed).tolist():
-            if (old := current[at]) and (new := rule.change(old)) != old:
-                edits[rule.name][int(rows[at])] += len(old) - len(new)
+            old = current[at]
+            if old and edits.accepts(rule.name, int(rows[at]), old, new := rule.change(old)):
                 current[at], changed[at] = new, True
     if not changed.any():
         return texts

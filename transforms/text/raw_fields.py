@@ -1,7 +1,6 @@
 """From a column of raw fields to plain text, by way of the rules on markup."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from newsmill.transforms.base.columns.texts import (
     matching,
     replaced,
 )
+from newsmill.transforms.text.edits import Edits
 from newsmill.transforms.text.plain import field
 from newsmill.transforms.text.rules.rule import Rule
 
@@ -27,7 +27,7 @@ class PlainFields(NamedTuple):
 
 
 def plain_fields(
-    raw: pa.Array, is_plain: Flags, rules: Sequence[Rule], edits: Mapping[str, Counter[int]]
+    raw: pa.Array, is_plain: Flags, rules: Sequence[Rule], edits: Edits
 ) -> PlainFields:
     """Make a column plain text, and add to `edits`. Most rows cost one search for all cues."""
     on_raw, on_markup = ([rule for rule in rules if rule.on == on] for on in ("raw", "markup"))
@@ -58,7 +58,7 @@ def plain_fields(
 
 
 def _changed(
-    markups: list[str], rows: list[int], rules: Sequence[Rule], edits: Mapping[str, Counter[int]]
+    markups: list[str], rows: list[int], rules: Sequence[Rule], edits: Edits
 ) -> dict[int, tuple[str, bool]]:
     """What `read_field` gives for the rows that a rule changes. An edit counts text, not tags."""
     read: dict[int, tuple[str, bool]] = {}
@@ -73,11 +73,9 @@ def _changed(
             old, row = markups[at], rows[at]
             is_for_rule = "<" in old if rule.on == "markup" else bool(old)
             if is_for_rule and (new := rule.change(old)) != old:
-                markups[at], column = new, None
-                before, _ = read.get(row) or field.read_field(old)
-                after, _ = read[row] = field.read_field(new)
-                if before != after:
-                    edits[rule.name][row] += len(before) - len(after)
+                before, after = read.get(row) or field.read_field(old), field.read_field(new)
+                if before[0] == after[0] or edits.accepts(rule.name, row, before[0], after[0]):
+                    markups[at], read[row], column = new, after, None
     return read
 
 

@@ -17,6 +17,7 @@ from newsmill.transforms.text import TEXT_FIELDS
 from newsmill.transforms.text.articles import clean_articles
 from newsmill.transforms.text.composition.compose import compose
 from newsmill.transforms.text.composition.cuts import without_cut_mark
+from newsmill.transforms.text.edits import Edits, lost_text
 from newsmill.transforms.text.fold import fold
 from newsmill.transforms.text.fold_columns import fold_all
 from newsmill.transforms.text.plain import skeleton
@@ -165,18 +166,34 @@ def test_any_rules_give_the_same_with_and_without_their_cues(rows, rules):
 
 def test_edits_name_the_rule_the_row_and_what_it_lost():
     rows = [("PIER", "", "Calm."), ("T", "", "Calm."), ("PIER", "", "PIER two. Read more")]
-    edits = clean_articles(*as_columns(rows), [replacing("PIER", "P"), *RULES]).edits
-    made = {rule: by_row for rule, by_row in edits.items() if by_row}
-    assert made == {"PIER on field": {0: 3, 2: 6}, "read_more": {2: 10}}
+    clean_articles(*as_columns(rows), [replacing("PIER", "P"), *RULES], edits=(edits := Edits()))
+    assert edits.counts == {"PIER on field": {0: 3, 2: 6}, "read_more": {2: 10}}
+    assert ("read_more", 2, "Read more") in edits.passages
+
+
+def test_no_rule_removes_what_the_user_keeps():
+    rows = [("T", "", "Calm.\nPhoto: Ann Lee/AFP\nPhoto: Bo Ek/AFP\nDry.")]
+    cleaned = clean_articles(*as_columns(rows), edits=Edits(["ann  LEE"]))
+    assert cleaned.text.to_pylist() == ["T\nCalm.\nPhoto: Ann Lee/AFP\nDry."]
+
+
+@given(st.lists(st.tuples(st.sampled_from(["", " ", "\n"]), st.booleans()), max_size=12))
+def test_the_lost_text_is_the_sentences_that_went(parts):
+    sentences = [(f"{chr(65 + n) * 9}.{joint}", goes) for n, (joint, goes) in enumerate(parts)]
+    old = "".join(text for text, _ in sentences)
+    new = "".join(text for text, goes in sentences if not goes)
+    lost = "".join(text for text, goes in sentences if goes)
+    assert sorted(filter(str.isalpha, lost_text(old, new))) == sorted(filter(str.isalpha, lost))
 
 
 def test_a_rule_on_markup_counts_visible_text_and_leaves_plain_fields_alone():
     rule = replacing("<i>Ad</i>", "", "markup")
     contents = ["<p>A<i>Ad</i></p>", "&lt;p&gt;B&lt;i&gt;Ad&lt;/i&gt;&lt;/p&gt;", "C<i>Ad</i>"]
     are_plain = [np.array([False, False, True])] * 3
-    cleaned = clean_articles(*as_columns([("", "", each) for each in contents]), [rule], are_plain)
+    columns, edits = as_columns([("", "", each) for each in contents]), Edits()
+    cleaned = clean_articles(*columns, [rule], are_plain, edits)
     assert cleaned.text.to_pylist() == ["A", "B", "C<i>Ad</i>"]
-    assert cleaned.edits == {rule.name: {0: 2, 1: 2}}
+    assert edits.counts == {rule.name: {0: 2, 1: 2}}
 
 
 def test_the_cases_and_the_demo():

@@ -24,23 +24,7 @@ def narrow(text):
     return unicodedata.normalize("NFKC", text)
 
 
-HANDLED = [
-    "shortcode",
-    "hidden",
-    "math-repeat",
-    "math-digits",
-    "photo-credit",
-    "cookie-banner",
-    "line-numbers",
-    "heading-link",
-    "footnote-mark",
-    "emoji-image",
-    "pull-quote",
-    "undecodable",
-    "japanese-mojibake",
-    "quoted-closing-tag",
-]
-CASES = [*cases("text"), *(case for case in cases("furniture") if case["id"] in HANDLED)]
+CASES = [*cases("text"), *cases("furniture")]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["case"])

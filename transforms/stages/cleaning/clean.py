@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from newsmill.transforms.base.batches import conformed, pack, unit_size
 from newsmill.transforms.corpus.tables import CLEANING_SAMPLES
-from newsmill.transforms.stages.cleaning.drafts import DRAFT_EDITS, Cleaner, RowCounts
+from newsmill.transforms.stages.cleaning.drafts import DRAFT_EDITS, LOSSES, Cleaner, RowCounts
 from newsmill.transforms.stages.cleaning.intake import plan_intake
 from newsmill.transforms.stages.cleaning.samples import Samples, sampled_share
 from newsmill.transforms.stages.filtering.apply import DROPS
@@ -45,6 +45,7 @@ class Notes:
 
     drops: WorkTable
     edits: WorkTable
+    losses: WorkTable
     samples: WorkTable
     sampled_share: float
 
@@ -69,6 +70,7 @@ def clean(run: Run, steps: ActiveSteps, chunks: Chunks, now: datetime) -> Drafts
     notes = Notes(
         run.new_table("dropped rows", DROPS),
         run.new_table("edits", DRAFT_EDITS),
+        run.new_table("losses", LOSSES),
         run.new_table("cleaning samples", CLEANING_SAMPLES.schema),
         # The report prices cleaning from a sample, which each build of the whole corpus draws anew.
         sampled_share=0 if run.change.extended else sampled_share(len(units)),
@@ -103,16 +105,18 @@ def _clean_part(
     cleaner: Cleaner, out: WorkTable, notes: Notes, part: int, files: list[ChunkFile]
 ) -> _PartCounts:
     counts, samples = _PartCounts(), Samples(notes.sampled_share)
-    drafts, drops, edits = [], [], []
+    drafts, drops, edits, losses = [], [], [], []
     for some in pack(files, lambda file: file.n_bytes, _BYTES_A_BATCH):
         batch = cleaner.clean([file.rows() for file in some], counts, samples)
         drafts.append(batch.drafts)
         drops.append(conformed(batch.records.filter(batch.records["reason"].is_valid()), DROPS))
         edits.append(batch.edits)
+        losses.append(batch.losses)
     table = pa.concat_tables(drafts)
     out.write(part, table, by_language(table))
     notes.drops.write(part, pa.concat_tables(drops))
     notes.edits.write(part, pa.concat_tables(edits))
+    notes.losses.write(part, pa.concat_tables(losses))
     notes.samples.write(part, samples.as_table())
     counts.drafts, counts.text_bytes = table.num_rows, table["text"].nbytes
     return counts

@@ -1,12 +1,12 @@
 """Cleaning one batch of rows. A run and `--dry-run` both come through `Cleaner.clean`."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from newsmill.transforms.base.batches import conformed, table_of
+from newsmill.transforms.base.batches import conformed
 from newsmill.transforms.base.columns import hashes
 from newsmill.transforms.base.columns.lengths import lengths
 from newsmill.transforms.base.columns.texts import (
@@ -20,7 +20,7 @@ from newsmill.transforms.base.columns.texts import (
     whole,
 )
 from newsmill.transforms.corpus.keys.columns import story_keys
-from newsmill.transforms.corpus.tables import EDITS
+from newsmill.transforms.corpus.tables import EDITS, STRIPPED
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.cleaning.intake import Intake
 from newsmill.transforms.stages.cleaning.languages import with_languages
@@ -36,9 +36,10 @@ from newsmill.transforms.stages.reading.row_table import RowTable
 from newsmill.transforms.stages.steps import ActiveSteps
 from newsmill.transforms.text import TEXT_FIELDS
 from newsmill.transforms.text.articles import Cleaned, clean_articles
+from newsmill.transforms.text.edits import Edits
 from newsmill.transforms.work.part_files import DRAFTS
 
-DRAFT_EDITS = pa.schema([column for column in EDITS.schema if column.name != "run"])
+DRAFT_EDITS, LOSSES = EDITS.without_run(), STRIPPED.without_run()
 
 
 @dataclass
@@ -56,6 +57,7 @@ class Batch(NamedTuple):
     records: pa.Table
     drafts: pa.Table
     edits: pa.Table
+    losses: pa.Table
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,10 @@ class Cleaner:
             blanked(whole(records[name]), has_fault) for name in TEXT_FIELDS
         )
         are_plain = [marked(records["marks"], PLAIN[name]) for name in TEXT_FIELDS]
-        cleaned = clean_articles(title, description, content, self.steps.rules, are_plain)
-        removals = self.settings.cleaning.remove
-        cleaned = with_own_rules(cleaned, records, removals, self.steps.own_rules)
+        edits, removals = Edits(self.settings.boilerplate.keep), self.settings.cleaning.remove
+        cleaned = clean_articles(title, description, content, self.steps.rules, are_plain, edits)
+        text = with_own_rules(cleaned.text, records, removals, self.steps.own_rules, edits)
+        cleaned = cleaned._replace(text=text)
         records = with_languages(records, cleaned.text, self.settings.source)
         records = filtered(records, self.steps.row_filters, self.settings)
 
@@ -81,9 +84,10 @@ class Cleaner:
         is_held = stays & ~is_known & self.intake.are_too_young(records["published"])
         counts.held_back += int(is_held.sum())
         columns = columns_of(rows_where(records, stays & ~is_held))
+        notes = _edit_tables(records, edits, stays & ~is_held)
         records, cleaned = rows_where(records, ~is_held), cleaned.rows_where(stays & ~is_held)
         count_notable(counts.by_source, records)
-        return Batch(records, _drafts(columns, cleaned, samples), _edits(columns, cleaned))
+        return Batch(records, _drafts(columns, cleaned, samples), *notes)
 
     def _new_records(self, tables: list[RowTable], counts: RowCounts) -> tuple[pa.Table, Flags]:
         """The records that no run has seen; for a rebuild all, and which of them were seen."""
@@ -129,10 +133,17 @@ def _drafts(columns: dict[str, pa.Array], cleaned: Cleaned, samples: Samples) ->
     return conformed(pa.table(columns | made), DRAFTS)
 
 
-def _edits(columns: dict[str, pa.Array], cleaned: Cleaned) -> pa.Table:
-    edits = [
-        (columns["doc_id"][row].as_py(), columns["lang"][row].as_py(), rule, removed_chars)
-        for rule, by_row in cleaned.edits.items()
-        for row, removed_chars in by_row.items()
-    ]
-    return table_of(edits, DRAFT_EDITS)
+def _edit_tables(records: pa.Table, edits: Edits, has_draft: Flags) -> tuple[pa.Table, pa.Table]:
+    """The rows of `DRAFT_EDITS` and of `LOSSES`."""
+
+    def with_labels(found: list[tuple[str, int, Any]], column: str, schema: pa.Schema) -> pa.Table:
+        found = [each for each in found if has_draft[each[1]]]
+        rules, rows, values = zip(*found, strict=True) if found else ((), (), ())
+        labels = records.select(["doc_id", "lang"]).take(pa.array(rows, pa.int64()))
+        return conformed(pa.table(columns_of(labels) | {"rule": rules, column: values}), schema)
+
+    counts = [(rule, *each) for rule, by_row in edits.counts.items() for each in by_row.items()]
+    return (
+        with_labels(counts, "removed_chars", DRAFT_EDITS),
+        with_labels(edits.passages, "passage", LOSSES),
+    )

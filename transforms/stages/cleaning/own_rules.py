@@ -3,7 +3,6 @@
 import re
 import traceback
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -23,33 +22,34 @@ from newsmill.transforms.base.functions import OwnFunction
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.cleaning import Removal
 from newsmill.transforms.stages.reading.records import origin
-from newsmill.transforms.text.articles import Cleaned
+from newsmill.transforms.text.edits import Edits
 from newsmill.transforms.text.patterns import are_matched, without_matches
 
 
 def with_own_rules(
-    cleaned: Cleaned,
+    texts: pa.Array,
     records: pa.Table,
     removals: Sequence[Removal],
     functions: Sequence[OwnFunction],
-) -> Cleaned:
-    """The articles after these rules, whose edits are counted like those of ours."""
+    edits: Edits,
+) -> pa.Array:
+    """The texts after these rules, whose edits are counted like those of ours."""
     for removal in removals:
-        where = are_filled(cleaned.text) & _are_of(records, removal.feed)
-        where[where] = are_matched(cleaned.text.filter(where), removal.pattern)
-        after = without_matches(cleaned.text.filter(where), removal.pattern)
+        where = are_filled(texts) & _are_of(records, removal.feed)
+        where[where] = are_matched(texts.filter(where), removal.pattern)
+        after = without_matches(texts.filter(where), removal.pattern)
         name = f"remove {removal.pattern}" + (f" in {removal.feed}" if removal.feed else "")
-        cleaned = _edited(cleaned, name, where, after)
+        texts = _edited(texts, name, where, after, edits)
     for function in functions:
-        where, change, after = are_filled(cleaned.text), function.load(), []
-        for row, text in zip(np.flatnonzero(where), chosen(cleaned.text, where), strict=True):
+        where, change, after = are_filled(texts), function.load(), []
+        for row, text in zip(np.flatnonzero(where), chosen(texts, where), strict=True):
             try:
                 after.append(_checked(change, text))
             except (Exception, SystemExit) as error:
                 article = records.slice(row, 1).to_pylist()[0]
                 raise InputError(_complaint(function.name, article, error)) from error
-        cleaned = _edited(cleaned, function.name, where, after)
-    return cleaned
+        texts = _edited(texts, function.name, where, after, edits)
+    return texts
 
 
 def _are_of(records: pa.Table, feed: str) -> Flags:
@@ -82,11 +82,9 @@ def _complaint(rule: str, article: dict[str, Any], error: BaseException) -> str:
     )
 
 
-def _edited(cleaned: Cleaned, rule: str, where: Flags, after: list[str]) -> Cleaned:
-    edits = Counter(cleaned.edits.get(rule, ()))
+def _edited(texts: pa.Array, rule: str, where: Flags, after: list[str], edits: Edits) -> pa.Array:
     rows = np.flatnonzero(where).tolist()
-    for row, old, new in zip(rows, chosen(cleaned.text, where), after, strict=True):
+    for row, old, new in zip(rows, chosen(texts, where), after, strict=True):
         if new != old:
-            edits[row] += len(old) - len(new)
-    text = replaced(cleaned.text, where, after)
-    return cleaned._replace(text=text, edits=cleaned.edits | {rule: edits})
+            edits.record(rule, row, old, new)
+    return replaced(texts, where, after)

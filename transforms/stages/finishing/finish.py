@@ -12,6 +12,7 @@ from newsmill.transforms.base.columns.texts import TEXT, chosen, columns_of, fla
 from newsmill.transforms.corpus.keys.columns import title_keys
 from newsmill.transforms.corpus.tables import CLEANING_SAMPLES
 from newsmill.transforms.stages.cleaning.clean import Drafts
+from newsmill.transforms.stages.cleaning.drafts import LOSSES
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.filtering.apply import DROPS
 from newsmill.transforms.stages.finishing.articles import Finisher
@@ -22,7 +23,7 @@ from newsmill.transforms.stages.finishing.tables import (
     counted,
 )
 from newsmill.transforms.stages.furniture.learn import Furniture
-from newsmill.transforms.stages.furniture.strip import LOSSES, Stripped, strip_furniture
+from newsmill.transforms.stages.furniture.strip import Stripped, strip_furniture
 from newsmill.transforms.stages.steps import ActiveSteps
 from newsmill.transforms.work.part_files import FINISHED, NewPart, by_language
 from newsmill.transforms.work.parts import Parts
@@ -69,7 +70,7 @@ def finish(
         "finish", partial(_finish_part, finisher, furniture, out), units, NoneType
     )
 
-    add_losses(run, [out.losses])
+    add_losses(run, [drafts.notes.losses, out.losses])
     add_cleaning_tables(run, out.counts, drafts.notes.edits, [drafts.notes.samples, out.samples])
     finished = {part.number: replace(part, finished=out.articles) for part in parts}
     return Finished(Parts(finished, signals), (drafts.notes.drops, out.drops))

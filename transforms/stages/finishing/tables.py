@@ -7,7 +7,7 @@ from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.sql import load
 from newsmill.transforms.work.tables import WorkTable
 
-COUNTS = pa.schema([column for column in CLEANING.schema if column.name != "run"])
+COUNTS = CLEANING.without_run()
 
 _SUMS = ", ".join(f"sum({name})::BIGINT AS {name}" for name in COUNTS.names[2:])
 _SUMMED = f"SELECT lang, feed, {_SUMS} FROM counts GROUP BY ALL ORDER BY lang, feed"

@@ -9,9 +9,10 @@ import pyarrow as pa
 from newsmill.transforms.base.columns import hashes
 from newsmill.transforms.base.columns.compiled import Integers
 from newsmill.transforms.base.columns.texts import Flags
-from newsmill.transforms.stages.furniture.entries import Place
+from newsmill.transforms.stages.furniture.entries import STORY, Place
+from newsmill.transforms.stages.furniture.headlines import ANY_LIST
 from newsmill.transforms.stages.furniture.key_set import KeySet
-from newsmill.transforms.stages.furniture.linked_titles import Titles
+from newsmill.transforms.stages.furniture.linked_titles import ANY_TITLE, Titles
 from newsmill.transforms.stages.furniture.words import Words
 
 PLACES = list(Place)
@@ -32,6 +33,14 @@ class Hits(NamedTuple):
     has_slots: Flags
 
 
+class Special(NamedTuple):
+    """The entries for titles and lists that hold in a feed or on its site."""
+
+    endings: tuple[str, ...]
+    has_links: bool
+    has_lists: bool
+
+
 class Known:
     def __init__(self, keys: pa.Table, special: pa.Table, titles: pa.Table) -> None:
         self.titles = Titles(titles)
@@ -42,9 +51,10 @@ class Known:
         for row in special.to_pylist():
             self._special[row["scope"]].add(row["line"])
 
-    def special(self, feed: int, site: int) -> set[str]:
-        """The entries for titles and lists that hold in this feed or on this site."""
-        return self._special[feed] | self._special[site]
+    def special(self, feed: int, site: int) -> Special:
+        lines = self._special[feed] | self._special[site]
+        endings = (line.removeprefix(STORY) for line in lines if line.startswith(STORY))
+        return Special(tuple(endings), ANY_TITLE in lines, ANY_LIST in lines)
 
     def hits(self, words: Words, feeds: hashes.Words, sites: hashes.Words) -> Hits:
         """The known keys in some texts, each of which has a feed and a site."""

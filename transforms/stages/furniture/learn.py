@@ -15,7 +15,7 @@ from newsmill.transforms.base.columns.texts import applied, whole
 from newsmill.transforms.corpus.keys.origins import feed_name, site_name
 from newsmill.transforms.corpus.tables import BOILERPLATE
 from newsmill.transforms.settings.corpus import BoilerplateSettings
-from newsmill.transforms.stages.furniture.entries import Entry
+from newsmill.transforms.stages.furniture.entries import Entry, as_seen
 from newsmill.transforms.stages.furniture.headlines import judge_lists
 from newsmill.transforms.stages.furniture.judge import judge_passages
 from newsmill.transforms.stages.furniture.known import KEYS, SPECIAL, Known
@@ -169,8 +169,8 @@ def judge_sample(sample: pa.Table, site: str, settings: BoilerplateSettings) -> 
         pairs = zip(texts.to_pylist(), skipped.tolist(), strict=True)
         return list(judge_lines([text.encode()[size:].decode() for text, size in pairs], settings))
     names = list(judge_titles(titles, site, settings))
-    listed = {entry.line for entry in names}
-    titles = [without_site_name(title, listed) for title in titles] if names else titles
+    endings = tuple(as_seen(entry.line) for entry in names)
+    titles = [without_site_name(title, endings) for title in titles]
     passages = judge_passages(split_words(texts, skipped), titles, settings)
     links = list(judge_links(titles, bodies := texts.to_pylist()))
     return [*names, *passages, *links, *(judge_lists(titles, bodies, settings) if links else ())]

@@ -1,6 +1,6 @@
 """Lines that are the title of another article on the same site: links, wherever they stand."""
 
-import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from newsmill.transforms.base import hashing
 from newsmill.transforms.base.columns import hashes
-from newsmill.transforms.stages.furniture.entries import STORY, Entry, Place
+from newsmill.transforms.stages.furniture.entries import Entry, Place
 from newsmill.transforms.stages.furniture.headlines import TITLES_NEEDED, is_a_headline
 from newsmill.transforms.stages.furniture.words import Span
 from newsmill.transforms.text.fold import fold
@@ -17,7 +17,8 @@ ANY_TITLE = "⟨titles of other articles⟩"
 # The leading bits of each `title_key`, combined with its `site_key`, in order.
 TITLES = pa.schema({"key": pa.uint64()})
 
-_LINE = re.compile(rb"(?m)^.{16,300}(?<!\.)$")
+_LONGEST_BYTES = 300
+_STOPS = (b".", "。".encode())
 _BULLETS = "-–•・*●■▶►→> "
 
 
@@ -25,8 +26,9 @@ def judge_links(titles: Sequence[str], texts: Sequence[str]) -> Iterator[Entry]:
     """An entry if several of these stories have another's title as a line."""
     known = set(filter(is_a_headline, titles))
     stories = sum(
-        not known.isdisjoint({line.lstrip(_BULLETS) for line in text.split("\n")[1:]} - {title})
-        for title, text in zip(titles, texts, strict=True)
+        _are_several(body)
+        and not known.isdisjoint({line.lstrip(_BULLETS) for line in body} - {title})
+        for title, body in zip(titles, (text.split("\n")[1:] for text in texts), strict=True)
     )
     if stories >= TITLES_NEEDED:
         yield Entry(ANY_TITLE, Place.LIST, stories)
@@ -45,18 +47,26 @@ def title_table(articles: Iterable[pa.Table], scopes: hashes.Words) -> pa.Table:
 
 class Titles:
     def __init__(self, table: pa.Table) -> None:
-        self._keys = table["key"].to_numpy()
+        self._keys = table["key"].to_numpy().data
 
-    def lines_in(self, data: bytes, body: Span, site: int, special: set[str]) -> Iterator[Span]:
-        """The lines of a body that are titles. `special` has the endings that those may have."""
-        endings = ["", *(line.removeprefix(STORY) for line in special if line.startswith(STORY))]
-        for line in _LINE.finditer(data, *body):
-            text = line[0].decode().lstrip(_BULLETS)
-            is_all = line.start() <= body.start + 1 and line.end() == body.end
-            if not is_all and is_a_headline(text) and self._has(site, text, endings):
-                yield Span(*line.span())
+    def lines_in(
+        self, data: bytes, body: Span, site: int, endings: Sequence[str]
+    ) -> Iterator[Span]:
+        """The lines of a body that are titles, with or without one of the site's `endings`."""
+        lines, start = data[body.start : body.end].split(b"\n"), body.start
+        for line in lines if _are_several(lines) else ():
+            if len(line) < _LONGEST_BYTES and not line.endswith(_STOPS):
+                text = line.decode().lstrip(_BULLETS)
+                if is_a_headline(text) and any(self._has(site, text + e) for e in ("", *endings)):
+                    yield Span(start, start + len(line))
+            start += len(line) + 1
 
-    def _has(self, site: int, text: str, endings: list[str]) -> bool:
-        digests = (hashing.key(fold(text + ending))[:8] for ending in endings)
-        keys = np.frombuffer(b"".join(digests), "<u8") ^ np.uint64(site)
-        return bool((self._keys.searchsorted(keys, "right") > self._keys.searchsorted(keys)).any())
+    def _has(self, site: int, title: str) -> bool:
+        key = int.from_bytes(hashing.key(fold(title))[:8], "little") ^ site
+        at = bisect(self._keys, key)
+        return at > 0 and self._keys[at - 1] == key
+
+
+def _are_several(lines: Sequence[str | bytes]) -> bool:
+    """A body of one line is a summary, even if that is another version's title."""
+    return sum(map(bool, lines)) > 1

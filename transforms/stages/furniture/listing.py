@@ -15,7 +15,7 @@ from newsmill.transforms.stages.furniture.entries import Place, as_seen, has_slo
 from newsmill.transforms.stages.furniture.known import KEYS, PLACES, SPECIAL
 from newsmill.transforms.stages.furniture.lines import place_of_line
 
-ENTRIES = pa.schema([column for column in BOILERPLATE.schema if column.name != "run"])
+ENTRIES = BOILERPLATE.without_run()
 
 # What so many sites have comes from their collector or their software, and holds in all others.
 _SITES_OF_A_COLLECTOR = 3

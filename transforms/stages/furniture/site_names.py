@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from newsmill.transforms.settings.corpus import BoilerplateSettings
 from newsmill.transforms.stages.furniture.entries import STORY, Entry, Place
 from newsmill.transforms.text.fold import fold
 
 _SEPARATOR = re.compile(" [-–—·•»«:/]:? | ?[|｜] ?")
+_SIGN = re.compile("[-–—·•»«:/] |[|｜]")
 _LONGEST = 100
 _NO_LETTER = re.compile(r"[\W_]+")
 
@@ -21,7 +22,9 @@ def judge_titles(
     A dash also comes before "report" or "live". So the ending must be the site's name, or close
     most titles, or follow a bar.
     """
-    endings = Counter(title[at:] for title in titles for at in _separators(title))
+    endings = Counter(
+        title[at:] for title in titles if _SIGN.search(title) for at in _separators(title)
+    )
     name = _letters(site.partition(".")[0])
     for ending, stories in endings.most_common():
         if stories < settings.min_count:
@@ -33,13 +36,13 @@ def judge_titles(
             yield Entry(STORY + ending, Place.TITLE, stories)
 
 
-def without_site_name(title: str, listed: Container[str]) -> str:
-    """A title without the longest of the listed endings.
+def without_site_name(title: str, endings: tuple[str, ...]) -> str:
+    """A title without the longest of these endings.
 
-    >>> without_site_name("Pier - at last - Town Notes", {"⟨…⟩ - Town Notes"})
+    >>> without_site_name("Pier - at last - Town - Notes", (" - Notes", " - Town - Notes"))
     'Pier - at last'
     """
-    return next((title[:at] for at in _separators(title) if STORY + title[at:] in listed), title)
+    return min(filter(None, map(title.removesuffix, endings)), key=len, default=title)
 
 
 def _separators(title: str) -> list[int]:

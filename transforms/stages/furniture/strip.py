@@ -9,19 +9,15 @@ import pyarrow as pa
 
 from newsmill.transforms.base.batches import table_of
 from newsmill.transforms.base.columns.texts import Flags, columns_of, replaced, slices_of
-from newsmill.transforms.corpus.tables import STRIPPED
 from newsmill.transforms.settings.corpus import BoilerplateSettings
+from newsmill.transforms.stages.cleaning.drafts import LOSSES
 from newsmill.transforms.stages.furniture import wording
 from newsmill.transforms.stages.furniture.cuts import cuts_in, left_by, list_after, merged
-from newsmill.transforms.stages.furniture.headlines import ANY_LIST
 from newsmill.transforms.stages.furniture.known import PLACES, Hits, Known
-from newsmill.transforms.stages.furniture.linked_titles import ANY_TITLE
 from newsmill.transforms.stages.furniture.passages import Passage, find_passages
 from newsmill.transforms.stages.furniture.site_names import without_site_name
 from newsmill.transforms.stages.furniture.words import Span, Words, split_words, title_bytes
 from newsmill.transforms.text.composition.title import with_title
-
-LOSSES = pa.schema([column for column in STRIPPED.schema if column.name != "run"])
 
 
 class Stripped(NamedTuple):
@@ -75,14 +71,14 @@ def _edits(
     }
     specials = map(cache(known.special), feeds.tolist(), sites.tolist())
     for row, (name, special) in enumerate(zip(names, specials, strict=True)):
-        if not special and row not in found:
+        if not any(special) and row not in found:
             continue
         body = Span(words.bounds[row] + int(skipped[row]), words.bounds[row + 1])
         links: Iterable[Span] = ()
-        if ANY_TITLE in special:
-            links = known.titles.lines_in(words.data, body, int(sites[row]), special)
-        cuts = _cuts(words, body, found.get(row, []), hits, links, ANY_LIST in special, settings)
-        title = without_site_name(name, special) if special else name
+        if special.has_links:
+            links = known.titles.lines_in(words.data, body, int(sites[row]), special.endings)
+        cuts = _cuts(words, body, found.get(row, []), hits, links, special.has_lists, settings)
+        title = without_site_name(name, special.endings)
         if cuts or title != name:
             left = left_by(words.data, body, cuts)
             # The title may have gone with a passage, or now be how the body opens.

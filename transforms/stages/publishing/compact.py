@@ -13,7 +13,7 @@ from newsmill.transforms.base import storage
 from newsmill.transforms.base.batches import conformed, pack, rebatch
 from newsmill.transforms.corpus.files import open_parquet
 from newsmill.transforms.corpus.manifest import File, RunRecord, Shard
-from newsmill.transforms.corpus.schemas import DOCUMENTS, optional_columns
+from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, optional_columns
 from newsmill.transforms.stages.publishing.shards import ShardWriter
 from newsmill.transforms.work.staging import CorpusFolder
 
@@ -72,6 +72,7 @@ def _rows(folder: CorpusFolder, shard: Shard, optional: list[pa.Field]) -> Itera
         )
         for index, (documents, keys) in enumerate(groups):
             documents = conformed(documents, pa.schema([*DOCUMENTS, *optional]))
+            keys = conformed(keys, KEYS)
             columns = [*documents.columns, *keys.columns, ids.get_batch(index)["input_ids"]]
             yield pa.table(columns, [*documents.column_names, *keys.column_names, "input_ids"])
 

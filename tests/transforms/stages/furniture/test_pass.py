@@ -56,7 +56,7 @@ def test_furniture_is_counted_by_feed_and_site_over_distinct_stories(build, tmp_
     removed = {row["feed"]: row["boilerplate_chars"] for row in stats}
     assert removed["daily"] == 13 * len(STAMP) + 12 and removed["large"] == 0
     assert STAMP in here("stats", out, "boilerplate", "--format", "csv").stdout
-    assert f"  lost           {STAMP}" in here("explain", out, "sibling-1").stdout
+    assert f"  lost           boilerplate: {STAMP}" in here("explain", out, "sibling-1").stdout
 
     for setting in ("boilerplate.remove=false", 'boilerplate.keep=["old town", "概要"]'):
         out, _ = build(source, "--set", setting)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from newsmill.transforms.base.columns.echoes import may_echo
 from newsmill.transforms.base.columns.keywords import having
 from newsmill.transforms.text.articles import clean_article, clean_articles
+from newsmill.transforms.text.edits import Edits
 
 QUOTE = "I have not seen the same sea twice in all of these years"
 GOES = {
@@ -134,8 +135,8 @@ WALLS = [
 
 def cleaned(title, description, content):
     columns = (pa.array([each], pa.large_string()) for each in (title, description, content))
-    result = clean_articles(*columns)
-    return result.text[0].as_py(), [rule for rule, rows in result.edits.items() if rows]
+    result = clean_articles(*columns, edits=(edits := Edits()))
+    return result.text[0].as_py(), list(edits.counts)
 
 
 def amid_a_story(line):
