@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 from itertools import takewhile
 from operator import eq
 
@@ -10,9 +11,9 @@ from newsmill.transforms.text.fold import fold
 
 # Of a whole page's menus, the start is enough to show.
 _MOST_CHARACTERS = 1_000
-_SENTENCE = re.compile(r"[^.!?。\n]++[.!?。]*+")
-# A sentence that was changed still opens or closes with so many of its characters.
-_SAME_END = 4
+# Aligning two texts takes quadratic time.
+_MOST_TOKENS = 400
+_TOKEN = re.compile(r" ?\w+|.", re.DOTALL)
 
 
 class Edits:
@@ -38,7 +39,7 @@ class Edits:
 
 
 def lost_text(old: str, new: str) -> str:
-    r"""What one text has and a shorter version of it lacks, in linear time.
+    r"""What one text has and a shorter version of it lacks.
 
     >>> old = "Pier\nAd\nIt is open (Photo: A). Ships come. Click here."
     >>> lost_text(old, "Pier\nIt is open. Ships come.")
@@ -46,14 +47,17 @@ def lost_text(old: str, new: str) -> str:
     """
     if old.startswith(new):
         return old[len(new) :].strip()
-    gone, added = _differences(old.split("\n"), new.split("\n"))
-    if added:
-        gone, added = _differences(_sentences(gone), _sentences(added))
-    return "\n".join(filter(None, _without_what_stayed(gone, added)))
-
-
-def _sentences(lines: list[str]) -> list[str]:
-    return [each.strip() for each in _SENTENCE.findall("\n".join(lines))]
+    gone, added = ("\n".join(lines) for lines in _differences(old.split("\n"), new.split("\n")))
+    if not added:
+        return gone.strip()
+    before, after = _TOKEN.findall(gone), _TOKEN.findall(added)
+    start = _shared_start(before, after)
+    end = _shared_start(before[start:][::-1], after[start:][::-1])
+    before, after = (each[start : len(each) - end] for each in (before, after))
+    matcher = SequenceMatcher(None, before[:_MOST_TOKENS], after[:_MOST_TOKENS])
+    steps = matcher.get_opcodes()[: -1 if len(after) > _MOST_TOKENS else None]
+    lost = ("".join(before[start:end]).strip() for kind, start, end, *_ in steps if kind != "equal")
+    return "\n".join(filter(None, lost))
 
 
 def _differences(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
@@ -70,16 +74,5 @@ def _differences(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
     return gone, added
 
 
-def _without_what_stayed(gone: list[str], added: list[str]) -> Iterator[str]:
-    later = iter(added)
-    rest = next(later, None)
-    for sentence in gone:
-        if rest and (sentence.startswith(rest[:_SAME_END]) or sentence.endswith(rest[-_SAME_END:])):
-            start = _shared_start(sentence, rest)
-            end = _shared_start(sentence[start:][::-1], rest[start:][::-1])
-            sentence, rest = sentence[start : len(sentence) - end], next(later, None)
-        yield sentence.strip()
-
-
-def _shared_start(one: str, other: str) -> int:
+def _shared_start(one: list[str], other: list[str]) -> int:
     return sum(takewhile(bool, map(eq, one, other)))

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
-from newsmill.transforms.text.edits import Edits
 from newsmill.transforms.text.articles import clean_articles
+from newsmill.transforms.text.edits import Edits
 from newsmill.transforms.text.plain.field import clean_field
 from newsmill.transforms.text.rules.markup import RULES, tree
 
@@ -146,7 +146,9 @@ UNCHANGED = [
 def cleaned(content):
     """A content's text, and the rules that changed it."""
     result = clean_articles(
-        *(pa.array([x], pa.large_string()) for x in ("", "", content)), edits=(edits := Edits())
+        *(pa.array([x], pa.large_string()) for x in ("", "", content)),
+        RULES,
+        edits=(edits := Edits()),
     )
     return result.text[0].as_py(), list(edits.counts)
 

@@ -6,7 +6,8 @@ from newsmill.transforms.text.rules.wording import GAP, NAME, NAME_PART, keyword
 _NETWORK = "(?:Twitter|X|Facebook|Instagram|LinkedIn|Bluesky|Mastodon|Threads|YouTube|WhatsApp)\\b"
 _ADDRESS = r"(?:\S{0,40}@\w|\[email.protected\])"
 _SOMEONE = (
-    rf"(?:him|her|them|me|us|the (?:author|reporter|writer)s?|{NAME_PART}(?: {NAME_PART}){{0,4}})"
+    "(?:him|her|them|me|us|the (?:author|reporter|writer)s?"
+    rf"|{NAME_PART}(?:,? (?:and )?{NAME_PART}){{0,6}})"
 )
 _ROLES = (
     "writer|reporter|editor|columnist|correspondent|journalist|contributor|fellow|author"
@@ -46,6 +47,9 @@ _BYLINE = (
     r"(?:(?:With )?[Aa]dditional r|[Ww]ith r|R)eporting by "
     rf"(?:[^\s']{{1,20}} ?\w{{0,9}}['’]s? )?{NAME}(?= in [A-Z]| and [A-Z]|[,;/)]|\.?$)"
     rf"(?![^\n]{{0,300}}\b(?:that|was|has|show|said|found|reveal|suggest))[^\n)]{{0,300}}",
+    rf"^(?:With assistance (?:by|from)|Additional reporting:) {NAME}[^\n]{{0,300}}$",
+    rf"^Mit {_NAMES} sprach(?:en)? {_NAMES}\.?$|^(?:Das (?:Interview|Gespräch) führte|Interview:"
+    rf"|Propos recueillis par) {_NAMES}\.?$",
     rf"(?:Editing|Writing|Edited) by {NAME}[;.)]",
     rf"^(?:By|BY|Par) {_NAMES}(?:, (?:{NAME_PART} ?){{1,4}}(?:\w{{1,12}} )?{_ROLE}?)?(?<![.])$",
     rf"(?:Avec |avec |Mit Material (?:von|der) |[Mm]it |Quelle: )?{_WIRE}(?:/\w{{2,9}}){{1,4}}\)?$",
@@ -77,7 +81,9 @@ _KEYWORDS = (
         "|Folgen Sie|Folgt uns"
         "|Folge uns|Suivez|Rejoignez|Retrouvez|contributed to this|contributed re|contributed from"
         "|Contributing:|Mitarbeit:|eporting by|Editing by|Writing by|Edited by|\nBy |\nBY |\nPar "
-        "|Reportage | us on |Schreiben Sie uns|contributed.| reported from "
+        "|With assistance |al reporting:| sprach | sprachen | führte |Interview:|recueillis par"
+        "|Reportage | us on |Schreiben Sie uns|contributed."
+        "| reported from "
     ),
     *keywords(_WIRES, "/"),
     *keywords("vec |Mit |Material von |Material der |Quelle: ", _WIRES),

@@ -45,6 +45,8 @@ _POINTER = (
     rf"^(?:LIRE|[ÀA] LIRE|VOIR) AUSSI\b{_HEADLINE}$",
     rf"(?:Read|Learn|Find out|You can read(?= more about)) more {GAP}\b"
     rf"(?:here|at this link)[.:)]{{0,2}}$",
+    rf"^For (?:more|a graphic)\b{GAP}[,:] (?:please )?(?:visit|see|click|go to|check out)\b"
+    r"[^\n]{0,120}$",
     rf"^Read more (?:about|from|on|at) {GAP}[^:\n]$",
     rf"Lesen Sie (?:auch|hier|dazu|mehr|alles|hierzu) {GAP}[.:]?$|{GAP}\blesen Sie hier[.:]?$",
     rf"(?:Mehr|Alles|Weitere Informationen) (?:dazu|darüber|zum Thema) {GAP}\bhier[.:)]{{0,2}}$",
@@ -106,7 +108,7 @@ _KEYWORDS = (
     *keywords("More |MORE ", "from|on|in|at|FROM|ON|IN"),
     *keywords(
         "ire aussi|oir aussi|lesen Sie|read more|Learn more"
-        "|Find out more|Mehr da|Alles da|Alles zum|Weitere Informationen"
+        "|For more|For a graphic|Find out more|Mehr da|Alles da|Alles zum|Weitere Informationen"
     ),
     *keywords(
         "関連記事|関連リンク|関連ニュース|関連情報|関連サイト|読みたい|おすすめ記事"

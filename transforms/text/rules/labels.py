@@ -34,6 +34,7 @@ _LABEL = (
     rf"^(?i:(?:This (?:story|post|article) was )?{_DATED}(?=[^\n]{{0,40}}\d){_WHEN}{{4,50}}+)$",
     r"^(?i:\d{1,2}[ -]min(?:ute)?s? (?:read|de lecture)|(?:Lesezeit|Lesedauer|Temps de lecture"
     r"|Reading time) ?:? (?:ca\. )?\d{1,2} ?min\w{0,5}\.?)$",
+    r"^(?:Slideshow|Gallery|Fotostrecke|Bildergalerie|Diaporama) \(\d{1,3} \w{5,6}\)$",
     r"This (?:story|article|post) (?:has been|was|will be) updated\.?\)?$",
     r"This is a (?:developing|breaking news) story\b[^\n]{0,60}$",
     r"^(?:This|A version of this) (?:article|story|post|piece|column) (?:was )?"
@@ -73,6 +74,7 @@ _KEYWORDS = (
         )
     ),
     *keywords("his ", "article|story|post|piece|column|material|is a dev|is a breaking"),
+    *keywords("Slideshow|Gallery|Fotostrecke|Bildergalerie|Diaporama", " ("),
     *keywords("Dieser ", "Artikel|Beitrag|Text"),
     *keywords("\n|Last |Zuletzt ", "vor |il y a |updated|published|posted|aktualisiert|publié"),
     *keywords("前\n|©|(C)|(c)|Rights Reserved|Rechte vorb|droits rés|Reproduction i|無断"),

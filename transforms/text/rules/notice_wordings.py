@@ -8,7 +8,11 @@ _TO_READ = (
     "to (?:continue|keep) reading"
     "|to (?:read|unlock|access|view) (?:this|the (?:full|rest of th(?:e|is))) (?:article|story)"
 )
+# A crawler may have joined a kicker to the notice.
+_KICKER = r"(?:[^\s.,:]{1,30} ){0,3}"
 _ENGLISH = (
+    rf"{_KICKER}(?-i:This) (?:article|story|content) "
+    "(?:is only available|can only be read|requires) ~subscri",
     rf"(?:we(?: and our ~)?|{_SITE}) (?:also )?uses? ~\bcookies\b(?! in| as| inst)",
     r"by (?:continuing|clicking|using|staying|browsing)~you (?:agree|consent|accept)",
     r"we (?:value|care about|respect) your privacy|accept all(?: cookies)?$",
@@ -52,7 +56,8 @@ _GERMAN = (
     r"javascript ist (?:in (?:ihrem|deinem) browser )?(?:deaktiviert|nicht aktiviert)\W?$",
     r"(?:ihr|dein) browser (?:unterstützt|ist veraltet)|~deaktivieren sie ~(?:ad|werbe)-?block",
     r"(?:bitte |wir )?(?:bestätige|überprüf|prüfen)~(?:sie|du) (?:kein roboter|ein mensch) ",
-    r"dieser (?:artikel|inhalt|beitrag) (?:ist|steht) (?:nur|exklusiv)~abonnent",
+    rf"{_KICKER}(?-i:Diese[rn]) (?:artikel|inhalt|beitrag|text) (?:ist|steht|gibt es|\w+ sie) "
+    r"(?:nur|exklusiv)~\babo",
     r"(?:sie haben|du hast|sie sind|bereits) ~abo(?:nnent\S{0,5}|nnement)?\?",
     r"(?:~melden sie sich|jetzt)~(?:um weiterzulesen|(?:und|mit \S+) weiterlesen)",
 )
@@ -69,6 +74,7 @@ _FRENCH = (
     r"(?:n.êtes pas un robot|êtes (?:bien )?(?:un )?humain)",
     r"(?:(?:cet |la suite de (?:cet |l.))?article|ce contenu|la suite)(?: est)? réservée? "
     r"(?:aux|à nos) abonnés\W*$",
+    rf"{_KICKER}(?-i:Cet article|Ce contenu) (?:n.)?est ~(?:qu|uniquement|seulement)~abonn",
     r"il vous reste ~à lire|(?:vous êtes )?déjà abonné\S{0,4} ?\?",
     r"(?:abonnez|connectez)-vous pour (?:lire|continuer|accéder)|pour lire la suite~-vous",
 )
@@ -109,6 +115,8 @@ SUBJECTS = _patterns(
     r"|zustimm|datenschutz|daten\b|werbung|\babo|anmeld|einstellung|widerruf|aktivier|sekunden"
     "|confidentialité|données|publicit|connect|traceur|paramètr|activer|choix|secondes|abonn"
     "|同意|会員|購読|プライバシー|設定",
+    r"\btrial\b|per (?:month|week)|cancel|e-?paper|\bapp\b|discount|tarif|kündig|(?:im|pro) monat"
+    "|par mois|résili|sans engagement|月額|解約|プラン|無料",
 )
 KEYWORDS = keywords(
     "ookie|JavaScript|Javascript|javascript|nable JS|our browser|hr Browser|hrem Browser"
@@ -122,7 +130,8 @@ KEYWORDS = keywords(
     "|access the full|view this|view the full|free articles|free stories|article limit"
     "|Einwilligung|hre Zustimmung|eine Zustimmung|und Tracking|timmen und weiter|& weiter"
     "|tieren und weiter|lle akzeptieren|xterner Inhalt|xternen Inhalt|Inhalte aus|dass mir "
-    "|kein Roboter|ein Mensch sind|Mensch bist|Abonnent|Abo?|Abonnement?| weiterlesen|weiterzulesen"
+    "|kein Roboter|ein Mensch sind|Mensch bist|Abonnent| Abo.|Abo?|Abonnement"
+    "| Abo |bonnement|ubscription| weiterlesen|weiterzulesen"
     "|logged in to|signed in to|an account?|security check|Verbindung wird|Zugriff verweigert"
     "|traceurs|otre navigat|out accepter|ccepter et continuer|contenu est bloqué|bloqueur"
     "|pas un robot|êtes un humain|êtes humain|bien un humain|otre consentement|x abonnés"

@@ -11,6 +11,7 @@ def documents(tmp_path_factory, model_file):
     run_here(CHECKOUT / "tests" / "cases" / "files", "--out", out, "--tokenizer", model_file)
     columns = {"text": "text", "link": "link", "lang": "lang", "published_utc": "published::TEXT"}
     rows = query(out, f"SELECT id, {', '.join(columns.values())} FROM documents")
+    assert query(out, "SELECT id FROM dropped WHERE duplicate_of NOT NULL") == []
     return {id: dict(zip(columns, values, strict=True)) for id, *values in rows}
 
 

@@ -31,6 +31,8 @@ GOES = {
         "⟦Staff writer J. R. Lee in St. Paul contributed to this report.⟧",
         "Trade rose.⟦ (Reporting by Ann Lee; Editing by Bo Ek)⟧",
         "⟦Follow Ann Lee on Twitter: @annlee⟧",
+        "⟦— With assistance by Ann Lee and Bo Ek⟧",
+        "⟦Propos recueillis par Anne Petit⟧",
         "⟦Ann Lee can be reached at ann@example.org.⟧",
         "⟦Write to Ann Lee at ann@example.org⟧",
         "⟦Ann Lee is a reporter in Oslo. Follow her on Bluesky.⟧",
@@ -41,6 +43,7 @@ GOES = {
     ],
     "cross_reference": [
         "⟦RELATED: Tower to be painted⟧",
+        "⟦For more on tides, visit the harbour office.⟧",
         "⟦READ MORE: Who pays? The town does⟧",
         "⟦(Also on Notes: Tower to be painted)⟧",
         "⟦Lesen Sie auch: Der Turm wird gestrichen⟧",
@@ -63,6 +66,7 @@ GOES = {
     "label": [
         "⟦Advertisement⟧",
         "⟦- Anzeige -⟧",
+        "⟦Slideshow (8 Images)⟧",
         "⟦La suite après cette publicité⟧",
         "⟦スポンサーリンク⟧",
         "⟦about 15 hours ago⟧",
@@ -124,6 +128,8 @@ WALLS = [
     "Datenschutzerklärung.\nAkzeptieren und weiter",
     "Ihre Verbindung wird überprüft. Aktivieren Sie JavaScript, um fortzufahren.",
     "Bitte bestätigen Sie, dass Sie kein Roboter sind.",
+    "Hafen Diesen Text lesen Sie nur mit Abo. Die erste Woche im Monat ist frei.",
+    "This story is only available with a subscription. Plans start at $2 per month.",
     "Nous et nos partenaires utilisons des cookies. Vous pouvez modifier vos choix.\nTout accepter",
     "Cet article est réservé aux abonnés. Déjà abonné ? Connectez-vous.",
     "Veuillez activer JavaScript pour continuer.",
