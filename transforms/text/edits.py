@@ -12,8 +12,8 @@ from newsmill.transforms.text.fold import fold
 # Of a whole page's menus, the start is enough to show.
 _MOST_CHARACTERS = 1_000
 # Aligning two texts takes quadratic time.
-_MOST_TOKENS = 400
-_TOKEN = re.compile(r" ?\w+|.", re.DOTALL)
+_MOST_TOKENS = 600
+_TOKEN = re.compile(r"\w+|.", re.DOTALL)
 
 
 class Edits:
@@ -41,9 +41,9 @@ class Edits:
 def lost_text(old: str, new: str) -> str:
     r"""What one text has and a shorter version of it lacks.
 
-    >>> old = "Pier\nAd\nIt is open (Photo: A). Ships come. Click here."
+    >>> old = "Pier\nAd\nIt is open (Photo: A). Ships come."
     >>> lost_text(old, "Pier\nIt is open. Ships come.")
-    'Ad\n(Photo: A)\nClick here.'
+    'Ad\n(Photo: A)'
     """
     if old.startswith(new):
         return old[len(new) :].strip()

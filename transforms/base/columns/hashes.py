@@ -1,5 +1,6 @@
 """The stable hashes of whole columns."""
 
+from binascii import unhexlify
 from collections.abc import Sequence
 from hashlib import blake2b
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_128_digest
 
+from newsmill.transforms.base.columns.compiled import utf8_of
 from newsmill.transforms.base.columns.lengths import lengths
 from newsmill.transforms.base.columns.texts import TEXT, are_filled, as_bytes, flags, joined, text
 from newsmill.transforms.base.hashing import KEY_BYTES
@@ -38,6 +40,11 @@ def identities(fields: Sequence[pa.Array]) -> pa.Array:
 def raw_keys(fields: Sequence[pa.Array]) -> pa.Array:
     """A hash of each article's raw texts. It can never change, as a corpus lacks those texts."""
     return _column(b"".join(map(xxh3_128_digest, as_bytes(joined(fields, "\0")))))
+
+
+def from_hex(doc_ids: pa.Array) -> pa.Array:
+    """The bytes of each `doc_id`."""
+    return _column(unhexlify(utf8_of(doc_ids)[0].data))
 
 
 def _digests(texts: pa.Array) -> bytes:

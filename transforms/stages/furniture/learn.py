@@ -32,7 +32,7 @@ from newsmill.transforms.stages.furniture.listing import (
     new_entries,
     special_table,
 )
-from newsmill.transforms.stages.furniture.sample import draw_samples
+from newsmill.transforms.stages.furniture.sample import OF_ONE_SITE, draw_samples
 from newsmill.transforms.stages.furniture.site_names import judge_titles, without_site_name
 from newsmill.transforms.stages.furniture.words import split_words, title_bytes
 from newsmill.transforms.text.links import canonical_link
@@ -46,8 +46,7 @@ from newsmill.transforms.work.tables import WorkTable, grouped
 _TITLE_COLUMNS = ["feed_key", "site_key", "title_key"]
 # Of a longer text, the start and the end are enough.
 _MOST_CHARACTERS = 40_000
-# A feed's furniture is also that of the site to which so many of its stories link.
-_OF_ONE_SITE, _LINKS_SEEN = 0.8, 100
+_LINKS_SEEN = 100
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ def _plan(run: Run, samples: pa.Table) -> tuple[SliceUnits, Partitions]:
     """The requests for texts, each with its partition. Partitions get about equal amounts."""
     numbers = samples["sample"].to_numpy()
     sizes = np.bincount(numbers, np.minimum(samples["n_chars"].to_numpy(), _MOST_CHARACTERS))
-    target = unit_size(int(sizes.sum()), units=12, least=2 << 20, most=64 << 20)
+    target = unit_size(int(sizes.sum()), units=32, least=2 << 20, most=64 << 20)
     _, partitions = np.unique((np.cumsum(sizes) - sizes)[numbers] // target, return_inverse=True)
     plan = Partitions(int(partitions.max()) + 1)
     wanted = plan.by_part(samples.append_column("partition", [partitions]))
@@ -158,7 +157,7 @@ def _origin(sample: pa.Table) -> tuple[str, str | None]:
     links = [canonical_link(link or "") for link in sample["link"][:_LINKS_SEEN].to_pylist()]
     [(site, count)] = Counter(map(site_name, links)).most_common(1)
     name = site if sample["is_site"][0].as_py() else feed_name(sample["feed"][0].as_py(), links[0])
-    return name, site if site and count >= _OF_ONE_SITE * len(links) else None
+    return name, site if site and count >= OF_ONE_SITE * len(links) else None
 
 
 def judge_sample(sample: pa.Table, site: str, settings: BoilerplateSettings) -> list[Entry]:

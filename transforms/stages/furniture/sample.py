@@ -3,38 +3,52 @@
 import math
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from newsmill.transforms.base.batches import conformed
+from newsmill.transforms.base.columns.hashes import from_hex, leading_words
+from newsmill.transforms.base.columns.texts import columns_of
 from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, ROW_BITS, Parts
 from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.sql import load_rows
 
-_STORIES, _MOST_STORIES = 600, 6_000
+_STORIES, _MOST_STORIES = 500, 6_000
 # A sample stands for at most so many times its size. A larger feed gets one for each period of its
 # dates, since sites change their pages.
-_PERIOD = 10
+_PERIOD = 16
+# A feed's furniture is also that of the site to which so many of its stories link.
+OF_ONE_SITE = 0.8
 
-_COLUMNS = ["row_id", "doc_id", "published", "run", "n_chars"]
-_KEYS = ["feed_key", "site_key", "title_key", "link_key"]
+_STORY_KEYS = ["title_key", "link_key"]
+_ARTICLES = pa.schema(
+    [
+        *(("row_id", pa.int64()), ("published", pa.timestamp("us"))),
+        *(("run", pa.int32()), ("n_chars", pa.int64())),
+        *((name, pa.uint64()) for name in ("doc_id", "feed_key", "site_key", *_STORY_KEYS)),
+    ]
+)
 
-# A site needs no sample of its own if it is all of one feed, and that feed nothing else.
+# A site's sample is drawn from those feeds that are too small or too mixed to speak for it, unless
+# that would be one feed's sample over again.
 _MEMBERS = f"""
 CREATE TABLE members AS
 WITH rows AS (
-    SELECT row_id, doc_id, published, run, n_chars, feed_key, site_key,
-           coalesce(title_key, unhex(doc_id)) AS title, coalesce(link_key, unhex(doc_id)) AS link,
-           row_id < {FIRST_PUBLISHED_PART << ROW_BITS} AS is_new
-    FROM articles
+    SELECT *, row_id < {FIRST_PUBLISHED_PART << ROW_BITS} AS is_new FROM articles
 ),
-pairs AS (SELECT DISTINCT feed_key, site_key FROM rows),
-sites AS (
-    SELECT site_key FROM pairs WHERE $by_site AND site_key <> feed_key
-    QUALIFY count(*) OVER (PARTITION BY feed_key) > 1 OR count(*) OVER (PARTITION BY site_key) > 1
+pairs AS (
+    SELECT feed_key, site_key, count(*) AS n, n / sum(n) OVER (PARTITION BY feed_key) AS share
+    FROM rows GROUP BY feed_key, site_key
+),
+pooled AS (
+    FROM pairs WHERE $by_site AND (n < $context OR share < {OF_ONE_SITE})
+    QUALIFY share < 1 OR count(*) OVER (PARTITION BY site_key) > 1
 ),
 scoped AS (
     SELECT feed_key AS scope, false AS is_site, * FROM rows
     UNION ALL
-    SELECT site_key, true, * FROM rows SEMI JOIN sites USING (site_key)
+    SELECT site_key, true, * FROM rows SEMI JOIN pooled USING (feed_key, site_key)
 )
-FROM scoped SEMI JOIN (
+SELECT * EXCLUDE (feed_key, site_key) FROM scoped SEMI JOIN (
     SELECT scope, is_site FROM scoped GROUP BY ALL HAVING bool_or(is_new) AND count(*) >= $least
 ) USING (scope, is_site)
 """
@@ -56,10 +70,10 @@ drawn AS (
     FROM periods QUALIFY turn <= CASE WHEN is_new THEN $size ELSE $context END
 ),
 titles AS (
-    FROM drawn QUALIFY turn = min(turn) OVER (PARTITION BY scope, is_site, period, title)
+    FROM drawn QUALIFY turn = min(turn) OVER (PARTITION BY scope, is_site, period, title_key)
 ),
 stories AS (
-    FROM titles QUALIFY turn = min(turn) OVER (PARTITION BY scope, is_site, period, link)
+    FROM titles QUALIFY turn = min(turn) OVER (PARTITION BY scope, is_site, period, link_key)
 )
 SELECT row_id, dense_rank() OVER (ORDER BY scope, is_site, period) AS sample, is_site, turn, n_chars
 FROM stories QUALIFY count(*) OVER (PARTITION BY scope, is_site, period) >= $least
@@ -70,12 +84,21 @@ ORDER BY sample, turn
 def draw_samples(run: Run, parts: Parts) -> pa.Table:
     """A row for each story of each `sample`, for the feeds and sites that have new articles."""
     settings = run.settings.boilerplate
-    least = {"least": settings.min_count}
+    # In fewer stories, `min_count` would hide what `min_share` asks for.
+    enough = math.ceil(min(_MOST_STORIES, settings.min_count / max(settings.min_share, 1e-9)))
+    size, context = max(_STORIES, enough), max(_STORIES // 3, enough)
+    both = {"least": settings.min_count, "context": context}
+    articles = (_as_numbers(parts.read(part, _ARTICLES.names)) for part in parts.by_number)
     with run.sql() as db:
-        parts.load(db, "articles", _COLUMNS + _KEYS)
-        db.execute(_MEMBERS, least | {"by_site": settings.passages})
-        # In fewer stories, `min_count` would hide what `min_share` asks for.
-        enough = math.ceil(min(_MOST_STORIES, settings.min_count / max(settings.min_share, 1e-9)))
-        size, context = max(_STORIES, enough), max(_STORIES // 3, enough)
-        sizes = {"size": size, "context": context, "period": _PERIOD * size}
-        return db.sql(_SAMPLES, params={**least, **sizes}).to_arrow_table()
+        load_rows(db, "articles", articles, _ARTICLES)
+        db.execute(_MEMBERS, both | {"by_site": settings.passages})
+        sizes = {"size": size, "period": _PERIOD * size}
+        return db.sql(_SAMPLES, params=both | sizes).to_arrow_table()
+
+
+def _as_numbers(articles: pa.Table) -> pa.Table:
+    """With 64 bits of each hash, which sort several times faster."""
+    columns = columns_of(articles)
+    doc_ids = from_hex(columns["doc_id"])
+    keys = {name: leading_words(pc.coalesce(columns[name], doc_ids)) for name in _STORY_KEYS}
+    return conformed(pa.table(columns | keys | {"doc_id": leading_words(doc_ids)}), _ARTICLES)
