@@ -8,6 +8,7 @@ from newsmill.transforms.base.columns import hashes
 from newsmill.transforms.base.columns.compiled import Integers
 from newsmill.transforms.base.columns.texts import Flags
 from newsmill.transforms.stages.furniture.key_set import KeySet
+from newsmill.transforms.stages.furniture.passages import Passage
 from newsmill.transforms.stages.furniture.words import Words
 
 # The lowest bits of a hash make room for a row, so that one sort groups by both.
@@ -43,8 +44,12 @@ class Counts:
         is_inside = ~_are_fringes(words, hits, self.stories[keys])
         self.hits, self.keys = hits[is_inside], keys[is_inside]
 
-    def stories_with(self, keys: Sequence[Integers], rows: Sequence[int]) -> Integers:
-        """For each key, the number of distinct `rows` among whose `keys` it is."""
+    def keys_of(self, passage: Passage) -> Integers:
+        return self.keys[passage.hits.start : passage.hits.end]
+
+    def stories_with(self, passages: Sequence[Passage]) -> Integers:
+        """For each key, the number of stories in which one of these passages has it."""
+        keys, rows = list(map(self.keys_of, passages)), [each.row for each in passages]
         each_row = np.repeat(np.array(rows, np.int64), list(map(len, keys)))
         pairs = np.unique(each_row * len(self.stories) + np.concatenate([self.keys[:0], *keys]))
         return np.bincount(pairs % len(self.stories), minlength=len(self.stories))

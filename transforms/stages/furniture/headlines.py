@@ -21,6 +21,7 @@ _OF_THE_STORY = re.compile(
     r"[a-zß-ÿ,;)].*\s.*\s|.{20,}[.,、;][\"”’»«“)」）]*$|.*(?:。|[a-z]{4}[.!] [A-Z].*[.!] )|.{160}"
 )
 _BULLET = re.compile(r"[-–•・*●■▶►→+]|\d{1,2}[.)] ")
+_OF_AN_OWN_LIST = re.compile(rf"{_BULLET.pattern}|.*[:：]$|.{{1,6}}：")
 _HEADLINE = re.compile(r"(?:\S+ ){3}\S|(?=.*[ぁ-鿿]).{12}")
 # So many stories of a sample must name the title of another.
 TITLES_NEEDED = 3
@@ -52,7 +53,9 @@ def list_length(lines: Sequence[Line], *, expected: bool) -> int:
     for at, (text, is_furniture) in enumerate(tail):
         if len(text) < 60 and wording.opens_a_list(text) and (is_furniture or expected):
             return len(tail) - at
-        may_be_own |= not is_furniture and bool(text.endswith((":", "：")) or _BULLET.match(text))
+        may_be_own |= not is_furniture and bool(
+            _OF_AN_OWN_LIST.match(text) or not is_a_headline(text)
+        )
         if expected and is_furniture:
             rest = [line.text for line in tail[at:] if not line.is_furniture]
             if _headlines(rest) and not _BULLET.match(rest[0]):

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from newsmill.transforms.settings.corpus import BoilerplateSettings
 from newsmill.transforms.stages.furniture.entries import Entry, Place
-from newsmill.transforms.stages.furniture.judge import CODE, is_the_story
+from newsmill.transforms.stages.furniture.votes import is_the_story
 
+_CODE = re.compile(r"\s|[\])};,]+\Z")
 _HEADING_CELLS = 28
 _NO_HEADING = re.compile(r"[.!?。！？]\Z|[:：].")
 
@@ -15,7 +16,7 @@ _NO_HEADING = re.compile(r"[.!?。！？]\Z|[:：].")
 def judge_lines(bodies: Sequence[str], settings: BoilerplateSettings) -> Iterator[Entry]:
     """The frequent lines that some story would lose."""
     split = [list(filter(None, body.split("\n"))) for body in bodies]
-    counts = Counter(line for lines in split for line in set(lines) if not CODE.match(line))
+    counts = Counter(line for lines in split for line in set(lines) if not _CODE.match(line))
     least = settings.least(len(bodies))
     found: dict[str, None] = {}
     for body, lines in zip(bodies, split, strict=True):

@@ -27,15 +27,20 @@ LONG = 8
 LARGE_BLOCK = 25
 _SLOTS = 6
 _SHORTEST_PART = 6
-_LONG_PART = 12
 # So much text that is no sentence may stand between the passages of a block.
 _GAP = 15
 _DESCRIPTION_BYTES, _BYLINE_CHARACTERS = 600, 60
 
 _STOP = re.compile("[.!?。]")
 _GOES_ON = re.compile(r"\s*[a-zß-ÿ,.;:)]")
-# Between two words: a space, or a sign that opens or closes a note.
-_JOINT = re.compile(r"[^,;、，\w]*[\s©※■▼【】][^,;、，\w]*(?![a-zß-ÿぁ-ゖ])\w|[.!?] ")
+# Before a word that starts something new: a space, a sign around a note, or nothing but its capital.
+_JOINT = re.compile(r"[^,;、，\w]*[\s©※■▼【】][^,;、，\w]*(?![a-zß-ÿぁ-ゖ])\w|[.!?] |[A-ZÀ-Ý]")
+_UNFINISHED = re.compile(
+    r"(?: (?:and|the|of|with|for|to|by|in|und|de[rnm]?|die|das|von|mit|et|l[ae]s?|du|des|avec)"
+    r"|[、はがをのに][A-Za-z ]+)\Z"
+)
+# These end a Japanese sentence, with or without its full stop.
+_POLITE_ENDS = ("ます", "です", "ません", "ください")
 _ARTICLE = re.compile(r"\W*(?:The|An?|Der|Die|Das|Eine?|L[ae]|Les|Une?)")
 _SYMBOLS = re.compile(r"\s+|(?<=\w)(?=[^\w\s.!?:…\"”’)\]])")
 
@@ -64,7 +69,6 @@ class Passage:
     is_label: bool  # a few words that are no sentence
     is_sentence: bool
     is_bare: bool  # nothing but numbers and addresses
-    is_torn: bool = False  # a part, at one end of which its sentence seems to go on
     # Of the block of passages that it is in:
     at_start: bool = False
     at_end: bool = False
@@ -148,10 +152,8 @@ def _in_segment(words: Words, segment: _Segment, runs: list[_Run], title: str) -
         if part.end - part.start >= _SHORTEST_PART:
             start, opens = _cut(words, whole, part.start, side=1)
             end, closes = _cut(words, whole, part.end, side=0)
-            if (opens and closes) or part.end - part.start > _LONG_PART:
-                passage = _passage(words, segment, part, [], Span(*positions), Span(start, end))
-                passage.is_torn = not (opens and closes)
-                yield passage
+            if (opens and closes) or part.end - part.start > LARGE_BLOCK:
+                yield _passage(words, segment, part, [], Span(*positions), Span(start, end))
 
 
 def _passage(
@@ -189,9 +191,15 @@ def _may_be_slots(words: Words, whole: Span, slots: list[Span], title: str) -> b
     if fixed < 2:
         return False
     texts = [words.text(words.starts[start], words.ends[end - 1]) for start, end in slots]
-    if len(texts) == 1 and 2 * len(texts[0]) > len(title) and texts[0] in title:
+    if len(texts) == 1 and _is_the_title(texts[0], title):
         return True
     return varying <= max(fixed, min(_SLOTS, 2 * fixed)) and wording.is_a_value(" ".join(texts))
+
+
+def _is_the_title(text: str, title: str) -> bool:
+    """Whether some words are most of the title, or all of it and little else."""
+    shorter, longer = sorted((text, title.strip(".!?。")), key=len)
+    return len(longer) < 2 * len(shorter) and shorter in longer
 
 
 def _cut(words: Words, whole: Span, word: int, side: int) -> tuple[int, bool]:
@@ -206,6 +214,9 @@ def _cut(words: Words, whole: Span, word: int, side: int) -> tuple[int, bool]:
     space = _SYMBOLS.search(f"a{between}")
     kept = between[: space.span()[side] - 1] if space else between
     is_joint = bool(_JOINT.match(words.text(start, words.ends[word])))
+    if not side:
+        ending = words.data[max(0, start - 40) : start].decode(errors="ignore")
+        is_joint = ending.endswith(_POLITE_ENDS) or (is_joint and not _UNFINISHED.search(ending))
     return start + len(kept.encode()), is_joint
 
 

@@ -8,8 +8,8 @@ from newsmill.transforms.settings.corpus import BoilerplateSettings
 from newsmill.transforms.stages.furniture.entries import STORY, Entry, Place
 from newsmill.transforms.text.fold import fold
 
-_SEPARATOR = re.compile(" [-–—·•»«:/]:? | ?[|｜] ?")
-_SIGN = re.compile("[-–—·•»«:/] |[|｜]")
+_SEPARATOR = re.compile(" [-–—·•»«:/]:? | ?[|｜：－―／] ?| ?[（【](?=.{1,30}[）】]$)")
+_SIGN = re.compile("[-–—·•»«:/] |[|｜：－―／）】]")
 _LONGEST = 100
 _NO_LETTER = re.compile(r"[\W_]+")
 

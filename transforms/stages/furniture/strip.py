@@ -66,11 +66,15 @@ def _edits(
     skipped = title_bytes(titles, texts)
     words, names = split_words(texts, skipped, lines=not settings.passages), titles.to_pylist()
     hits = known.hits(words, feeds, sites)
+    specials = list(map(cache(known.special), feeds.tolist(), sites.tolist()))
+    bare = [
+        without_site_name(name, special.endings) if special.endings else name
+        for name, special in zip(names, specials, strict=True)
+    ]
     found = {
-        each[0][0].row: each for each in find_passages(words, hits.words, hits.has_slots, names)
+        each[0][0].row: each for each in find_passages(words, hits.words, hits.has_slots, bare)
     }
-    specials = map(cache(known.special), feeds.tolist(), sites.tolist())
-    for row, (name, special) in enumerate(zip(names, specials, strict=True)):
+    for row, (name, title, special) in enumerate(zip(names, bare, specials, strict=True)):
         if not any(special) and row not in found:
             continue
         body = Span(words.bounds[row] + int(skipped[row]), words.bounds[row + 1])
@@ -78,7 +82,6 @@ def _edits(
         if special.has_links:
             links = known.titles.lines_in(words.data, body, int(sites[row]), special.endings)
         cuts = _cuts(words, body, found.get(row, []), hits, links, special.has_lists, settings)
-        title = without_site_name(name, special.endings)
         if cuts or title != name:
             left = left_by(words.data, body, cuts)
             # The title may have gone with a passage, or now be how the body opens.

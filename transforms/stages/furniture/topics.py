@@ -19,6 +19,8 @@ from newsmill.transforms.stages.furniture.words import Words, split_words
 # A word is telling if so much more of the passage's stories use it than of the others.
 _LEAD = 0.4
 _TELLING_WORDS = 2
+# Sentences of one paragraph are so near each other.
+_NEAR = 2
 # With more holders than this for each other story, there is nothing to compare them with.
 _MOST_HOLDERS = 4
 
@@ -27,8 +29,23 @@ class Topics:
     def __init__(self, words: Words, titles: Sequence[str], counts: Counts) -> None:
         self._words, self._titles, self._counts = words, titles, counts
 
-    def is_topical(self, passage: Passage, key: int) -> bool:
-        """Whether it is, in the stories that have this key of it."""
+    def is_background(self, passage: Passage, block: Sequence[Passage]) -> bool:
+        """Whether it is topical, or stands beside a topical sentence that the same stories have."""
+        stories = self._counts.stories
+        count = stories[self._rarest(passage)]
+        near = (each for each in block if abs(each.segment - passage.segment) <= _NEAR)
+        return any(
+            self._is_topical(each)
+            for each in near
+            if each is passage or (each.is_sentence and 2 * stories[self._rarest(each)] > count)
+        )
+
+    def _rarest(self, passage: Passage) -> int:
+        keys = self._counts.keys_of(passage)
+        return int(keys[self._counts.stories[keys].argmin()])
+
+    def _is_topical(self, passage: Passage) -> bool:
+        key = self._rarest(passage)
         holds = np.zeros(len(self._titles), np.bool_)
         holds[self._words.rows[self._counts.hits[self._counts.keys == key]]] = True
         holders, others = holds.sum(), (~holds).sum()

@@ -25,6 +25,7 @@ _OF_A_SITE = re.compile(
     r"|(?:folgen|lesen|finden|erhalten|hören|sehen|testen|können|haben) sie (?:uns|auch|hier|mehr)"
     r"|diese[rmns]? (?:artikel|text|beitrag|inhalt)|(?:ihr|dein)e?[mnrs]? (?:browser|konto)"
     r"|inscrivez|connectez|cliquez|suivez|retrouve[zr]|droits réservés|téléchargez"
+    r"|(?:sur|à) notre (?:forum|site|page)"
     r"|(?:lire|voir) aussi|ce(?:t article| reportage| contenu| sujet)|votre (?:compte|navigateur))",
     re.IGNORECASE,
 )
@@ -39,9 +40,12 @@ _OF_A_LIST = (
     r"|schlagw|(?:lire|voir) (?:aussi|également)|même (?:sujet|thème)|les plus lus|mots.clés)"
 )
 _OF_A_BUTTON = (
-    r"広告|スポンサー|コメント|シェア|ツイート|フォロー|印刷|目次|続き"
+    r"広告|スポンサー|拡大|もっと見る|コメント|シェア|ツイート|フォロー|印刷|目次|続き"
     r"|\b(?:ads?|advert\w*|sponsor\w*|pr|share|tweet|comments?|continue[ds]?|loading|skip|scroll"
-    r"|facebook|twitter|whatsapp|slideshow|gallery|download|enlarge|replay|listen|video|photos?|close|ago"
+    r"|facebook|twitter|whatsapp|slideshow|gallery|download|scrolling"
+    r"|paid (?:content|post)|partner content|vergrößern|agrandir"
+    r"|contenu (?:partenaire|sponsorisé)"
+    r"|enlarge|replay|listen|views|video|photos?|close|ago"
     r"|anzeige|werbung|teilen|drucken|kommentare?|weiter(?:lesen)?"
     r"|publicité|partage[rz]?|imprimer|commentaires?|la suite)\b"
 )
@@ -50,6 +54,7 @@ _CONTROL = re.compile(f"{_OF_A_LIST}|{_OF_A_BUTTON}", re.IGNORECASE)
 _SECTION = re.compile(
     r"\W*(?:はじめに|初めに|概要|背景|目的|前提|要約|要点|結論|まとめ|おわりに|終わりに|材料|作り方|TL"
     r"|intro|abstract|summary|overview|background|key (?:points|takeaways)|highlights|wh(?:at|y)\b"
+    r"|interviewer|guest|[QA]$|frage|antwort|編集部|聞き手"
     r"|at a glance|pros\b|cons\b"
     r"|conclusion|verdict|ingr[eé]dients|einleitung|einführung|überblick|hintergrund|zusammenfassung"
     r"|das wichtigste|fazit|zutaten|résumé|contexte|l.essentiel|en bref)",
@@ -59,6 +64,10 @@ _PERSONAL = re.compile(
     r"\b(?:I|[Ww]e|[Oo]ur|[Yy]our?|[Ww]ir|[Uu]nsere?[mnrs]?|(?<=\w )(?:Sie|Ihre?[mnrs]?)"
     r"|[Nn]ous|[Vv]ous|[NnVv]o(?:s|tre))\b|ます"
 )
+_NAME = re.compile(
+    r"[A-ZÀ-Ý][\w.]+ [A-ZÀ-Ý]\w* [A-ZÀ-Ý]|. [A-ZÀ-Ý]\w+ [A-ZÀ-Ý]|[A-Z]{2}|[ァ-ヶ]{3}|新聞"
+)
+_CODE = re.compile(r"\A[\])};,]+\Z|[{;]\Z| :?= |[a-z]\((?!s\))")
 _LOWER_CASE_WORD = re.compile(r"(?<![\w@./'’-])[a-zß-ÿ]++(?![\d@_]|\.\w)|[ぁ-ゖ]+")
 _QUOTATION_MARK = re.compile(r'(?P<opens>[„「]|(?<![^\s(:])(?:[“"»](?=\S)|«))|[“”"«»」]')
 
@@ -70,6 +79,19 @@ def is_a_sites_own(text: str, is_label: bool) -> bool:
     (True, False)
     """
     return bool(_OF_A_SITE.search(text) or (is_label and _CONTROL.search(text)))
+
+
+def is_code(text: str) -> bool:
+    return bool(_CODE.search(text))
+
+
+def is_impersonal(text: str) -> bool:
+    """Whether a sentence neither names nor addresses anyone, like the stock sentences of news.
+
+    >>> is_impersonal("Police are investigating."), is_impersonal("A Bay Group company.")
+    (True, False)
+    """
+    return not _NAME.search(text) and not is_personal(text)
 
 
 def is_personal(text: str) -> bool:

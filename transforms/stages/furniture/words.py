@@ -31,7 +31,7 @@ from newsmill.transforms.base.columns.hashes import Words as Hashes
 from newsmill.transforms.base.columns.texts import TEXT, Flags
 
 # The words in a key, marks included: in prose, and in a short line that is no sentence.
-_GRAM, _SHORT_GRAM = 5, 3
+_GRAM, _SHORT_GRAM = 4, 3
 SHORT_LINE = 12
 
 Offsets = npt.NDArray[np.int32]
@@ -208,11 +208,13 @@ def _kind_at(data: Bytes, kinds: Bytes, at: int) -> tuple[int, int, int]:
 @inlined
 def _word_at(data: Bytes, kinds: Bytes, at: int, end: int, kind: int) -> tuple[np.uint64, int]:
     """The hash of the word that starts here, and its end."""
-    value, script = np.uint64(0), max(kind, _UPPER)
+    value, script, was_lower = np.uint64(0), max(kind, _UPPER), False
     while at < end:
         kind, code, after = _kind_at(data, kinds, at)
-        if kind < _LOWER or max(kind, _UPPER) != script:
+        # A capital after a small letter is where a crawler joined two texts.
+        if kind < _LOWER or max(kind, _UPPER) != script or (was_lower and kind == _UPPER):
             break
+        was_lower = kind == _LOWER
         value, at = (value + np.uint64(code)) * _MIXER, after
     if at + 2 < end and data[at] == _COLON and data[at + 1] == data[at + 2] == _SLASH:
         while at < end and 32 < data[at] < 127:

@@ -12,28 +12,31 @@ _BUTTONS = (
 _BUTTON = f"(?:{_BUTTONS})"
 
 _APPEAL = (
-    rf"(?:{_PLEASE}[ct]|[CT])(?:lick|ap) here\b|CLICK HERE\b",
+    rf"(?:{_PLEASE}[ct]|[CT])(?:lick|ap) here\b(?! and there)|CLICK HERE\b",
     rf"(?:For|To) {GAP},? (?:please )?click here[.)]{{0,2}}$",
     rf"(?:{_PLEASE}s|S)(?:ign [Uu]p|ubscribe) (?:(?:for free |right )?(?:here|now|today)\b"
     rf"|(?:for|to) (?:our\b|{GAP}(?:{_MAILING}|\bhere\b)))",
     rf"(?:Get|Receive|Join|Stay|Keep up|Want|Never miss)\b{GAP}"
-    rf"(?:\bour\b{GAP}[Nn]ewsletter|your inbox)",
+    rf"(?:\bour\b{GAP}[Nn]ewsletter"
+    r"|your inbox(?=[.!,]|$| every| each| daily| week))",
     r"Download (?:our (?:free )?app\b|the (?:[A-Z]\w{0,20} ){1,3}app (?:for more|here|now))",
     r"By (?:signing up|subscribing),? you (?:agree|accept|consent)",
     r"(?:Read or )?Share (?:this|the) (?:article|story|post|page)(?:[:!.]| (?:on|with|via)\b|$)",
     rf"^{_BUTTON}(?:[ |/·]{{1,3}}{_BUTTON}){{2,12}}$",
-    rf"(?:What do you think\? )?(?:Let us know|Tell us|Share your)\b{GAP}\bcomments?\b",
-    r"Klicken? (?:Sie )?hier\b|Hier (?:klicken|geht(?:['’]s| es) zu[mr]? )",
+    rf"(?:What do you think\? )?(?:Let us know|Tell us|Share your)\b{GAP}"
+    r"\b(?:the comments?\b|comments? below)",
+    r"Klicken? (?:Sie )?hier\b|Hier (?:klicken|geht(?:['’]s| es) zu[mr]? [^,\n]{2,90}$)",
     rf"(?:Abonnieren? (?:Sie|jetzt|unser)|Melden Sie sich){GAP}(?:Newsletter|Podcast|Kanal)",
     rf"(?:Jetzt|Hier) {GAP}Newsletter{GAP} (?:abonnieren|anmelden|bestellen)",
     r"(?:Diesen )?(?:Artikel|Beitrag) teilen\W?$|Teilen Sie diesen (?:Artikel|Beitrag)",
-    r"Cliquez (?:ici|sur (?:la vidéo|ce lien))|Abonnez-vous(?! à des| aux)|Partage[rz] "
-    r"(?:cet |l['’])article",
+    r"Cliquez (?:ici|sur (?:la vidéo|ce lien))|Abonnez-vous(?!,| à des| aux)|Partage[rz] "
+    r"(?:cet |l['’])article(?: sur\b| ?[:!]|\.?$)",
     rf"(?:Inscrivez-vous|Recevez|S['’]inscrire) {GAP}\b(?:la|notre|nos) "
     rf"(?:newsletter|lettre d['’]information)",
-    r"[^。\n]{0,30}(?:こちらをクリック|(?:メルマガ|メールマガジン|ニュースレター"
+    r"[^。\n]{0,30}(?:こちらをクリック(?!して[^く下])|(?:メルマガ|メールマガジン|ニュースレター"
     r"|チャンネル)[^。\n]{0,8}"
-    r"(?:登録|購読)(?:はこちら|をお願い|してください))[^。\n]{0,12}(?:。|$)|この記事をシェア",
+    r"(?:登録|購読)(?:はこちら|をお願い|してください))[^。\n]{0,12}(?:。|$)"
+    "|この記事をシェア(?:する|しよう|してください)?[。！：]?$",
 )
 
 

@@ -19,7 +19,8 @@ _WIRE = f"(?:{_WIRES})"
 _NAMES = rf"{NAME}(?:(?:, | and | und | et | & ){NAME}){{0,5}}"
 _LONG_GAP = GAP.replace("{0,90}", "{0,200}")
 _TO_WHAT = (
-    r"(?:(?:reporting|research)(?: to this \w+)?|(?:from [^.\n]{1,40} )?to this (?:report|article"
+    r"(?:reporting(?: to this \w+)?|research to this \w+"
+    r"|(?:from [^.\n]{1,40} )?to this (?:report|article"
     r"|story|post))(?: from [^.\n]{1,60}|, (?:which|along with) [^\n]{1,80}$)?(?:[.)]{0,2}$|\. )"
 )
 _AUTHOR = rf"{NAME} (?:is|ist|est) (?:[\w'’-]{{1,20}},? ){{0,6}}{_ROLE}\b"
@@ -56,10 +57,11 @@ _BYLINE = (
     rf"(?:Avec |avec |Mit (?:Material (?:von|der) )?|Quelle: ){_WIRE}[.)]?$",
     r"(?:(?:\w{1,6} ){1,2}\| )?Reportage (?:\w{1,6} :? ?)?"
     r"(?:[A-ZÉ][.-]{1,2} ?){1,3}[A-ZÉ][^\n]{0,160}$",
-    r"^(?:取材・文|文|構成)[＝=／/：][^。\n]{2,30}$",
+    r"^(?:取材・文|文)[＝=／/：][^。\n]{2,30}$",
     # A note on the author is known as one by the way to reach them, or by ending the article.
     rf"^{_AUTHOR}[^\n]{{0,400}}?\. (?:{_ANY_CONTACT})[^\n]{{0,200}}$",
-    rf"^{_AUTHOR} (?:for|at|with|of|based|living|bei|à|au)\b[^\n\"“]{{0,250}}\Z",
+    rf"^{_AUTHOR} (?:for|at|with|of|based|living|bei|à|au)\b"
+    r"(?![^\n]*(?: who was |[a-z]day\b))[^\n\"“]{0,250}\Z",
 )
 
 
@@ -87,7 +89,7 @@ _KEYWORDS = (
     ),
     *keywords(_WIRES, "/"),
     *keywords("vec |Mit |Material von |Material der |Quelle: ", _WIRES),
-    *keywords("文|構成", "＝|=|／|/|："),
+    *keywords("文", "＝|=|／|/|："),
     *keywords(_ROLES, " for | at | with | of | based | living | bei | à | au "),
 )
 RULE = Rule("byline", without_bylines, on="line", keywords=_KEYWORDS)

@@ -13,8 +13,9 @@ _PICTURE = (
 )
 _LABEL = re.compile(
     rf"(?:{_PICTURE}|Cr[eé]dits?(?: (?:photo|image)s?)?|CREDIT) ?[:：]"
-    rf"|{_PICTURE}(?: by:?| courtesy(?: of)?| via| copyright| ©)|Courtesy(?: of)?(?= )|[©Ⓒ]"
-    r"|(?:写真|画像|撮影|イラスト)(?:提供|出典)?[:：＝=/／]"
+    rf"|{_PICTURE}(?: by:?| courtesy(?: of)?| via| copyright| ©)"
+    r"|Courtesy(?: of)?(?= [^,]*$)|[©Ⓒ]"
+    r"|(?:写真|画像|撮影|イラスト)(?:提供|出典)?[:：＝=/／]|撮影・"
 )
 # With no agency after them, these are rows of a data sheet or of a program's settings.
 _SPECIFICATION = re.compile(r"(?:File|Grafik)|(?:Image|Picture|Bild|Credit)s? ?: ?[a-z\d]")
@@ -109,7 +110,7 @@ _KEYWORDS = (
         "hoto|hotos|mage|mages|icture|llustration|graph|graphs|graphy",
         " by| courtesy| via| copyright",
     ),
-    *keywords("写真|画像|撮影|イラスト|提供|出典", ":|：|＝|=|/|／"),
+    *keywords("写真|画像|撮影|イラスト|提供|出典", ":|：|＝|=|/|／|・"),
     *keywords("/|/ |via ", _AGENCIES),
     *(f"| {agency}" for agency in keywords(_AGENCIES)),
     *keywords(_AGENCIES, "/| /"),

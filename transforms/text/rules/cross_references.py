@@ -35,7 +35,7 @@ _NO_FULL_STOP = r"(?<![a-zß-ÿ\d][.:])(?<![.][\"”’)])$"
 
 _POINTER = (
     rf"^{_LABEL}{_SEPARATOR}[^\n]{{8,160}}{_NO_FULL_STOP}",
-    rf"{_LABEL}{_SEPARATOR}{_HEADLINE}$",
+    rf"{_LABEL}{_SEPARATOR}(?! [a-z]){_HEADLINE}$",
     rf"^(?:More|MORE|Read|READ): ?{_CAPITAL}[^\n]{{8,130}}{_NO_FULL_STOP}",
     # At an article's end, these may be all of its description.
     rf"^{_CAPITAL}(?i:{_LOOSE_LABELS}) ?: ?{_CAPITAL}{_HEADLINE}{_NO_FULL_STOP}(?=\n)",
@@ -46,9 +46,10 @@ _POINTER = (
     rf"(?:Read|Learn|Find out|You can read(?= more about)) more {GAP}\b"
     rf"(?:here|at this link)[.:)]{{0,2}}$",
     rf"^For (?:more|a graphic)\b{GAP}[,:] (?:please )?(?:visit|see|click|go to|check out)\b"
-    r"[^\n]{0,120}$",
+    r"[^\n]{5,120}(?<! the)$",
     rf"^Read more (?:about|from|on|at) {GAP}[^:\n]$",
-    rf"Lesen Sie (?:auch|hier|dazu|mehr|alles|hierzu) {GAP}[.:]?$|{GAP}\blesen Sie hier[.:]?$",
+    rf"Lesen Sie (?:(?:auch |dazu )?(?:hier|unser\w*)|dazu|mehr|alles|hierzu) {GAP}[.:]?$"
+    rf"|{GAP}\blesen Sie hier[.:]?$",
     rf"(?:Mehr|Alles|Weitere Informationen) (?:dazu|darüber|zum Thema) {GAP}\bhier[.:)]{{0,2}}$",
 )
 _HEADING = (

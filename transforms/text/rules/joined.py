@@ -37,6 +37,10 @@ _LAST_WORD = re.compile(r" (\S*?)([^\W_]+)((?: ?[\"“”«»)\]%€$+'’])*)[ 
 _PARTNERS = {'"': '"', "“": "„“”", "«": "«»", "»": "«»"}
 _OPENING = re.compile(r"(?<![\w.,!?…])(?:«|.[^\s.,])")
 _CODE = re.compile(r"[_=\\{<`]|://")
+_CODE_NEARBY = re.compile(r" :?= |\(\)|[{}]")
+_ACCENT = re.compile("[ß-ÿ]")
+# For the doubtful joints of a text in English, whose words are also those of code.
+_CERTAIN_NEEDED = 3
 _REACH = 40
 _LONGEST_QUOTATION = 1500
 
@@ -51,18 +55,21 @@ def with_breaks(text: str) -> str:
     >>> with_breaks("It sells an http.Client for Node.js on Amazon.com in the U.S.A. too.")
     'It sells an http.Client for Node.js on Amazon.com in the U.S.A. too.'
     """
-    breaks, has_certain = [0], False
+    breaks, certain = [0], [0]
     # A pattern that starts with one literal character scans seven times as fast.
     for joint in _JOINT.finditer(text.replace("?", ".").replace("!", ".").replace("…", ".")):
         after_a_long_word, quotes, first = joint.groups()
         if not (at := _break_in(text, joint, breaks[-1]) if quotes else joint.end()):
             continue
+        if _CODE_NEARBY.search(text, max(0, at - _REACH), at + _REACH):
+            continue
         is_plain = after_a_long_word is not None and first in _OPENERS
+        is_plain &= text[joint.start()] != "!"
         if (is_certain := is_plain or _judged(text, joint.start(), quotes, first)) is not None:
-            has_certain |= is_certain
+            certain += [at] * is_certain
             breaks.append(at)
-    if not has_certain:
-        return text
+    if len(certain) - 1 < _CERTAIN_NEEDED and (len(certain) == 1 or not _ACCENT.search(text)):
+        breaks = certain
     return "\n".join([text[start:end] for start, end in pairwise([*breaks, len(text)])])
 
 
@@ -82,6 +89,8 @@ def _judged(text: str, at: int, quotes: str, first: str) -> bool | None:
         text[at] == "." and not closing and (len(last) == 1 or last.lower() in _ABBREVIATIONS)
     ):
         return None
+    if text[at] == "!" and last.istitle() and not quotes:  # as in Yahoo!
+        return False
     if opens or (quotes and quotes != ")") or text[at] == "?":
         return True
     if last.islower():

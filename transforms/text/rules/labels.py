@@ -42,9 +42,9 @@ _LABEL = (
     r"(?:appeared|published) (?:in|on|at|by) [^\n]{2,80}$",
     r"^Dieser (?:Artikel|Beitrag|Text) (?:wurde|erschien) [^\n]{0,40}"
     r"(?:erstmals|zuerst) [^\n]{2,80}$",
-    rf"(?:{_COPYRIGHT} ?){{1,2}}(?:19|20)\d\d\b"
+    rf"(?:{_COPYRIGHT} ?){{1,2}}(?:19|20)\d\d\b(?! (?!by )[a-z]+ [a-z])"
     rf"(?:{GAP}\.?$|{GAP}\. ?(?:Used|Reprinted) [^\n]{{0,99}}$)",
-    rf"(?:{_COPYRIGHT}[^\n]{{0,130}}?|^){_RESERVED}(?:[^\n]{{0,80}}$)?",
+    rf"(?:{_COPYRIGHT}[^\n]{{0,130}}?|^){_RESERVED}(?! [a-z]{{2,3}} )(?:[^\n]{{0,80}}$)?",
     r"This material may not be published, broadcast",
     r"[^。\n]{0,30}無断(?:で|での)?(?:転載|複製)[^。\n]{0,20}"
     r"(?:禁じます|禁止します|禁ず|禁止)[。）)]?$",

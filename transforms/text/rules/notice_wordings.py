@@ -79,10 +79,11 @@ _FRENCH = (
     r"(?:abonnez|connectez)-vous pour (?:lire|continuer|accéder)|pour lire la suite~-vous",
 )
 _JAPANESE = (
-    r"(?:(?:当|この|本)(?:ウェブ)?サイト|当社)で?は~(?:クッキー|cookie)~[使利]用し(?:てい|ており)?ます",
+    r"(?:(?:当|この|本)(?:ウェブ)?サイト|当社)で?は~(?:クッキー|cookie)~[使利]用し"
+    "(?:てい|ており)?ます(?!、?と)",
     r"~(?:クッキー|cookie)~同意したものとみな|接続の~確認しています",
     r"~javascript~(?:無効になっています|(?:有効|オン)に~(?:ください|必要があります))",
-    r"~(?:ロボットではない|人間である)こと~(?:ください|確認します|確認しています)",
+    r"~(?:ロボットでは?ない|人間である)こと~(?:ください|確認します|確認しています)",
     r"(?:この|こちらの)(?:記事|コンテンツ)は~(?:会員|購読者|有料)(?:限定|専用|向け|記事|のみ)",
     r"~続きを~(?:ログイン|会員登録|購読)~(?:ください|必要です)",
     r"~(?:ログイン|登録)(?:する|いただく)と~お読みいただけます|お使いのブラウザー?で?は",
@@ -136,6 +137,6 @@ KEYWORDS = keywords(
     "|traceurs|otre navigat|out accepter|ccepter et continuer|contenu est bloqué|bloqueur"
     "|pas un robot|êtes un humain|êtes humain|bien un humain|otre consentement|x abonnés"
     "|nos abonnés|éjà abonné|vous reste|ez-vous pour|lire la suite"
-    "|クッキー|ロボットではない|人間であること|会員限定|会員専用|会員向け|会員のみ|会員記事"
+    "|クッキー|ロボットで|人間であること|会員限定|会員専用|会員向け|会員のみ|会員記事"
     "|会員登録|購読者|有料記事|ログイン|お読みいただけ|お使いのブラウザ|接続の"
 )

@@ -1,6 +1,7 @@
 """What a text says twice: pull quotes, captions shown again, and a field that repeats itself."""
 
 import re
+from collections import Counter
 from functools import partial
 
 from newsmill.transforms.base.columns.echoes import may_echo
@@ -15,7 +16,7 @@ _MOST_SEARCHES = 300
 _EDGES = " \"“”„«»'‘’「」.,…。"
 _SHORTEST_RUN = 100
 _PROBE = 12
-_CODE_OR_LIST = re.compile(r"^[-\s•・■*#$>]|[=_{}<>|\\]|://|\w\(|[;:：]$")
+_CODE_OR_LIST = re.compile(r"^[-–\s•・■*#$>]|[=_{}<>|\\]|://|\w\(|[;:：]$")
 
 
 def without_repeats(text: str) -> str:
@@ -29,11 +30,12 @@ def without_repeats(text: str) -> str:
     """
     lines = [_once(line) if len(line) >= _SHORTEST_RUN else line for line in text.split("\n")]
     whole, kept, seen = "\n".join(lines), lines[:1], {lines[0]}
-    is_gone = False
+    # A line without a full stop that comes three times is a refrain.
+    times, is_gone = Counter(lines), False
     for line in lines[1:]:
         if len(line) >= (_SHORTEST_JAPANESE_QUOTE if line[:1] == "「" else _SHORTEST_LINE):
             is_gone = (
-                len(line) >= _SHORTEST_LINE
+                len(line) >= _SHORTEST_LINE and not (times[line] > 2 and line[-1].isalpha())
                 if line in seen
                 else len(seen) < _MOST_SEARCHES and _is_pulled(line, whole)
             ) and _is_prose(line)

@@ -97,6 +97,9 @@ def cleaned(texts, **options):
         ("{a} Our harbour letter comes every Friday morning. {b}", "{a} {b}", 40),
         (f"{MENU} {{a}} {{b}} {MENU}", "{a} {b}", 12),
         (f"{{a}} {MENU} {{b}}", "{a} {b}", 40),
+        ("Owned by its readers and printed on the island{a}", "{a}", 40),
+        ("港新聞は読者の支えで毎朝届きます{x}", "{x}", 40),
+        ("{a} {b} {name} helped with research from {month}ville.", "{a} {b}", 40),
         ("{a}\n\nStory Continued Below\n\n{b}", "{a}\n\n{b}", 12),
         ("{a}\nReklama\n{b}\nReklama\n{c}", "{a}\n{b}\n{c}", 30),
         ("Article URL: {url}\nPoints: {n}\n# Comments: {n}", "", 40),
@@ -137,6 +140,12 @@ def test_furniture_goes(before, after, holders):
         ("{a} {b:.60}\nTwitter\n, {c}", 40),
         ("The tide peaks at {n} cm today, and the wind reaches {n} km/h.", 40),
         ("{x}{y}価格は{n}円（税込み）。", 14),
+        ("{a}\n{b}\nThe cake needs\n{n} g flour\n{n} g brown sugar\nSalt", 14),
+        ("The index closed {n} points up at {n} on the day. {a} {b}", 30),
+        ("{a}\n{b}\nnpm install\nnpm run build", 14),
+        ("{a}\n{b} The company did not respond to a request for comment.", 20),
+        ("{a}\nHost\n{b}\nMayor\n{c}\nHost\n{d}\nMayor\n{x}", 40),
+        ("With Ann Lee, Bo Ek, Cy Fox, Di Orr and {name} at the table. {a}", 40),
         ("{a}\n{url}\n{b}\n{url}", 40),
         ("{a}\nThe winners of this year, by {name}:\n{old}", 40),
         ("{a} {b} © 2026 Harbour Media. A Bay Group company.", 9),
@@ -151,6 +160,7 @@ def test_background_stays_where_a_notice_would_go():
     last = "The Skarvik bridge closed after a barge struck it during the winter storm."
     unrelated = filled(f"{{a}} {{b}}\n{last}", 14)
     assert cleaned(unrelated) == filled("{a} {b}", 14)
+    last += "\nIts owner, the Bay Ports Group, denies all blame."
     followed_up = filled(f"{{a}} {{name}} Skarvik {{name}} barge {{b}}\n{last}", 14)
     assert cleaned(followed_up) == followed_up
 
@@ -172,6 +182,7 @@ def test_a_list_that_the_story_announces_stays_on_a_site_with_lists():
         (" – The Harbour Post", 12, True),
         ("｜港新聞", 12, True),
         (" - News - HP", 30, True),
+        ("（港新聞）", 30, True),
         (" - report", 12, False),
     ],
 )

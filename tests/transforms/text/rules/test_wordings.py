@@ -89,6 +89,12 @@ GOES = {
     ],
 }
 STAYS = [
+    "Hier geht es zum Glück nicht um Geld, sagte sie.",
+    "この記事をシェアした人は多い。",
+    "Courtesy of Ann Lee, the town led.",
+    "Tell us who paid, she demanded in comments to reporters.",
+    "Test it with errors.As or context.Context and strings.Split as usual.",
+    "So total = price.For each of them.",
     "The picture: a town without ships. Credit: it is hard to get.",
     "Grafik: Nova GTX 90\nimage: nginx\nFile: Main.java\nRecommended: 16 GB of memory",
     "BILD: Herr Lee, was nun?",
