@@ -13,7 +13,7 @@ from newsmill.transforms.base.columns import hashes
 from newsmill.transforms.base.columns.compiled import Integers
 from newsmill.transforms.base.columns.texts import TEXT
 from newsmill.transforms.stages.furniture.passages import Form, Passage
-from newsmill.transforms.stages.furniture.words import SHORT_LINE, Words, split_words
+from newsmill.transforms.stages.furniture.words import SHORT_SEGMENT, Words, split_words
 
 # Stands for the story's own text, in a line that a passage shares with it.
 STORY = "⟨…⟩"
@@ -60,7 +60,9 @@ def as_listed(words: Words, passage: Passage) -> str:
 
 def keys_of(lines: Sequence[str], *, whole_lines: bool) -> tuple[hashes.Words, Integers]:
     """The keys of listed passages, without those that touch a slot, and the passage of each."""
-    filled = [line.replace(STORY, f"⟨{'x ' * SHORT_LINE}x⟩") for line in lines]
+    # A short passage has other keys where it is joined to the story.
+    joined = (f"{STORY} {line}" for line in lines)
+    filled = [line.replace(STORY, f"⟨{'x ' * SHORT_SEGMENT}x⟩") for line in (*lines, *joined)]
     words = split_words(pa.array(lines if whole_lines else filled, TEXT), lines=whole_lines)
     in_slot = np.zeros(len(words.keys) + 1, np.int64)
     for slot in () if whole_lines else _SLOT.finditer(words.data):
@@ -68,4 +70,4 @@ def keys_of(lines: Sequence[str], *, whole_lines: bool) -> tuple[hashes.Words, I
         in_slot[first + 1 : last + 1] = 1
     at, slotted = np.flatnonzero(words.keys), np.cumsum(in_slot)
     at = at[slotted[at + words.grams[words.segments_of(at)]] == slotted[at]]
-    return words.keys[at], words.rows[at]
+    return words.keys[at], words.rows[at] % max(1, len(lines))

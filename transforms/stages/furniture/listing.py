@@ -20,7 +20,7 @@ ENTRIES = BOILERPLATE.without_run()
 # What so many sites have comes from their collector or their software, and holds in all others.
 _SITES_OF_A_COLLECTOR = 3
 # A shorter label, such as a section's name, may be another site's text.
-_KEYS_OF_A_PHRASE = 4
+_KEYS_OF_A_PHRASE = 5
 
 
 def new_entries(listed: pa.Table, found: pa.Table, settings: BoilerplateSettings) -> pa.Table:

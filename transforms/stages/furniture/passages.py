@@ -33,7 +33,7 @@ _DESCRIPTION_BYTES, _BYLINE_CHARACTERS = 600, 60
 
 _STOP = re.compile("[.!?。]")
 _GOES_ON = re.compile(r"\s*[a-zß-ÿ,.;:)]")
-# Before a word that starts something new: a space, a sign around a note, or nothing but its capital.
+# Before a word that starts something new: a space, a sign around a note, or just its capital.
 _JOINT = re.compile(r"[^,;、，\w]*[\s©※■▼【】][^,;、，\w]*(?![a-zß-ÿぁ-ゖ])\w|[.!?] |[A-ZÀ-Ý]")
 _UNFINISHED = re.compile(
     r"(?: (?:and|the|of|with|for|to|by|in|und|de[rnm]?|die|das|von|mit|et|l[ae]s?|du|des|avec)"

@@ -113,8 +113,9 @@ class Ballot:
 
     def _is_data(self, passage: Passage, block: Block) -> bool:
         """Whether its figures are the news, as in a table or the weather, and no byline's."""
-        if passage.is_sentence:
-            return not block.is_worded and self._has_figures(passage)
+        if passage.is_sentence or passage.form is Form.PART:
+            is_in_a_notice = block.is_worded and block.is_large and not passage.slots
+            return not is_in_a_notice and passage.size < LARGE_BLOCK and self._has_figures(passage)
         if passage.at_start and (block.is_worded or block.has_story_beside):
             return False
         is_a_row = not passage.is_bare and passage.size < LARGE_BLOCK

@@ -9,7 +9,8 @@ from functools import lru_cache
 # A site speaks to its reader, or of itself.
 _OF_A_SITE = re.compile(
     r"©|\w@\w|\[email|[®™] ?&"
-    r"|著作権|無断(?:転載|複製)|有料会員|会員(?:登録|限定)|ログイン|購読|クリック|こちら|ください|下さい"
+    r"|著作権|無断(?:転載|複製)|有料会員|会員(?:登録|限定(?:です|記事))|ログイン|購読|クリック|こちら|残り\d+文字"
+    r"|(?:ご\w{1,3}|お\w{2,3}|参照して)(?:ください|下さい)"
     r"|お問い?合わ?せ|フォローし|メルマガ|メールマガジン|(?:当|本|この)(?:サイト|記事|ブログ)"
     r"|\b(?:subscri(?:be\b|bing|ption)|newsletter|sign(?:ing)? (?:up|in)\b|log ?in\b|click"
     r"|use cookies|cookie (?:policy|settings)|javascript|inbox|copyright|rights reserved"

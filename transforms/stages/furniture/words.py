@@ -30,9 +30,10 @@ from newsmill.transforms.base.columns.compiled import (
 from newsmill.transforms.base.columns.hashes import Words as Hashes
 from newsmill.transforms.base.columns.texts import TEXT, Flags
 
-# The words in a key, marks included: in prose, and in a short line that is no sentence.
-_GRAM, _SHORT_GRAM = 4, 3
-SHORT_LINE = 12
+# The words in a key, marks included. A short segment has one less, or two if it is no sentence, so
+# that a template's few fixed words make a key.
+_GRAM = 5
+SHORT_SEGMENT = 12
 
 Offsets = npt.NDArray[np.int32]
 
@@ -152,8 +153,8 @@ def _split(texts: pa.Array, skipped: Integers | None, kinds: Bytes, dates: Hashe
     _scan(data, begins, bounds, kinds, dates, found, starts, ends, firsts, is_sentence, opening)
     firsts, is_sentence = firsts[: opening[-1] + 1], is_sentence[: opening[-1]]
     sizes, n = np.diff(firsts), firsts[-1]
-    is_short = ~is_sentence & (sizes <= SHORT_LINE + 2)
-    grams = np.minimum(np.where(is_short, _SHORT_GRAM, _GRAM), sizes).astype(np.uint8)
+    fewer = (sizes <= SHORT_SEGMENT + 2) * (2 - is_sentence)
+    grams = np.minimum(_GRAM - fewer, sizes).astype(np.uint8)
     _make_keys(found, firsts, grams, keys := np.zeros(n, np.uint64))
     by_word = found[:n], keys, starts[:n].data, ends[:n].data
     return Words(data.tobytes(), *by_word, firsts, is_sentence, grams, opening, bounds.data)

@@ -99,7 +99,7 @@ def cleaned(texts, **options):
         (f"{{a}} {MENU} {{b}}", "{a} {b}", 40),
         ("Owned by its readers and printed on the island{a}", "{a}", 40),
         ("港新聞は読者の支えで毎朝届きます{x}", "{x}", 40),
-        ("{a} {b} {name} helped with research from {month}ville.", "{a} {b}", 40),
+        ("{a} {b} {name} helped with research from {name}.", "{a} {b}", 40),
         ("{a}\n\nStory Continued Below\n\n{b}", "{a}\n\n{b}", 12),
         ("{a}\nReklama\n{b}\nReklama\n{c}", "{a}\n{b}\n{c}", 30),
         ("Article URL: {url}\nPoints: {n}\n# Comments: {n}", "", 40),
@@ -118,7 +118,7 @@ def cleaned(texts, **options):
             "{x}",
             40,
         ),
-        ("{a} Diesen Artikel lesen Sie nur mit Abo. Es kostet {n} Euro im Monat.", "{a}", 12),
+        ("{a} Diesen Artikel lesen Sie nur mit Abo. Das Abo kostet {n} Euro.", "{a}", 12),
     ],
 )
 def test_furniture_goes(before, after, holders):
