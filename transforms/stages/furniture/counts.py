@@ -45,7 +45,8 @@ class Counts:
         self.hits, self.keys = hits[is_inside], keys[is_inside]
 
     def keys_of(self, passage: Passage) -> Integers:
-        return self.keys[passage.hits.start : passage.hits.end]
+        keys: Integers = self.keys[passage.hits.start : passage.hits.end]
+        return keys
 
     def stories_with(self, passages: Sequence[Passage]) -> Integers:
         """For each key, the number of stories in which one of these passages has it."""

@@ -26,7 +26,7 @@ LONG = 8
 # A block of this size is no mere phrase.
 LARGE_BLOCK = 25
 _SLOTS = 6
-_SHORTEST_PART = 6
+_SHORTEST_PART = 5
 # So much text that is no sentence may stand between the passages of a block.
 _GAP = 15
 _DESCRIPTION_BYTES, _BYLINE_CHARACTERS = 600, 60

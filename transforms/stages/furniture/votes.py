@@ -13,7 +13,8 @@ from newsmill.transforms.stages.furniture.words import Words
 
 # What so many of the stories share is furniture wherever it stands. A sentence that could be a
 # stock phrase of news needs more.
-_PERVASIVE, _UNIVERSAL = 0.4, 0.8
+_PERVASIVE, _UNIVERSAL = 0.4, 0.6
+_STOCK_WORDS = 12
 _STORY_WORDS = 25
 # So much repeated text, with next to nothing beside it, is one story under many titles.
 _STORY_BYTES, _STORY_SHARE = 600, 0.9
@@ -162,7 +163,8 @@ def _place_of_prose(passage: Passage, block: Block, share: float) -> Place | Non
         if passage.form is Form.TEMPLATE and not (is_a_note and block.has_story_beside):
             return None
         is_in_a_paragraph = passage.is_sentence and not passage.is_line and not block.is_large
-        if is_in_a_paragraph and share < _UNIVERSAL and wording.is_impersonal(passage.text):
+        may_be_stock = is_in_a_paragraph and passage.size < _STOCK_WORDS and share < _UNIVERSAL
+        if may_be_stock and wording.is_impersonal(passage.text):
             return None
     if passage.at_end and not passage.at_start:
         return Place.END

@@ -27,7 +27,8 @@ _OF_A_SITE = re.compile(
     r"|diese[rmns]? (?:artikel|text|beitrag|inhalt)|(?:ihr|dein)e?[mnrs]? (?:browser|konto)"
     r"|inscrivez|connectez|cliquez|suivez|retrouve[zr]|droits réservés|téléchargez"
     r"|(?:sur|à) notre (?:forum|site|page)"
-    r"|(?:lire|voir) aussi|ce(?:t article| reportage| contenu| sujet)|votre (?:compte|navigateur))",
+    r"|(?:lire|voir) aussi|ce(?:t article| reportage| contenu| sujet| texte)"
+    r"|ci-dess[ou]+s|(?:article|posted) by\b|votre (?:compte|navigateur))",
     re.IGNORECASE,
 )
 # These words tell only in a line that is too short to be a sentence.
@@ -46,7 +47,8 @@ _OF_A_BUTTON = (
     r"|facebook|twitter|whatsapp|slideshow|gallery|download|scrolling"
     r"|paid (?:content|post)|partner content|vergrößern|agrandir"
     r"|contenu (?:partenaire|sponsorisé)"
-    r"|enlarge|replay|listen|views|video|photos?|close|ago"
+    r"|enlarge|replay|listen|views|copied"
+    r"|video|photos?|close|ago"
     r"|anzeige|werbung|teilen|drucken|kommentare?|weiter(?:lesen)?"
     r"|publicité|partage[rz]?|imprimer|commentaires?|la suite)\b"
 )

@@ -35,7 +35,8 @@ _JAPANESE_PROSE = re.compile("[。、はがをの]|^(?:[上下左右]|中央?)+$
 _BRACKETS = re.compile(r" ?[(\[（]([^()\[\]（）\n]{2,140})[)\]）]")
 _BEFORE_A_CAPTION = re.compile(
     r"(?:Media playback is (?:un|not )supported on \w{4} device )?"
-    r"(?:(?:FILE(?: PHOTO)?(?::| [-–—])|(?:Image copyright .{1,60}? )?(?:Image|Media) caption,?"
+    r"(?:(?:(?:FILE PHOTO: )?FILE(?: PHOTO)?(?::| [-–—])"
+    r"|(?:Image copyright .{1,60}? )?(?:Image|Media) caption,?"
     r"|Hide caption|(?:Facebook |Twitter ){2}Pinterest) "
     r"|(?:Enlarge(?: this image)? )?toggle caption .{0,160}$"
     rf"|(?:{NAME} ?/(?:{NAME_PART}(?: {NAME_PART}){{0,3}}/)?{_AGENCY}(?: Images)?(?:/File)?"

@@ -36,6 +36,7 @@ _NO_FULL_STOP = r"(?<![a-zß-ÿ\d][.:])(?<![.][\"”’)])$"
 _POINTER = (
     rf"^{_LABEL}{_SEPARATOR}[^\n]{{8,160}}{_NO_FULL_STOP}",
     rf"{_LABEL}{_SEPARATOR}(?! [a-z]){_HEADLINE}$",
+    r"^(?:More|MORE):$",
     rf"^(?:More|MORE|Read|READ): ?{_CAPITAL}[^\n]{{8,130}}{_NO_FULL_STOP}",
     # At an article's end, these may be all of its description.
     rf"^{_CAPITAL}(?i:{_LOOSE_LABELS}) ?: ?{_CAPITAL}{_HEADLINE}{_NO_FULL_STOP}(?=\n)",

@@ -30,6 +30,7 @@ _COPYRIGHT = r"(?:Copyright|COPYRIGHT|©|\(?[Cc]\))"
 
 _LABEL = (
     rf"^(?:(?:{_AD}|{_GOES_ON})[-–—.:)\]】 ]{{0,4}}){{1,3}}$",
+    r"(?:ADVERTISEMENT|Advertisement|ANZEIGE|PUBLICITÉ)$",
     rf"^(?i:(?:{_DATED}:? )?(?:{_AGO}))$",
     rf"^(?i:(?:This (?:story|post|article) was )?{_DATED}(?=[^\n]{{0,40}}\d){_WHEN}{{4,50}}+)$",
     r"^(?i:\d{1,2}[ -]min(?:ute)?s? (?:read|de lecture)|(?:Lesezeit|Lesedauer|Temps de lecture"

@@ -98,6 +98,12 @@ def cleaned(texts, **options):
         (f"{MENU} {{a}} {{b}} {MENU}", "{a} {b}", 12),
         (f"{{a}} {MENU} {{b}}", "{a} {b}", 40),
         ("Owned by its readers and printed on the island{a}", "{a}", 40),
+        ("{a} Article réservé aux abonnés {b}", "{a} {b}", 20),
+        (
+            "{a} The text above is a part of the transcript of an evening broadcast.",
+            "{a}",
+            12,
+        ),
         ("港新聞は読者の支えで毎朝届きます{x}", "{x}", 40),
         ("{a} {b} {name} helped with research from {name}.", "{a} {b}", 40),
         ("{a}\n\nStory Continued Below\n\n{b}", "{a}\n\n{b}", 12),

@@ -66,6 +66,7 @@ GOES = {
     "label": [
         "⟦Advertisement⟧",
         "⟦- Anzeige -⟧",
+        "Trade rose.⟦ ADVERTISEMENT⟧",
         "⟦Slideshow (8 Images)⟧",
         "⟦La suite après cette publicité⟧",
         "⟦スポンサーリンク⟧",
