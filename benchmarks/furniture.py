@@ -23,6 +23,8 @@ SHARED_RUN, OWN_RUN = 8, 6
 SMALLEST_SITE, FEWEST_SHARING, SHARE = 30, 10, 0.1
 DUPLICATES = ("duplicate_link", "later_version", "duplicate_text", "near_duplicate", "split_leak")
 
+ALL_RUNS, IN_A_LINE = "Runs that only one row has", "... that lie within one line"
+
 _WEIGHTS = np.random.default_rng(0).integers(2**62, size=SHARED_RUN) | 1
 
 Hashes = npt.NDArray[np.int64]
@@ -72,17 +74,22 @@ def furniture(documents: list[dict[str, str]], show: int) -> None:
 
 
 def lost(documents: list[dict[str, str]], contents: dict[str, str], spared: set[str]) -> None:
+    """Removing a line also loses the runs that cross it, so those within a line are given too."""
     by_row = {name: np.unique(runs_of(words_of(text), OWN_RUN)) for name, text in contents.items()}
     runs, counts = np.unique(np.concatenate(list(by_row.values())), return_counts=True)
     repeated = runs[counts > 1]
     texts = {document["id"]: document["text"] for document in documents}
-    gone = total = 0
+    gone, total = Counter[str](), Counter[str]()
     for name in by_row.keys() - spared:
         runs = by_row[name]
         own = runs[repeated.take(repeated.searchsorted(runs), mode="clip") != runs]
-        gone += np.isin(own, runs_of(words_of(texts.get(name, "")), OWN_RUN), invert=True).sum()
-        total += len(own)
-    print(f"Runs that only one row has, lost: {gone:,} of {total:,}, {gone / total:.3%}")
+        is_gone = np.isin(own, runs_of(words_of(texts.get(name, "")), OWN_RUN), invert=True)
+        lines = [runs_of(words_of(line), OWN_RUN) for line in contents[name].split("\n")]
+        in_a_line = np.isin(own, np.concatenate(lines))
+        gone.update({ALL_RUNS: is_gone.sum(), IN_A_LINE: (is_gone & in_a_line).sum()})
+        total.update({ALL_RUNS: len(own), IN_A_LINE: in_a_line.sum()})
+    for kind, count in total.items():
+        print(f"{kind}, lost: {gone[kind]:,} of {count:,}, {gone[kind] / count:.3%}")
 
 
 def main() -> None:

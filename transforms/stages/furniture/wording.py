@@ -72,7 +72,7 @@ _NAME = re.compile(
 )
 _CODE = re.compile(r"\A[\])};,]+\Z|[{;]\Z| :?= |[a-z]\((?!s\))")
 _LOWER_CASE_WORD = re.compile(r"(?<![\w@./'’-])[a-zß-ÿ]++(?![\d@_]|\.\w)|[ぁ-ゖ]+")
-_QUOTATION_MARK = re.compile(r'(?P<opens>[„「]|(?<![^\s(:])(?:[“"»](?=\S)|«))|[“”"«»」]')
+_QUOTATION_MARK = re.compile(r'(?P<opens>[„「]|(?<![^\s(:])(?:[“"»](?=[^\s,.;:)])|«))|[“”"«»」]')
 
 
 def is_a_sites_own(text: str, is_label: bool) -> bool:
