@@ -19,7 +19,7 @@ from support import contents, here, prose, query, run_here, story, write_jsonl
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_workers")]
 
-STAMP = "Subscribe to our newsletter for more."
+STAMP = "Printed in the old town by the Harbour Post."
 
 
 def stamped(name):

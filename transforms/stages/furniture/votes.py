@@ -17,7 +17,7 @@ _PERVASIVE, _UNIVERSAL = 0.4, 0.6
 _STOCK_WORDS = 12
 _STORY_WORDS = 25
 # So much repeated text, with next to nothing beside it, is one story under many titles.
-_STORY_BYTES, _STORY_SHARE = 600, 0.9
+_STORY_BYTES, _SHORT_STORY_BYTES, _STORY_SHARE = 600, 150, 0.9
 _QUOTATION_BYTES = 400
 _DIGIT = re.compile(r"\d")
 
@@ -39,8 +39,8 @@ class Block(NamedTuple):
     has_story_beside: bool
 
 
-def is_the_story(repeated_bytes: int, all_bytes: int) -> bool:
-    return repeated_bytes > max(_STORY_BYTES, _STORY_SHARE * all_bytes)
+def is_the_story(repeated_bytes: int, all_bytes: int, least: int = _STORY_BYTES) -> bool:
+    return repeated_bytes > max(least, _STORY_SHARE * all_bytes)
 
 
 class Ballot:
@@ -80,11 +80,15 @@ class Ballot:
         is_large = sum(each.size for each in passages) >= LARGE_BLOCK
         to_the_reader = is_large and sum(wording.is_personal(each.text) for each in passages) > 1
         rows = (each for each in unworded if not each.is_sentence and not each.is_bare)
+        repeated = passages[-1].end - first.start
+        # A placeholder has nothing beside it. Near copies of a short story differ a little.
+        differs = own_words or any(each.slots or each.is_bare for each in passages)
+        least = _SHORT_STORY_BYTES if differs else _STORY_BYTES
         return Block(
             passages,
             is_large,
             len(unworded) < len(passages) or (to_the_reader and own_words < _STORY_WORDS),
-            is_the_story(passages[-1].end - first.start, bounds[first.row + 1] - bounds[first.row]),
+            is_the_story(repeated, bounds[first.row + 1] - bounds[first.row], least),
             not first.at_start and sum(map(self._has_figures, rows)) > 1,
             own_words >= _STORY_WORDS,
         )

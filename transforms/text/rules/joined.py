@@ -48,10 +48,10 @@ _LONGEST_QUOTATION = 1500
 def with_breaks(text: str) -> str:
     r"""Put a line break between sentences that have nothing between them.
 
-    A joint that could be a name or code is broken only in a text that has a certain one too.
+    A joint that could be a name or code is broken only in a text that has certain ones too.
 
-    >>> with_breaks('Le pont a rouvert."Enfin", dit M.Le Gall au micro.Paul sourit.')
-    'Le pont a rouvert.\n"Enfin", dit M.Le Gall au micro.\nPaul sourit.'
+    >>> with_breaks('Le marché a rouvert."Enfin", dit M.Le Gall au micro.Paul sourit.')
+    'Le marché a rouvert.\n"Enfin", dit M.Le Gall au micro.\nPaul sourit.'
     >>> with_breaks("It sells an http.Client for Node.js on Amazon.com in the U.S.A. too.")
     'It sells an http.Client for Node.js on Amazon.com in the U.S.A. too.'
     """
