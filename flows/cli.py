@@ -15,6 +15,7 @@ from newsmill.flows.commands import (
     export,
     loanwords,
     query,
+    remove,
     report,
     run,
     serve,
@@ -45,7 +46,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (run, serve, query, corpus, report, export):
+for commands in (run, serve, query, corpus, remove, report, export):
     app.add_typer(commands.app)
 tokenizer.app.add_typer(tokenizer_export.app)
 app.add_typer(

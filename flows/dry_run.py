@@ -10,7 +10,6 @@ from rich.filesize import decimal
 
 from newsmill.sql.output import printable
 from newsmill.transforms.base.columns.texts import whole
-from newsmill.transforms.base.functions import OwnFunction
 from newsmill.transforms.corpus import reasons
 from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.settings.source import SourceSettings
@@ -24,7 +23,7 @@ from newsmill.transforms.stages.reading.discover import Source, Sources
 from newsmill.transforms.stages.reading.records import origin
 from newsmill.transforms.stages.reading.row_table import RowTable
 from newsmill.transforms.stages.reading.units import Unit, chunks, read_plan
-from newsmill.transforms.stages.steps import ActiveSteps
+from newsmill.transforms.stages.steps import ActiveSteps, OwnCode
 from newsmill.transforms.text import TEXT_FIELDS
 
 _MOST_SOURCES = 20
@@ -45,9 +44,9 @@ class _Look:
     rows: list[Row] = field(default_factory=list)
 
 
-def dry_run(sources: Sources, change: Change, own_rules: tuple[OwnFunction, ...] = ()) -> str:
+def dry_run(sources: Sources, change: Change, own_code: OwnCode | None = None) -> str:
     """Describe those rows, or refuse what a run would refuse in them. Writes nothing."""
-    lines = _sources(sources, change, own_rules) if sources.names else ["Sources: none"]
+    lines = _sources(sources, change, own_code) if sources.names else ["Sources: none"]
     if change.base and change.retrain:
         documents = sum(shard.n_documents for shard in change.base.shards)
         lines += ["", f"A new tokenizer would encode all text, now {documents:,} documents."]
@@ -55,8 +54,8 @@ def dry_run(sources: Sources, change: Change, own_rules: tuple[OwnFunction, ...]
     return "\n".join(map(printable, [*lines, "", "Nothing was written."]))
 
 
-def _sources(sources: Sources, change: Change, own_rules: tuple[OwnFunction, ...]) -> list[str]:
-    reading, steps, counts = change.settings.source, ActiveSteps.of(change, own_rules), RowCounts()
+def _sources(sources: Sources, change: Change, own_code: OwnCode | None) -> list[str]:
+    reading, steps, counts = change.settings.source, ActiveSteps.of(change, own_code), RowCounts()
     with read_plan(sources, reading, {}) as plan:
         units: dict[Source, list[Unit]] = {source: [] for source in sources.found}
         for unit in plan.units:
@@ -112,7 +111,7 @@ def _as_a_run_would(
     """The rows after all steps but the passes, which need the whole corpus."""
     batch = Cleaner(change.settings, steps).clean([rows], counts, Samples())
     finisher = Finisher(change.settings, steps, change.run, change.rebuild)
-    articles = finisher.finish(batch.drafts, whole(batch.drafts["text"]))
+    articles = finisher.finish(batch.drafts, whole(batch.drafts["text"]), [batch.losses])
     rules: dict[str, dict[str, None]] = defaultdict(dict)
     for edit in batch.edits.to_pylist():
         rules[edit["doc_id"]][edit["rule"]] = None

@@ -12,6 +12,7 @@ from newsmill.transforms.corpus.manifest import MANIFEST
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.reading.discover import Sources, discover
+from newsmill.transforms.stages.steps import OwnCode
 from newsmill.transforms.stages.tokenizer.candidates import read_given_model
 from newsmill.transforms.work.staging import CorpusFolder
 
@@ -32,6 +33,7 @@ class Options:
     scheduler: str | None = None
     beam_options: Sequence[str] = ()
     config: str | None = None
+    remeasure: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,17 +49,23 @@ class Request:
     retrain: bool
     allow_missing: bool
     cluster: Cluster | None
-    own_rules: tuple[OwnFunction, ...] = ()
+    own_code: OwnCode
+    remeasure: bool
 
 
-def checked_request(options: Options) -> Request:
+def checked_request(options: Options, *, needs_sources: bool = True) -> Request:
     folder = CorpusFolder(storage.absolute(options.out))
     sources = discover(options.sources, folder.root, options.settings.source)
-    only_retrains = options.retrain and not options.rebuild
-    if not sources.names and not (only_retrains and storage.is_file(folder.published(MANIFEST))):
+    from_stored_text = (options.retrain or options.remeasure) and not options.rebuild
+    may_lack = (from_stored_text or not needs_sources) and storage.is_file(
+        folder.published(MANIFEST)
+    )
+    if not sources.names and not may_lack:
         raise InputError("Name the articles and a folder: newsmill run SOURCE... --out DIR")
     if options.allow_missing and not options.rebuild:
         raise InputError("--allow-missing goes with --rebuild.")
+    if options.remeasure and options.retrain and not options.rebuild:
+        raise InputError("Run --remeasure and --retrain one after the other.")
     model = options.tokenizer and read_given_model(storage.absolute(options.tokenizer))
     return Request(
         sources,
@@ -69,14 +77,19 @@ def checked_request(options: Options) -> Request:
         options.retrain,
         options.allow_missing,
         checked_cluster(options.runner, options.scheduler, options.beam_options),
-        _own_rules(options),
+        _own_code(options),
+        options.remeasure,
     )
 
 
-def _own_rules(options: Options) -> tuple[OwnFunction, ...]:
-    """Import the user's rules: installed ones, or those beside the settings file or right here."""
-    if not options.settings.cleaning.rules:
-        return ()
+def _own_code(options: Options) -> OwnCode:
+    """Import the user's functions: installed ones, or those beside the settings or right here."""
+    rules, signals = options.settings.cleaning.rules, options.settings.signals.named
+    if not rules and not signals:
+        return OwnCode()
     beside = [os.path.dirname(storage.absolute(options.config))] if options.config else []
     folders = [each for each in dict.fromkeys([*beside, os.getcwd()]) if os.path.isdir(each)]
-    return tuple(OwnFunction.find(name, folders) for name in options.settings.cleaning.rules)
+    return OwnCode(
+        tuple(OwnFunction.find(name, folders) for name in rules),
+        tuple((name, OwnFunction.find(each, folders)) for name, each in signals.items() if each),
+    )

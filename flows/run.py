@@ -18,6 +18,8 @@ from newsmill.transforms.corpus.versions import check_newest
 from newsmill.transforms.errors import Busy
 from newsmill.transforms.stages.publishing.lock import check_usable, locked
 from newsmill.transforms.stages.publishing.publish import finish_publishing
+from newsmill.transforms.stages.removing.erase import finish_purging
+from newsmill.transforms.stages.steps import ActiveSteps
 from newsmill.transforms.stages.tokenizer.train import check_recipes
 from newsmill.transforms.work.staging import CorpusFolder
 
@@ -68,7 +70,7 @@ def preview(options: Options) -> str:
     request = checked_request(replace(local, out=options.out or os.devnull))
     if options.out:
         check_usable(request.folder)
-    return dry_run(request.sources, _planned(request, any_settings=True), request.own_rules)
+    return dry_run(request.sources, _planned(request, any_settings=True), request.own_code)
 
 
 @contextmanager
@@ -83,9 +85,14 @@ def _planned(request: Request, *, any_settings: bool = False) -> Change:
     folder = request.folder
     check_newest(folder.root)
     change = plan_change(
-        folder.root, request.settings, rebuild=request.rebuild, retrain=request.retrain
+        folder.root,
+        request.settings,
+        rebuild=request.rebuild,
+        retrain=request.retrain,
+        remeasure=request.remeasure,
     )
     judged = replace(change, conflicts=()) if any_settings else change
+    ActiveSteps.of(change, request.own_code)
     check_allowed(folder.root, judged, request.given_model)
     if not request.given_model and (change.retrain or not change.base):
         check_recipes(change.settings.tokenizer)
@@ -95,8 +102,10 @@ def _planned(request: Request, *, any_settings: bool = False) -> Change:
 
 @contextmanager
 def held(folder: CorpusFolder, progress: Progress) -> Iterator[None]:
-    """Lock the folder, and leave no version in it half published."""
+    """Lock the folder, and leave no version in it half published or half purged."""
     with locked(folder):
         if manifest := finish_publishing(folder, partial(write_derived_files, folder, progress)):
             progress.say(f"Finished publishing run {manifest.version}, which was interrupted.")
+        for number in finish_purging(folder):
+            progress.say(f"Finished erasing the text of removal {number}, which was interrupted.")
         yield

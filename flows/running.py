@@ -78,11 +78,19 @@ def carry_on(run: Run, request: Request, chunks: Chunks, progress: Progress) -> 
     """Keep the work of an interrupted run if it had the same inputs. Returns when that began."""
     change = run.change
     inputs = [
-        ascii((installation(), change.rebuild, change.retrain, request.allow_missing)),
+        ascii(
+            (
+                installation(),
+                change.rebuild,
+                change.retrain,
+                change.remeasure,
+                request.allow_missing,
+            )
+        ),
         change.base.model_dump_json() if change.base else "",
         # So that a run can carry on with fewer workers, or more patience.
         run.settings.model_dump_json(exclude={"run": True, "source": {"timeout_seconds"}}),
-        *(rule.digest for rule in request.own_rules),
+        *(function.digest for function in request.own_code.functions),
         (request.given_model or b"").hex(),
         *(file.digest for file in chunks.files),
     ]

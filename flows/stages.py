@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
+
+import pyarrow as pa
 
 from newsmill.flows.derived_files import write_derived_files
 from newsmill.flows.progress import Progress
@@ -12,15 +15,19 @@ from newsmill.transforms.corpus.manifest import Manifest, Tokenizer
 from newsmill.transforms.stages.cleaning.clean import Totals, clean
 from newsmill.transforms.stages.duplicates.equal import drop_equal
 from newsmill.transforms.stages.duplicates.near.rounds import drop_similar
+from newsmill.transforms.stages.duplicates.reuse import measure_reuse
 from newsmill.transforms.stages.finishing.finish import Finished, finish
 from newsmill.transforms.stages.finishing.splits import fix_splits
+from newsmill.transforms.stages.finishing.tables import record_cleaning
 from newsmill.transforms.stages.furniture.learn import learn_furniture
 from newsmill.transforms.stages.publishing.departed import check_departed
 from newsmill.transforms.stages.publishing.drops import record_drops
 from newsmill.transforms.stages.publishing.publish import publish
 from newsmill.transforms.stages.publishing.published import Published, open_published
 from newsmill.transforms.stages.publishing.record import next_manifest
+from newsmill.transforms.stages.publishing.remeasure import remeasure
 from newsmill.transforms.stages.publishing.tokenize import tokenize
+from newsmill.transforms.stages.publishing.withheld import open_withheld
 from newsmill.transforms.stages.reading.read import Chunks, read_sources
 from newsmill.transforms.stages.steps import ActiveSteps
 from newsmill.transforms.stages.tokenizer.adopt import adopt_best
@@ -41,17 +48,29 @@ class Extracted:
     staying: Published
 
 
+class Deduped(NamedTuple):
+    """The articles to tokenize, the drops by reason, and the signals that need the whole corpus."""
+
+    kept: Articles
+    dropped: dict[str, int]
+    reuse: pa.Table | None
+
+
 def all_stages(request: Request, change: Change, stage: StageCaller) -> Manifest | NothingNew:
     """One run, in a folder that the caller has locked. `stage` calls, shows and times a stage."""
-    steps, progress = ActiveSteps.of(change, request.own_rules), stage.progress
+    steps, progress = ActiveSteps.of(change, request.own_code), stage.progress
     with running(request, change, progress) as run:
         extracted = stage("extract", run, extract, request, steps, progress)
         if isinstance(extracted, NothingNew):
             give_up(run)
             return extracted
-        kept, dropped = stage("dedupe", run, dedupe, extracted)
+        kept, dropped, reuse = stage("dedupe", run, dedupe, steps, extracted)
         tokenizer = _tokenizer(stage, run, kept, request.given_model)
-        tokenized = stage("tokenize", run, tokenize, kept, tokenizer, extracted.staying)
+        tokenized = stage("tokenize", run, tokenize, kept, reuse, tokenizer, extracted.staying)
+        if change.remeasure:
+            tokenized = stage(
+                "remeasure", run, remeasure, steps, tokenized, extracted.staying, reuse
+            )
 
     def publish_version(run: Run) -> Manifest:
         manifest = next_manifest(run, steps, extracted.chunks, extracted.totals, dropped, tokenized)
@@ -78,12 +97,15 @@ def extract(
     return Extracted(chunks, drafts.totals, finish(run, steps, drafts, furniture, splits), staying)
 
 
-def dedupe(run: Run, extracted: Extracted) -> tuple[Articles, dict[str, int]]:
-    """The articles to tokenize, and the number of drops for each reason."""
-    articles = drop_equal(run, extracted.new.parts | extracted.staying.parts)
+def dedupe(run: Run, steps: ActiveSteps, extracted: Extracted) -> Deduped:
+    parts, withheld = extracted.new.parts | extracted.staying.parts, open_withheld(run)
+    articles = drop_equal(run, parts | withheld.parts)
     articles = drop_similar(run, articles)
-    dropped = record_drops(run, extracted.totals, extracted.new.drops, articles)
-    return articles if run.change.retrain else articles.new, dropped
+    dropped = record_drops(run, extracted.totals, extracted.new.drops, articles, withheld)
+    record_cleaning(run, extracted.new.notes)
+    documents = articles.among(parts.by_number)
+    reuse = measure_reuse(run, steps, documents)
+    return Deduped(documents if run.change.retrain else documents.new, dropped, reuse)
 
 
 def _tokenizer(stage: StageCaller, run: Run, kept: Articles, given: bytes | None) -> Tokenizer:

@@ -11,10 +11,11 @@ from newsmill.sql.connection import open_corpus
 from newsmill.sql.output import printable
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus import reasons
-from newsmill.transforms.corpus.files import checked_path, open_parquet
-from newsmill.transforms.corpus.manifest import Manifest, read_manifest
+from newsmill.transforms.corpus.files import checked_path, open_parquet, row_groups
+from newsmill.transforms.corpus.manifest import Manifest, Removal, read_manifest
+from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.text.links import canonical_link
+from newsmill.transforms.text.links import canonical_link, typed_link
 
 Fate = dict[str, Any]
 
@@ -22,9 +23,10 @@ COLUMNS = (
     *("fate", "doc_id", "id", "link", "lang", "feed", "run", "n_chars"),
     *("split", "shard", "row", "copies_dropped", "n_tokens", "text", "input_ids", "pieces"),
     *("reason", "detail", "duplicate_of", "kept_id", "kept_link", "kept_split", "kept_title"),
-    *("rules", "lost"),
+    *("rules", "lost", "evidence", "signals", "removal"),
 )
 
+_LABELS = ["doc_id", "id", "link", "lang", "feed", "n_chars"]
 _SHOWN_CHARACTERS = 400
 _SHOWN_TOKENS = 24
 
@@ -61,6 +63,7 @@ def fates(root: str, key: str) -> list[Fate]:
         kept, dropped = (
             db.sql(query, params=asked).to_arrow_table().to_pylist() for query in (_KEPT, _DROPPED)
         )
+        dropped = dropped if kept or dropped else _removed_and_unseen(root, manifest, key)
         doc_ids = [fate["doc_id"] for fate in kept + dropped]
         rules = dict(db.execute(_RULES, {"doc_ids": doc_ids}).fetchall())
         lost = db.execute(_LOST, {"doc_ids": doc_ids}).fetchall()
@@ -71,6 +74,9 @@ def fates(root: str, key: str) -> list[Fate]:
             "Check that it is in the sources, and that it was not held back."
         )
     stored = dict(_stored(root, manifest, kept))
+    removals = {removal.label: _described(removal) for removal in manifest.removals}
+    for fate in dropped:
+        fate["removal"] = removals.get(fate["detail"])
     for fate in kept:
         fate |= stored[fate["doc_id"]]
         fate["pieces"] = pieces.take(pa.array(fate["input_ids"], pa.int64())).to_pylist()
@@ -87,28 +93,48 @@ def as_text(fate: Fate) -> str:
         shown["text"] = fate["text"][:_SHOWN_CHARACTERS] + "…" * (
             fate["n_chars"] > _SHOWN_CHARACTERS
         )
+        if fate["signals"]:
+            shown["signals"] = ", ".join(f"{k} {v}" for k, v in fate["signals"].items())
         for name in ("input_ids", "pieces"):
             first = " ".join(map(str, fate[name][:_SHOWN_TOKENS]))
             shown[name] = first + " …" * (fate["n_tokens"] > _SHOWN_TOKENS)
     else:
         label = printable(reasons.label(fate["reason"], fate["detail"]))
         heading = f"Dropped as {label}: {reasons.why(fate['reason'])}."
-    rows = [*(each for each in shown.items() if each[0] != "lost")]
+    rows = [each for each in shown.items() if each[0] != "lost"]
     rows += [("lost", passage) for passage in fate["lost"] or ()]
     lines = (f"  {name:<15}{printable(str(value))}" for name, value in rows)
     return "\n".join([heading, *lines])
 
 
+def _described(removal: Removal) -> str:
+    how = f"by the condition {removal.where}" if removal.where else "by name"
+    undo = "purged for good" if removal.purged else f"--undo {removal.number} puts it back"
+    return f"{removal.time:%Y-%m-%d %H:%M} UTC, {how}; {undo}"
+
+
+def _removed_and_unseen(root: str, manifest: Manifest, key: str) -> list[Fate]:
+    """The removed rows with this key that `dropped` lacks, as a rebuild's sources did."""
+    found = {}
+    for removal in manifest.removals:
+        for rows in row_groups(checked_path(root, removal.rows), _LABELS) if removal.rows else ():
+            for row in rows.to_pylist():
+                link = canonical_link(row["link"] or "")
+                if key in (row["doc_id"], row["id"], row["link"]) or link == typed_link(key) != "":
+                    verdict = {"fate": "dropped", "reason": Reason.REMOVED, "detail": removal.label}
+                    found[row["doc_id"]] = row | verdict
+    return list(found.values())
+
+
 def _spellings(db: duckdb.DuckDBPyConnection, key: str) -> list[str]:
-    if "/" not in key:
+    if not (wanted := typed_link(key)):
         return []
-    wanted = canonical_link(key if "//" in key else f"//{key}")
     links = db.execute(_LINKS, {"host": wanted.partition("/")[0].partition("?")[0]}).fetchall()
     return [link for (link,) in links if canonical_link(link) == wanted]
 
 
 def _stored(root: str, manifest: Manifest, kept: list[Fate]) -> Iterator[tuple[str, Fate]]:
-    """Where these documents lie, with their text and ids."""
+    """Where these documents lie, with their text, ids and signals."""
     wanted = pa.array([fate["doc_id"] for fate in kept], pa.string())
     homes = {(fate["split"], fate["lang"]) for fate in kept}
     for shard in manifest.shards:
@@ -119,9 +145,14 @@ def _stored(root: str, manifest: Manifest, kept: list[Fate]) -> Iterator[tuple[s
             for group in range(documents.num_row_groups):
                 doc_ids = documents.read_row_group(group, ["doc_id"])["doc_id"]
                 for row in pc.indices_nonzero(pc.is_in(doc_ids, wanted)).to_pylist():
-                    text = documents.read_row_group(group, ["text"])["text"][row].as_py()
+                    names = ["text", *shard.optional_columns]
+                    (signals,) = documents.read_row_group(group, names)[row : row + 1].to_pylist()
+                    text = signals.pop("text")
                     with storage.open_file(checked_path(root, shard.ids)) as file:
                         ids = pa.ipc.open_file(file).get_batch(group)["input_ids"][row].as_py()
                     location = {"shard": shard.ids.path, "row": start + row}
-                    yield doc_ids[row].as_py(), location | {"text": text, "input_ids": ids}
+                    yield (
+                        doc_ids[row].as_py(),
+                        location | {"text": text, "input_ids": ids, "signals": signals or None},
+                    )
                 start += len(doc_ids)

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from newsmill.sql.views import literal
+from newsmill.transforms.base.conditions import literal
 from newsmill.transforms.errors import InputError
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 from pydantic_core import to_json
 
 from newsmill.transforms.base import storage
+from newsmill.transforms.base.conditions import literal, quoted
 from newsmill.transforms.corpus.manifest import File, Manifest
 from newsmill.transforms.corpus.schemas import optional_columns
 from newsmill.transforms.corpus.tables import TABLES
@@ -56,9 +57,13 @@ def view_definitions(manifest: Manifest, prefix: str, *, with_python: bool) -> s
     blanks = {
         "shards": shards,
         "runs": runs,
+        "removals": _list(
+            literal(each.model_dump_json(exclude={"rows", "withheld"}))
+            for each in manifest.removals
+        ),
         "text": _CHECKED_TEXT if with_python else "text",
         "input_ids": _INPUT_IDS if with_python else "",
-        "optional_columns": "".join(f", {_quoted(column.name)}" for column in optional),
+        "optional_columns": "".join(f", {quoted(column.name)}" for column in optional),
     }
     return template.format_map(relations | blanks)
 
@@ -71,11 +76,6 @@ def parquet_files(manifest: Manifest) -> dict[str, list[File]]:
     }
 
 
-def literal(text: str) -> str:
-    """Text as an SQL constant, for the places where DuckDB takes no parameter."""
-    return "'" + text.replace("'", "''") + "'"
-
-
 def _parquet(prefix: str, entries: list[File], *, by_name: bool) -> str:
     """The rows of these files. Matching columns `by_name` opens all files, and so is not free."""
     paths = _list(literal(glob.escape(prefix + entry.path)) for entry in entries)
@@ -84,12 +84,8 @@ def _parquet(prefix: str, entries: list[File], *, by_name: bool) -> str:
 
 def _no_rows(schema: pa.Schema) -> str:
     """A table's columns, any of which a corpus may be older than."""
-    nulls = (f"NULL::{_SQL_TYPES[column.type]} AS {_quoted(column.name)}" for column in schema)
+    nulls = (f"NULL::{_SQL_TYPES[column.type]} AS {quoted(column.name)}" for column in schema)
     return f"SELECT {', '.join(nulls)} WHERE false"
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def _list(items: Iterable[str]) -> str:

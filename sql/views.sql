@@ -4,7 +4,7 @@ SELECT doc_id, id, link, lang, feed, published, split, n_chars, n_tokens, {text}
 FROM {documents};
 
 CREATE OR REPLACE VIEW dropped AS
-SELECT doc_id, id, link, lang, feed, reason, duplicate_of, detail, run, n_chars
+SELECT doc_id, id, link, lang, feed, reason, duplicate_of, detail, run, n_chars, evidence
 FROM {dropped};
 
 CREATE OR REPLACE VIEW cleaning AS
@@ -27,6 +27,17 @@ CREATE OR REPLACE VIEW shards AS
 SELECT unnest(shard)
 FROM unnest({shards}::STRUCT(path TEXT, split TEXT, lang TEXT, documents BIGINT, tokens BIGINT)[])
      AS listed(shard);
+
+CREATE OR REPLACE VIEW removals AS
+SELECT (record ->> 'number')::INTEGER AS removal,
+       (record ->> 'time')::TIMESTAMP AS time,
+       record ->> 'reason' AS reason,
+       record ->> 'where' AS condition,
+       (record ->> 'stands')::BOOLEAN AS stands,
+       (record ->> 'purged')::BOOLEAN AS purged,
+       (record ->> 'n_documents')::BIGINT AS documents,
+       (record ->> 'n_tokens')::BIGINT AS tokens
+FROM unnest({removals}::JSON[]) AS listed(record);
 
 CREATE OR REPLACE VIEW runs AS
 SELECT (record ->> 'run')::INTEGER AS run,

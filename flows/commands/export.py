@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from newsmill.flows.commands.options import Corpus
+from newsmill.flows.commands.options import Corpus, Where, one_condition
 from newsmill.flows.commands.query import Version
 from newsmill.sql.output import OutputFormat, printable, write_rows
+from newsmill.transforms.errors import InputError
 from newsmill.transforms.tools.export.formats import ExportFormat
 
 app = typer.Typer()
@@ -27,6 +28,20 @@ def export(
         typer.Option(metavar="ID", help="The id after each document, if not the tokenizer's EOS."),
     ] = None,
     version: Version = None,
+    where: Where = None,
+    repeat: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COND=TIMES",
+            help="Write these documents of train so often, as in 'NOT is_cut=2'. Can be repeated.",
+        ),
+    ] = None,
+    max_tokens: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Write a random part of train, of N tokens with EOS."
+        ),
+    ] = None,
 ) -> None:
     """Write each split, shuffled, in a training framework's format."""
     from newsmill.flows.progress import Progress
@@ -34,7 +49,15 @@ def export(
     from newsmill.transforms.tools.export.job import plan_export
 
     job = plan_export(
-        corpus, format, by_language=by_language, seed=seed, eos_id=eos_id, version=version
+        corpus,
+        format,
+        by_language=by_language,
+        seed=seed,
+        eos_id=eos_id,
+        version=version,
+        where=one_condition(where),
+        repeat=dict(map(_condition_and_times, repeat or ())),
+        max_tokens=max_tokens,
     )
     progress = Progress()
     with progress.stage("export", {}):
@@ -51,3 +74,11 @@ def export(
     if format == ExportFormat.LLMC:
         for line in llmc_advice(to, sorted(stems), job.vocab_size):
             progress.say(printable(line))
+
+
+def _condition_and_times(given: str) -> tuple[str, float]:
+    condition, _, times = given.rpartition("=")
+    try:
+        return condition, float(times)
+    except ValueError:
+        raise InputError(f"--repeat {given}: expected COND=TIMES, as in 'NOT is_cut=2'.") from None

@@ -53,8 +53,11 @@ def run(
     retrain: Annotated[
         bool, typer.Option("--retrain", help="Make a new tokenizer, and encode all text with it.")
     ] = False,
+    remeasure: Annotated[
+        bool, typer.Option("--remeasure", help="Measure all documents' signals, from their text.")
+    ] = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would be read, and write nothing.")
+        bool, typer.Option("--dry-run", help="Show what would be read or changed. Write nothing.")
     ] = False,
     demo: Annotated[bool, typer.Option("--demo", help="Use the built-in articles.")] = False,
 ) -> None:
@@ -92,6 +95,7 @@ def run(
         scheduler,
         beam_options or (),
         config,
+        remeasure,
     )
     if dry_run:
         print(preview(options))

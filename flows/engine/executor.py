@@ -41,7 +41,7 @@ class BeamExecutor:
         cluster = ClusterWorkers(request.cluster, folder.own_work) if request.cluster else None
         if cluster:
             files = [source.name for source in request.sources.found if not source.address]
-            for line in cluster.check(folder.reading, Needs(files, request.own_rules)):
+            for line in cluster.check(folder.reading, Needs(files, request.own_code.functions)):
                 progress.say(line)
         return cls(folder.work, DirectWorkers(request.workers), progress, cluster)
 

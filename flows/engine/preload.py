@@ -24,6 +24,7 @@ def _load() -> None:
     import newsmill.flows.engine.direct
     import newsmill.transforms.stages.duplicates.equal
     import newsmill.transforms.stages.duplicates.near.rounds
+    import newsmill.transforms.stages.duplicates.reuse
     import newsmill.transforms.stages.finishing.finish
     import newsmill.transforms.stages.publishing.tokenize
     import newsmill.transforms.stages.tokenizer.adopt

@@ -5,7 +5,7 @@ WITH held AS (
     SELECT run, kind, finished, kept, n_documents, n_tokens,
            coalesce(list_sum((fit ->> '$.*.tokens')::BIGINT[]), 0) AS encoded,
            count(*) FILTER (kind = 'rebuild') OVER (ORDER BY run) AS build,
-           count(*) FILTER (kind <> 'add') OVER (ORDER BY run) AS encoding,
+           count(*) FILTER (kind IN ('rebuild', 'retrain')) OVER (ORDER BY run) AS encoding,
            build < count(*) FILTER (kind = 'rebuild') OVER () AS is_replaced
     FROM runs LEFT JOIN held USING (run)
 ), totals AS (

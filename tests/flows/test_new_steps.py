@@ -89,7 +89,7 @@ def test_a_slip_in_a_rule_names_it(slip, message):
 def test_a_slip_in_a_filter_names_it(tmp_path):
     source = write_jsonl(tmp_path / "in.jsonl", night(1))
     with patch.object(steps, "FILTERS", (*steps.FILTERS, Filter("untitled", "titel IS NULL"))):
-        refusal = here("run", source, "--dry-run", status=1).stderr
+        refusal = here("run", source, "--dry-run", status=2).stderr
     assert "The filter untitled failed" in refusal and '"titel" not found' in refusal
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import sys
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,6 +47,16 @@ class OwnFunction:
                 "the same files, and do not edit them during a run."
             )
         return _loaded[self]
+
+
+def complaint(error: BaseException) -> str:
+    """An error that a user's function raised, and the line of theirs that it came through."""
+    ours = str(Path(__file__).parent.parent)
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [
+        f" ({f.filename}, line {f.lineno})" for f in frames if not f.filename.startswith(ours)
+    ]
+    return f"{type(error).__name__}: {error}{''.join(places[:1])}"
 
 
 def _import(name: str, folders: Sequence[str]) -> tuple[Callable[..., Any], str]:

@@ -23,6 +23,7 @@ class Change:
     settings: Settings
     rebuild: bool = False
     retrain: bool = False
+    remeasure: bool = False
     # The settings that are on by default, but off here as the corpus is older than they are.
     left_off: tuple[str, ...] = ()
     # Why the run may not have these settings, if so.
@@ -36,7 +37,9 @@ class Change:
     def kind(self) -> RunKind:
         if not self.base:
             return "first"
-        return "rebuild" if self.rebuild else "retrain" if self.retrain else "add"
+        if self.rebuild:
+            return "rebuild"
+        return "retrain" if self.retrain else "remeasure" if self.remeasure else "add"
 
     @property
     def extended(self) -> Manifest | None:
@@ -51,27 +54,31 @@ class Change:
         return values
 
 
-def plan_change(root: str, asked: Settings, *, rebuild: bool, retrain: bool) -> Change:
+def plan_change(
+    root: str, asked: Settings, *, rebuild: bool, retrain: bool, remeasure: bool = False
+) -> Change:
     """Fill in the settings that were not given with those that the corpus remembers."""
     if not storage.is_file(f"{root}/{MANIFEST}"):
         return Change(None, asked)
     base = read_manifest(root)
     stored = base.runs[-1].settings
-    flags = {"--rebuild": rebuild, "--retrain": retrain, None: False}
+    flags = {
+        "--rebuild": rebuild,
+        "--retrain": retrain,
+        "--remeasure": remeasure or rebuild,
+        None: False,
+    }
     values, left_off, conflicts = asked.model_dump(), [], []
     section: Section
     for name, section in asked:
         remembered, is_applied = stored.get(name, {}), flags[section.APPLIED_BY]
-        for key in section.remembered_keys():
-            value, before = values[name][key], remembered.get(key, section.off(key))
+        for key in section.remembered_keys(remembered):
+            value, before = values[name].get(key), remembered.get(key, section.off(key))
             if key in section.model_fields_set:
                 if value != before and not is_applied:
-                    conflicts.append(
-                        f"{name}.{key} is {value!r}, but the corpus was made with {before!r}. "
-                        f"Set it back, or pass {section.APPLIED_BY}."
-                    )
-            elif key in section.NAMING_CODE:
-                conflicts += [_unnamed_code(f"{name}.{key}", before)] if before else []
+                    conflicts.append(_changed(f"{name}.{key}", section, value, before))
+            elif section.names_code(key):
+                conflicts += [_unnamed_code(f"{name}.{key}", section, before)] if before else []
             elif key in remembered:
                 values[name][key] = before
             elif value != before and not is_applied:
@@ -85,7 +92,8 @@ def plan_change(root: str, asked: Settings, *, rebuild: bool, retrain: bool) -> 
         if not conflicts:
             raise InputError(f"These settings do not go with the corpus's own: {error}") from None
         settings = asked
-    return Change(base, settings, rebuild, retrain, tuple(left_off), tuple(conflicts))
+    remeasure = remeasure and not rebuild
+    return Change(base, settings, rebuild, retrain, remeasure, tuple(left_off), tuple(conflicts))
 
 
 def check_allowed(root: str, change: Change, model: bytes | None) -> None:
@@ -115,10 +123,19 @@ def check_base(root: str, change: Change) -> None:
     list(in_threads(partial(check_footer, root), base.shards))
 
 
-def _unnamed_code(setting: str, names: object) -> str:
+def _changed(setting: str, section: Section, value: object, before: object) -> str:
+    made = "without it" if before is None else f"with {before!r}"
+    return (
+        f"{setting} is {value!r}, but the corpus was made {made}. "
+        f"Set it back, or pass {section.APPLIED_BY}.{section.ADVICE}"
+    )
+
+
+def _unnamed_code(setting: str, section: Section, names: object) -> str:
+    none = "[]" if isinstance(names, list) else '""'
     return (
         f"The corpus was made with {setting} = {names!r}, and newsmill runs only code that you "
-        f"name. Give that setting again, or pass --rebuild and --set '{setting}=[]'."
+        f"name. Give that setting again, or pass {section.APPLIED_BY} and --set '{setting}={none}'."
     )
 
 

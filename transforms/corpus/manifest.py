@@ -3,10 +3,11 @@
 import gzip
 import json
 import zlib
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, field_validator
 
@@ -22,7 +23,7 @@ _STEPS_OF_FORMAT_1 = [
     *("filter too_long", "filter malformed", "filter language", "filter empty"),
 ]
 
-RunKind = Literal["first", "add", "rebuild", "retrain", "repair"]
+RunKind = Literal["first", "add", "rebuild", "retrain", "remeasure", "repair", "remove", "restore"]
 
 
 class Versions(BaseModel):
@@ -98,7 +99,7 @@ class Fit(BaseModel):
 class RunRecord(BaseModel):
     """What one run did. `left_off` are the steps and settings that the corpus was too old for.
 
-    A repair counts the rows that it gave up as negative, so sums over runs stay right.
+    Rows that leave `kept` or `dropped` count as negative there, so sums over runs stay right.
     """
 
     run: int
@@ -120,6 +121,42 @@ class RunRecord(BaseModel):
     left_off: list[str] = []
 
 
+class Removal(BaseModel):
+    """What one `newsmill remove` took out, and keeps out. `number` is the version that it made.
+
+    `rows` lists the articles, copies included, as the drops that they were if they were any.
+    `withheld` has the documents with their keys, but if `purged` without their text. A condition
+    that `stands` also drops the articles of later runs.
+    """
+
+    number: int
+    time: datetime
+    reason: str
+    where: str | None
+    stands: bool
+    purged: bool
+    n_documents: int
+    n_tokens: int
+    rows: File | None
+    withheld: list[File]
+
+    @property
+    def label(self) -> str:
+        """The `detail` of its drops."""
+        return f"removal {self.number} of {self.time:%Y-%m-%d}" + f": {self.reason}" * bool(
+            self.reason
+        )
+
+    def files(self) -> list[File]:
+        return [*filter(None, [self.rows]), *self.withheld]
+
+    def without(self, paths: Collection[str]) -> Self:
+        """The removal without these files, which are lost."""
+        rows = None if self.rows and self.rows.path in paths else self.rows
+        withheld = [file for file in self.withheld if file.path not in paths]
+        return self.model_copy(update={"rows": rows, "withheld": withheld})
+
+
 class Manifest(BaseModel):
     """One version of a corpus. `steps` are the rules, signals and filters that it is made with."""
 
@@ -128,6 +165,7 @@ class Manifest(BaseModel):
     tokenizer: Tokenizer
     shards: list[Shard]
     tables: dict[str, list[File]]
+    removals: list[Removal] = []
     runs: list[RunRecord]
 
     @field_validator("runs")
@@ -150,9 +188,23 @@ class Manifest(BaseModel):
         built = max(run.run for run in self.runs if run.kind in ("first", "rebuild"))
         return [run for run in self.runs if run.run >= built]
 
+    @property
+    def n_documents(self) -> int:
+        return sum(shard.n_documents for shard in self.shards)
+
+    @property
+    def has_signals(self) -> bool:
+        return any(step.startswith("signal ") for step in self.steps)
+
+    @property
+    def records_passages(self) -> bool:
+        """Whether `stripped` has what all documents lost, which the first release did not note."""
+        return not self.runs_since_built()[0].newsmill_version.startswith("0.1.")
+
     def files(self) -> list[File]:
         return [
             *self.tokenizer.files(),
+            *(file for removal in self.removals for file in removal.files()),
             *(file for shard in self.shards for file in shard.files()),
             *(file for files in self.tables.values() for file in files),
         ]

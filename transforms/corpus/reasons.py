@@ -17,6 +17,7 @@ class Reason(StrEnum):
     LANGUAGE = "language", "its language is not among those asked for"
     EMPTY = "empty", "no text was left after cleaning"
     FILTERED = "filtered", "it meets that filter's condition"
+    REMOVED = "removed", "newsmill remove took it out, or an article of which it is a copy"
     DUPLICATE_LINK = "duplicate_link", "another version of the story under its link was preferred"
     LATER_VERSION = "later_version", "an earlier version under its link was already published"
     DUPLICATE_TEXT = "duplicate_text", "another article has the same text"

@@ -36,6 +36,7 @@ KEYS = pa.schema(
         "signature": pa.binary(128),
         "feed_key": pa.uint64(),
         "site_key": pa.uint64(),
+        "sentence_keys": pa.list_(pa.uint64()),
     }
 )
 

@@ -26,6 +26,7 @@ DROPPED = _table(
     **dict.fromkeys(("reason", "duplicate_of", "detail"), _TEXT),
     n_chars=_COUNT,
     run=_RUN,
+    evidence=_TEXT,
 )
 CLEANING = _table(
     "cleaning",

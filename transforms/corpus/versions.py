@@ -20,6 +20,15 @@ def publishing_note(version: int) -> str:
     return f"versions/{version:05}.publishing"
 
 
+def purging_note(version: int) -> str:
+    """The file that says that the older versions may still hold what this one has purged."""
+    return f"versions/{version:05}.purging"
+
+
+def begun_purges(root: str) -> list[int]:
+    return _numbers(storage.names_in(f"{root}/versions"), r"\.purging")
+
+
 def stored_versions(root: str) -> list[int]:
     return _numbers(storage.names_in(f"{root}/versions"), r"\.json\.gz")
 

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
@@ -17,6 +17,7 @@ from newsmill.transforms.settings.corpus import (
     IntakeSettings,
     SplitSettings,
 )
+from newsmill.transforms.settings.filtering import FilterSettings, SignalSettings
 from newsmill.transforms.settings.report import ReportSettings
 from newsmill.transforms.settings.run import RunSettings
 from newsmill.transforms.settings.section import Section
@@ -29,6 +30,8 @@ class Settings(Section):
     intake: IntakeSettings = IntakeSettings()
     cleaning: CleaningSettings = CleaningSettings()
     boilerplate: BoilerplateSettings = BoilerplateSettings()
+    signals: SignalSettings = SignalSettings()
+    filters: FilterSettings = FilterSettings()
     dedupe: DedupeSettings = DedupeSettings()
     split: SplitSettings = SplitSettings()
     sample: SampleSettings = SampleSettings()
@@ -37,8 +40,13 @@ class Settings(Section):
     run: RunSettings = RunSettings()
 
 
-def load_settings(files: Sequence[str] = (), overrides: Sequence[str] = ()) -> Settings:
-    """Later files win over earlier ones, and `KEY=VALUE` overrides win over all files."""
+def load_settings(
+    files: Sequence[str] = (), overrides: Sequence[str | Mapping[str, Any]] = ()
+) -> Settings:
+    """Later files win over earlier ones, and overrides win over all files.
+
+    An override is `KEY=VALUE`, or a dictionary shaped like a file.
+    """
     values: dict[str, Any] = {}
     for layer in [*map(_read_file, files), *map(_read_override, overrides)]:
         values = _merged(values, layer)
@@ -58,13 +66,16 @@ def _read_file(name: str) -> dict[str, Any]:
         raise InputError(f"The settings file {path} cannot be read as TOML: {error}") from None
 
 
-def _read_override(override: str) -> dict[str, Any]:
+def _read_override(override: str | Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(override, str):
+        return dict(override)
     try:
         return tomllib.loads(override)
     except tomllib.TOMLDecodeError:
         raise InputError(
             f"--set {without_password(override)}: expected KEY=VALUE with a TOML value, "
-            "such as split.val=0.02 or tokenizer.vocab_sizes=[32000]."
+            "such as split.val=0.02, tokenizer.vocab_sizes=[32000] or "
+            "'filters.short=\"n_chars < 80\"'."
         ) from None
 
 

@@ -24,8 +24,6 @@ class Removal(Section):
 
 
 class CleaningSettings(Section):
-    NAMING_CODE = ("rules",)
-
     remove: list[Removal] = Field(default=[])
     rules: list[str] = Field(default=[])
 
@@ -33,6 +31,13 @@ class CleaningSettings(Section):
     @classmethod
     def _are_functions(cls, names: list[str]) -> list[str]:
         for name in names:
-            if not _FUNCTION.fullmatch(name):
-                raise ValueError(f'{name!r} is not "module:function", such as "my_rules:tidy"')
+            check_function(name)
         return names
+
+    def names_code(self, key: str) -> bool:
+        return key == "rules"
+
+
+def check_function(name: str) -> None:
+    if not _FUNCTION.fullmatch(name):
+        raise ValueError(f'{name!r} is not "module:function", such as "my_rules:tidy"')

@@ -1,14 +1,16 @@
 """What all sections of the settings share."""
 
-from typing import Annotated, Any, ClassVar, Literal
+import re
+from collections.abc import Iterable
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Language = Annotated[str, Field(pattern=r"^[a-z]{2,16}$")]
 
-Flag = Literal["--rebuild", "--retrain"]
+Flag = Literal["--rebuild", "--retrain", "--remeasure"]
 
 
 class Section(BaseModel):
@@ -20,14 +22,19 @@ class Section(BaseModel):
     APPLIED_BY: ClassVar[Flag | None] = "--rebuild"
     # The keys that may change from run to run all the same.
     PER_RUN: ClassVar[tuple[str, ...]] = ()
-    # The keys that name code to import. Each run must give them again: a corpus cannot.
-    NAMING_CODE: ClassVar[tuple[str, ...]] = ()
+    # Said when a changed value is refused.
+    ADVICE: ClassVar[str] = ""
     # For `off`, where its guess is wrong.
     OFF: ClassVar[dict[str, Any]] = {}
 
-    @classmethod
-    def remembered_keys(cls) -> list[str]:
-        return [key for key in cls.model_fields if cls.APPLIED_BY and key not in cls.PER_RUN]
+    def remembered_keys(self, stored: Iterable[str] = ()) -> list[str]:
+        """The keys whose values a corpus holds runs to. It has `stored` these."""
+        keys = type(self).model_fields
+        return [key for key in keys if self.APPLIED_BY and key not in self.PER_RUN]
+
+    def names_code(self, key: str) -> bool:
+        """Whether a key names code to import. Each run must give it again: a corpus cannot."""
+        return False
 
     @classmethod
     def off(cls, key: str) -> Any:
@@ -38,3 +45,30 @@ class Section(BaseModel):
         default = cls().model_dump()[key]
         is_switch = isinstance(default, bool | list | dict)
         return cls.OFF.get(key, type(default)() if is_switch else default)
+
+
+class NamedSection(Section):
+    """A table of texts, whose keys are names that the user makes up."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="after")
+    def _are_names_with_texts(self) -> Self:
+        for name, value in self.named.items():
+            if not re.fullmatch("[a-z][a-z0-9_]{0,62}", name):
+                raise ValueError(f"the name {name!r} must be of small letters, digits and _")
+            if not isinstance(value, str):
+                raise ValueError(f"the value of {name} must be text in quotes")
+        return self
+
+    @property
+    def named(self) -> dict[str, str]:
+        """By name, so that their order in a file decides nothing."""
+        return dict(sorted((self.model_extra or {}).items()))
+
+    def remembered_keys(self, stored: Iterable[str] = ()) -> list[str]:
+        return sorted({*self.named, *stored})
+
+    @classmethod
+    def off(cls, key: str) -> None:
+        return None

@@ -1,16 +1,17 @@
 """The language that a clean text is in."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import distribution
 from typing import Any
 
 import numpy as np
+import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsmill.transforms.base.columns.lengths import lengths
-from newsmill.transforms.base.columns.texts import Flags, matching
+from newsmill.transforms.base.columns.texts import Flags, chosen, flags, matching
 from newsmill.transforms.text.languages import UNDETERMINED, language
 
 _JAPANESE = re.compile("[ぁ-ヶー一-鿿]")
@@ -95,6 +96,33 @@ def are_plainly_in(texts: pa.Array, label: str) -> Flags:
     return np.array(are_many)
 
 
+def language_scores(
+    texts: pa.Array, langs: pa.Array, are_plain: Flags | None = None
+) -> npt.NDArray[np.float64]:
+    """The chance that each text is in its language: 1 if its words or its script show that.
+
+    `are_plain` has the texts of which `are_plainly_in` has said so already.
+
+    >>> texts = pa.array(["The pier and the port", "雪が降った", "Die Fähre fährt wieder"])
+    >>> language_scores(texts, pa.array(["en", "ja", "en"])).round(1).tolist()
+    [1.0, 1.0, 0.0]
+    """
+    in_doubt = np.ones(len(texts), np.bool_) if are_plain is None else ~are_plain
+    for lang in _COMMON_WORDS:
+        labelled = in_doubt & flags(pc.equal(langs, lang))
+        in_doubt[labelled] = ~are_plainly_in(texts.filter(labelled), lang)
+    scores = np.ones(len(texts))
+    scores[in_doubt] = list(map(_score, chosen(texts, in_doubt), chosen(langs, in_doubt)))
+    return scores
+
+
+def _score(text: str, lang: str) -> float:
+    sample = _sample(text)
+    if lang == UNDETERMINED or not sample:
+        return 0
+    return 1 if lang == "ja" and _is_japanese(sample) else _chances(sample).get(lang, 0)
+
+
 def _sample(text: str) -> str:
     """Enough of a text to tell its language by, from all over it, and without addresses."""
     if len(text) > _CLEAN_CHARACTERS:
@@ -109,6 +137,8 @@ def _known_languages() -> frozenset[str]:
     return frozenset(_chances("", most=-1, least=-1.0)) - {UNDETERMINED}
 
 
+# A batch asks twice of a text in doubt: for its language, and for its score.
+@lru_cache(maxsize=1 << 13)
 def _chances(sample: str, most: int = 5, least: float = 0.0) -> dict[str, float]:
     """The model's likeliest languages, best first. It knows lower case best."""
     labels, chances = _model().predict(sample.lower(), k=most, threshold=least)

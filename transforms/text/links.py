@@ -31,6 +31,15 @@ def named_entry(link: str) -> str:
     return fragment if _ENTRY.fullmatch(fragment) else ""
 
 
+def typed_link(text: str) -> str:
+    """The canonical form of a link that a user has typed, or "" if the text is no link.
+
+    >>> typed_link("www.a.example/7/"), typed_link("7")
+    ('a.example/7', '')
+    """
+    return canonical_link(text if "//" in text else f"//{text}") if "/" in text else ""
+
+
 def canonical_link(link: str) -> str:
     """The form of a link by which it is compared with others.
 

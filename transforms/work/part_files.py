@@ -21,7 +21,7 @@ DRAFTS = pa.schema(
         *map(DOCUMENTS.field, ("doc_id", "id", "link", "lang", "feed", "published", "split")),
         *(("title", pa.string()), ("text", TEXT), ("n_chars", pa.int64())),
         *map(KEYS.field, ("raw_key", "link_key", "title_key", "feed_key", "site_key")),
-        ("with_markup", pa.bool_()),
+        *(("with_markup", pa.bool_()), ("lang_chance", pa.float64())),
         *((name, pa.int64()) for name in ("raw_chars", "markup_chars", "repeated_chars")),
     ]
 )
@@ -30,7 +30,7 @@ FINISHED = pa.schema(
     [
         *(("is_kept", pa.bool_()), ("text", TEXT), ("tier", pa.int8())),
         *map(DOCUMENTS.field, ("title", "split", "n_chars", "run")),
-        *map(KEYS.field, ("n_bytes", "title_key", "text_key", "signature")),
+        *map(KEYS.field, ("n_bytes", "title_key", "text_key", "signature", "sentence_keys")),
     ]
 )
 ARTICLES = pa.unify_schemas([DRAFTS, FINISHED])

@@ -18,6 +18,7 @@ from newsmill.transforms.work.tables import Integers
 
 ROW_BITS = 32
 FIRST_PUBLISHED_PART = 1 << 24
+FIRST_WITHHELD_PART = 1 << 25
 
 
 def part_of(row_ids: Integers) -> Integers:

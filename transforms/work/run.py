@@ -1,6 +1,6 @@
 """What every stage is given beside its inputs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -97,3 +97,8 @@ class Run:
             path = f"{table.name}/{self.change.run:05}.parquet"
             batches = rows.select(f"*, {self.change.run} AS run").to_arrow_reader(100_000)
             self.added[table.name] = self.folder.write_parquet(path, table.schema, batches)
+
+    def rows_added(self, table: Table, columns: list[str]) -> Iterator[pa.Table]:
+        """What an earlier stage has given to `add_rows`."""
+        if table.name in self.added:
+            yield from self.folder.read_parquet(self.added[table.name], columns)

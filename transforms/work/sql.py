@@ -51,6 +51,15 @@ def load(db: Sql, name: str, *tables: WorkTable, columns: list[str] | None = Non
 
 
 def load_rows(db: Sql, name: str, tables: Iterable[pa.Table], schema: pa.Schema) -> None:
-    batches = (batch for table in tables for batch in table.to_batches())
     db.execute(f"DROP TABLE IF EXISTS {name}")
-    db.from_arrow(pa.RecordBatchReader.from_batches(schema, batches)).create(name)
+    db.from_arrow(_reader(tables, schema)).create(name)
+
+
+def stream_rows(db: Sql, name: str, tables: Iterable[pa.Table], schema: pa.Schema) -> None:
+    """Like `load_rows`, but nothing is copied, and only one query can read the rows."""
+    db.register(name, _reader(tables, schema))
+
+
+def _reader(tables: Iterable[pa.Table], schema: pa.Schema) -> pa.RecordBatchReader:
+    batches = (batch for table in tables for batch in table.to_batches())
+    return pa.RecordBatchReader.from_batches(schema, batches)

@@ -1,6 +1,6 @@
 """Verdicts: how a pass drops articles, and which of several copies it keeps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -31,8 +31,11 @@ class Articles:
     @property
     def new(self) -> "Articles":
         """Those that are not published yet."""
-        new = {part.number: part for part in self.parts.new_parts()}
-        return replace(self, parts=replace(self.parts, by_number=new))
+        return self.among(part.number for part in self.parts.new_parts())
+
+    def among(self, parts: Iterable[int]) -> "Articles":
+        chosen = {number: self.parts.by_number[number] for number in parts}
+        return replace(self, parts=replace(self.parts, by_number=chosen))
 
     def load(self, db: Sql, name: str, columns: Sequence[str]) -> None:
         """Copy their `row_id` and some more columns into the SQL table `name`."""

@@ -7,6 +7,7 @@ from newsmill.transforms.base.columns import hashes
 from newsmill.transforms.base.columns.texts import TEXT, are_filled, by_value, slices_of
 from newsmill.transforms.corpus.keys.minhash import signatures
 from newsmill.transforms.corpus.keys.origins import host_name, name_key, site_name
+from newsmill.transforms.corpus.keys.sentences import sentence_keys
 from newsmill.transforms.corpus.schemas import KEYS
 from newsmill.transforms.text.fold_columns import fold_all
 from newsmill.transforms.text.links import canonical_link
@@ -32,10 +33,14 @@ def title_keys(titles: pa.Array) -> pa.Array:
 
 
 def text_keys(texts: pa.Array) -> dict[str, pa.Array]:
-    """The columns `text_key`, which is null for an empty text, and `signature`."""
+    """The columns `text_key`, which is null for an empty text, `signature` and `sentence_keys`."""
     keys, signed = [], []
     for folded in map(fold_all, slices_of(texts)):
         keys.append(hashes.keys(folded))
         buffers = [None, pa.py_buffer(signatures(folded))]
         signed.append(pa.Array.from_buffers(KEYS.field("signature").type, len(folded), buffers))
-    return {"text_key": pa.concat_arrays(keys), "signature": pa.concat_arrays(signed)}
+    return {
+        "text_key": pa.concat_arrays(keys),
+        "signature": pa.concat_arrays(signed),
+        "sentence_keys": sentence_keys(texts),
+    }

@@ -28,6 +28,7 @@ from newsmill.transforms.stages.cleaning.own_rules import with_own_rules
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.cleaning.swelling import with_swelling_marked
 from newsmill.transforms.stages.filtering.apply import filtered
+from newsmill.transforms.stages.filtering.filters import REMOVED
 from newsmill.transforms.stages.reading.counts import SourceCounts, count_notable
 from newsmill.transforms.stages.reading.former_ids import with_known_ids
 from newsmill.transforms.stages.reading.marks import PLAIN, marked
@@ -75,10 +76,11 @@ class Cleaner:
         are_plain = [marked(records["marks"], PLAIN[name]) for name in TEXT_FIELDS]
         edits, removals = Edits(self.settings.boilerplate.keep), self.settings.cleaning.remove
         cleaned = clean_articles(title, description, content, self.steps.rules, are_plain, edits)
-        text = with_own_rules(cleaned.text, records, removals, self.steps.own_rules, edits)
+        text = with_own_rules(cleaned.text, records, removals, self.steps.own_code.rules, edits)
         cleaned = cleaned._replace(text=text)
         records = with_languages(records, cleaned.text, self.settings.source)
-        records = filtered(records, self.steps.row_filters, self.settings)
+        records = records.append_column("removal", self.intake.removals_of(records["doc_id"]))
+        records = filtered(records, (REMOVED, *self.steps.row_filters), self.settings)
 
         stays = flags(records["reason"].is_null())
         is_held = stays & ~is_known & self.intake.are_too_young(records["published"])

@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.columns.compiled import utf8_of
@@ -16,27 +17,36 @@ from newsmill.transforms.corpus.files import row_groups
 from newsmill.transforms.corpus.tables import DROPPED
 from newsmill.transforms.stages.reading.read import PLAUSIBLY_AHEAD
 from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.tables import WorkTable
 
 _ID = np.dtype(f"S{KEY_BYTES}")
+_REMOVED = pa.schema({"doc_id": pa.string(), "label": pa.string()})
 
 
 @dataclass(frozen=True)
 class Intake:
     """The tests for taking a row in. `known` is a file of the sorted `doc_id`s of earlier runs.
 
-    A rebuild takes those again, however young. The defaults take every row.
+    A rebuild takes those again, however young. `removed` has the rows that must stay out. The
+    defaults take every row.
     """
 
     known: str | None = None
     rebuilding: bool = False
     now: datetime = datetime.min
     min_age: timedelta = timedelta()
+    removed: WorkTable | None = None
 
     def are_known(self, doc_ids: pa.Array) -> Flags:
         assert self.known, "only a run on an existing corpus asks"
         with storage.map_file(self.known) as file:
             known, asked = np.frombuffer(file.read_buffer(), _ID), _packed(doc_ids)
             return np.array(known.take(known.searchsorted(asked), mode="clip") == asked)
+
+    def removals_of(self, doc_ids: pa.ChunkedArray) -> pa.Array:
+        """The label of the removal that took each row, or null."""
+        removed = self.removed.read(0) if self.removed else _REMOVED.empty_table()
+        return whole(removed["label"].take(pc.index_in(doc_ids, whole(removed["doc_id"]))))
 
     def are_too_young(self, published: pa.Array) -> Flags:
         now = self.now.replace(tzinfo=None)
@@ -59,7 +69,20 @@ def plan_intake(run: Run, folder: str, now: datetime) -> Intake:
         ids.sort()
         storage.write_bytes(known := f"{folder}/ids", pa.py_buffer(ids))
     min_age = timedelta(hours=run.settings.intake.min_age_hours)
-    return Intake(known, run.change.rebuild, now, min_age)
+    return Intake(known, run.change.rebuild, now, min_age, _removed(run))
+
+
+def _removed(run: Run) -> WorkTable | None:
+    tables = [
+        rows.append_column("label", pa.repeat(removal.label, len(rows)))
+        for removal in (run.change.base.removals if run.change.base else ())
+        if removal.rows
+        for rows in run.folder.read_parquet(removal.rows, ["doc_id"])
+    ]
+    if not tables:
+        return None
+    (removed := run.new_table("removed rows", _REMOVED)).write(0, pa.concat_tables(tables))
+    return removed
 
 
 def _packed(doc_ids: pa.Array | pa.ChunkedArray) -> np.ndarray:

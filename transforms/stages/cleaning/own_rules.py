@@ -1,7 +1,6 @@
 """Applying the user's own rules to composed texts, after ours: patterns, and then functions."""
 
 import re
-import traceback
 import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -18,7 +17,7 @@ from newsmill.transforms.base.columns.texts import (
     matching,
     replaced,
 )
-from newsmill.transforms.base.functions import OwnFunction
+from newsmill.transforms.base.functions import OwnFunction, complaint
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings.cleaning import Removal
 from newsmill.transforms.stages.reading.records import origin
@@ -72,14 +71,7 @@ def _checked(change: Callable[[str], object], text: str) -> str:
 
 def _complaint(rule: str, article: dict[str, Any], error: BaseException) -> str:
     link = f", {article['link']}" if article["link"] else ""
-    frames = [
-        each for each in traceback.extract_tb(error.__traceback__) if each.filename != __file__
-    ]
-    place = f" ({frames[0].filename}, line {frames[0].lineno})" if frames else ""
-    return (
-        f"The rule {rule} failed on the article at {origin(article)}{link}: "
-        f"{type(error).__name__}: {error}{place}"
-    )
+    return f"The rule {rule} failed on the article at {origin(article)}{link}: {complaint(error)}"
 
 
 def _edited(texts: pa.Array, rule: str, where: Flags, after: list[str], edits: Edits) -> pa.Array:

@@ -29,6 +29,10 @@ FILTERS = (
         Reason.EMPTY,
         "if(boilerplate_chars > 0, 'nothing but boilerplate', NULL)",
     ),
+    Filter("wall", "is_wall"),
+    Filter("garbled", "garbled_share >= 0.1"),
+    Filter("repetitive", "repeated_share >= 0.75"),
+    Filter("no_words", "letter_share = 0"),
 )
 
 _AT_ITS_ORIGIN = "concat(source, ', ', row_noun, ' ', number, ': ', {})".format
@@ -45,3 +49,6 @@ ROW_FILTERS = (
         _AT_ITS_ORIGIN("lang, ' is not in source.languages'"),
     ),
 )
+
+# On records that have the label of the removal that took them, if one did. No corpus is too old.
+REMOVED = Filter("removed", "removal IS NOT NULL", Reason.REMOVED, "removal")

@@ -10,6 +10,7 @@ from newsmill.transforms.base.columns.texts import columns_of
 from newsmill.transforms.corpus.keys.columns import text_keys
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.filtering.apply import filtered
+from newsmill.transforms.stages.filtering.measuring import loss_totals, measured
 from newsmill.transforms.stages.finishing.splits import assign_splits
 from newsmill.transforms.stages.steps import ActiveSteps
 
@@ -21,8 +22,13 @@ class Finisher:
     run: int
     rebuilding: bool
 
-    def finish(self, drafts: pa.Table, texts: pa.Array, fixed: pa.Table | None = None) -> pa.Table:
-        """The articles with their final `texts`, keys, split, signals, and `reason` if dropped."""
+    def finish(
+        self, drafts: pa.Table, texts: pa.Array, lost: list[pa.Table], fixed: pa.Table | None = None
+    ) -> pa.Table:
+        """The articles with their final `texts`, keys, split, signals, and `reason` if dropped.
+
+        `lost` has the passages that were taken from them.
+        """
         columns, n_chars = columns_of(drafts) | text_keys(texts), lengths(texts)
         columns |= {
             "text": texts,
@@ -32,8 +38,5 @@ class Finisher:
             "boilerplate_chars": columns["n_chars"].to_numpy() - n_chars,
         }
         columns |= assign_splits(columns, fixed, self.settings.split, self.rebuilding)
-        articles = pa.table(columns)
-        for signal in self.steps.signals:
-            values = pa.array(signal.measure(articles)).cast(signal.type)
-            articles = articles.append_column(signal.name, values)
-        return filtered(articles, self.steps.filters, self.settings)
+        articles = measured(pa.table(columns), loss_totals(lost), self.steps.all_signals)
+        return filtered(articles, self.steps.all_filters, self.settings)

@@ -16,12 +16,7 @@ from newsmill.transforms.stages.cleaning.drafts import LOSSES
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.filtering.apply import DROPS
 from newsmill.transforms.stages.finishing.articles import Finisher
-from newsmill.transforms.stages.finishing.tables import (
-    COUNTS,
-    add_cleaning_tables,
-    add_losses,
-    counted,
-)
+from newsmill.transforms.stages.finishing.tables import COUNTS, CleaningNotes, counted
 from newsmill.transforms.stages.furniture.learn import Furniture
 from newsmill.transforms.stages.furniture.strip import Stripped, strip_furniture
 from newsmill.transforms.stages.steps import ActiveSteps
@@ -34,10 +29,11 @@ from newsmill.transforms.work.tables import WorkTable
 
 @dataclass(frozen=True)
 class Finished:
-    """The new articles that passed the filters, and the rows that did not."""
+    """The new articles that passed the filters, the rows that did not, and what cleaning did."""
 
     parts: Parts
     drops: tuple[WorkTable, ...]
+    notes: CleaningNotes
 
 
 @dataclass(frozen=True)
@@ -53,8 +49,7 @@ class _Outputs:
 def finish(
     run: Run, steps: ActiveSteps, drafts: Drafts, furniture: Furniture, splits: dict[int, Slice]
 ) -> Finished:
-    """Finish the drafts, and add what cleaning did to the corpus's tables."""
-    signals = tuple(pa.field(signal.name, signal.type) for signal in steps.signals)
+    signals = steps.signal_columns
     out = _Outputs(
         run.new_table("finished", pa.schema([*FINISHED, *signals])),
         run.new_table("dropped articles", DROPS),
@@ -67,18 +62,22 @@ def finish(
     parts = drafts.parts.new_parts()
     units = [(part.number, (part, splits.get(part.number))) for part in parts]
     run.executor.for_each(
-        "finish", partial(_finish_part, finisher, furniture, out), units, NoneType
+        "finish",
+        partial(_finish_part, finisher, furniture, drafts.notes.losses, out),
+        units,
+        NoneType,
     )
 
-    add_losses(run, [drafts.notes.losses, out.losses])
-    add_cleaning_tables(run, out.counts, drafts.notes.edits, [drafts.notes.samples, out.samples])
+    losses, samples = (drafts.notes.losses, out.losses), (drafts.notes.samples, out.samples)
+    notes = CleaningNotes(out.counts, drafts.notes.edits, losses, samples)
     finished = {part.number: replace(part, finished=out.articles) for part in parts}
-    return Finished(Parts(finished, signals), (drafts.notes.drops, out.drops))
+    return Finished(Parts(finished, signals), (drafts.notes.drops, out.drops), notes)
 
 
 def _finish_part(
     finisher: Finisher,
     furniture: Furniture,
+    earlier_losses: WorkTable,
     out: _Outputs,
     number: int,
     unit: tuple[NewPart, Slice | None],
@@ -89,6 +88,7 @@ def _finish_part(
     articles = finisher.finish(
         _retitled(drafts, stripped.titles),
         stripped.texts,
+        [earlier_losses.read(number), stripped.losses],
         fixed_splits and read_slices([fixed_splits]),
     )
 

@@ -1,10 +1,13 @@
 """The corpus's tables of what cleaning removed."""
 
+from dataclasses import dataclass
+
 import pyarrow as pa
 
-from newsmill.transforms.corpus.tables import CLEANING, CLEANING_SAMPLES, EDITS, STRIPPED
+from newsmill.transforms.corpus.reasons import Reason
+from newsmill.transforms.corpus.tables import CLEANING, CLEANING_SAMPLES, DROPPED, EDITS, STRIPPED
 from newsmill.transforms.work.run import Run
-from newsmill.transforms.work.sql import load
+from newsmill.transforms.work.sql import load, load_rows
 from newsmill.transforms.work.tables import WorkTable
 
 COUNTS = CLEANING.without_run()
@@ -18,6 +21,16 @@ ORDER BY lang, kind, doc_id
 """
 
 
+@dataclass(frozen=True)
+class CleaningNotes:
+    """The work tables from which those of the corpus are made."""
+
+    counts: WorkTable
+    edits: WorkTable
+    losses: tuple[WorkTable, ...]
+    samples: tuple[WorkTable, ...]
+
+
 def counted(articles: pa.Table) -> pa.Table:
     """Articles and their removed characters, by language and feed."""
     sums: list[tuple[object, str]] = [
@@ -28,19 +41,18 @@ def counted(articles: pa.Table) -> pa.Table:
     return groups.rename_columns(COUNTS.names)
 
 
-def add_losses(run: Run, losses: list[WorkTable]) -> None:
+def record_cleaning(run: Run, notes: CleaningNotes) -> None:
+    """Add the notes to the corpus's tables, after the drops: a removed row leaves no text."""
+    drops = pa.schema(map(DROPPED.schema.field, ("doc_id", "reason")))
     with run.sql() as db:
-        load(db, "losses", *losses)
+        load_rows(db, "drops", run.rows_added(DROPPED, drops.names), drops)
+        db.execute(f"CREATE TABLE removed AS FROM drops WHERE reason = '{Reason.REMOVED}'")
+        load(db, "counts", notes.counts)
+        load(db, "edits", notes.edits)
+        for name, tables in (("losses", notes.losses), ("samples", notes.samples)):
+            load(db, name, *tables)
+            db.execute(f"DELETE FROM {name} WHERE doc_id IN (SELECT doc_id FROM removed)")
         run.add_rows(STRIPPED, db.sql("FROM losses"))
-
-
-def add_cleaning_tables(
-    run: Run, counts: WorkTable, edits: WorkTable, samples: list[WorkTable]
-) -> None:
-    with run.sql() as db:
-        load(db, "counts", counts)
-        load(db, "edits", edits)
-        load(db, "samples", *samples)
         run.add_rows(CLEANING, db.sql(_SUMMED))
         run.add_rows(EDITS, db.sql("FROM edits ORDER BY doc_id, rule"))
         run.add_rows(CLEANING_SAMPLES, db.sql(_SOME_SAMPLES))

@@ -5,16 +5,15 @@ Files merge with others of about their size, so a row is rewritten only a few ti
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import pyarrow as pa
 
-from newsmill.transforms.base import storage
 from newsmill.transforms.base.batches import conformed, pack, rebatch
 from newsmill.transforms.corpus.files import open_parquet
 from newsmill.transforms.corpus.manifest import File, RunRecord, Shard
-from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, optional_columns
-from newsmill.transforms.stages.publishing.shards import ShardWriter
+from newsmill.transforms.corpus.schemas import optional_columns
+from newsmill.transforms.stages.publishing.shards import ShardWriter, shard_rows
 from newsmill.transforms.work.staging import CorpusFolder
 
 FILES_A_MERGE = 8
@@ -37,7 +36,7 @@ def shards_to_merge(shards: Iterable[Shard], runs: list[RunRecord]) -> list[list
 
 def merge_shards(writer: ShardWriter, number: int, shards: list[Shard]) -> Shard:
     optional = optional_columns(shards)
-    rows = (table for shard in shards for table in _rows(writer.folder, shard, optional))
+    rows = (table for shard in shards for table in shard_rows(writer.folder, shard, optional))
     merged = writer.store(number, rows, optional)
     assert merged.n_documents == sum(shard.n_documents for shard in shards)
     return merged
@@ -62,19 +61,6 @@ def merged_table(folder: CorpusFolder, name: str, files: list[File], run: int) -
 def _schema(folder: CorpusFolder, file: File) -> pa.Schema:
     with open_parquet(folder.checked_path(file)) as parquet:
         return parquet.schema_arrow
-
-
-def _rows(folder: CorpusFolder, shard: Shard, optional: list[pa.Field]) -> Iterator[pa.Table]:
-    with storage.open_file(folder.checked_path(shard.ids)) as file:
-        ids = pa.ipc.open_file(file)
-        groups = zip(
-            folder.read_parquet(shard.documents), folder.read_parquet(shard.keys), strict=True
-        )
-        for index, (documents, keys) in enumerate(groups):
-            documents = conformed(documents, pa.schema([*DOCUMENTS, *optional]))
-            keys = conformed(keys, KEYS)
-            columns = [*documents.columns, *keys.columns, ids.get_batch(index)["input_ids"]]
-            yield pa.table(columns, [*documents.column_names, *keys.column_names, "input_ids"])
 
 
 def _size(shard: Shard) -> int:

@@ -4,15 +4,20 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
+from newsmill.transforms.base.batches import table_of
+from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.corpus.tables import DROPPED
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.stages.cleaning.clean import Totals
+from newsmill.transforms.stages.publishing.withheld import Withheld
+from newsmill.transforms.work.parts import ROW_BITS
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.sql import load, load_rows
 from newsmill.transforms.work.tables import WorkTable
 from newsmill.transforms.work.verdicts import VERDICTS, Articles, best_first_sql
 
 _NUMBERED_VERDICTS = VERDICTS.append(pa.field("pass", pa.int64()))
+_WITHHELD = pa.schema({"part": pa.int64(), "label": pa.string()})
 _LABELS = ["row_id", "doc_id", "id", "link", "lang", "feed", "n_chars", "tier"]
 
 _INVOLVED = "SELECT row_id FROM given UNION SELECT keeper FROM given WHERE keeper NOT NULL"
@@ -30,6 +35,10 @@ UPDATE verdicts SET keeper = later.keeper,
     detail = concat_ws('; ', verdicts.detail, 'that copy was dropped too, as ' || later.reason)
 FROM verdicts AS later WHERE later.row_id = verdicts.keeper
 """
+_COPIES_OF_THE_REMOVED = f"""
+UPDATE verdicts SET reason = '{Reason.REMOVED}', detail = label
+FROM withheld WHERE part = keeper >> {ROW_BITS}
+"""
 _VERDICTS_AS_DROPS = """
 INSERT INTO drops BY NAME
 SELECT copy.* EXCLUDE (row_id, tier), reason, keeper.doc_id AS duplicate_of, detail
@@ -40,7 +49,7 @@ LEFT JOIN labels AS keeper ON keeper.row_id = verdicts.keeper
 
 
 def record_drops(
-    run: Run, totals: Totals, filtered: Sequence[WorkTable], articles: Articles
+    run: Run, totals: Totals, filtered: Sequence[WorkTable], articles: Articles, withheld: Withheld
 ) -> dict[str, int]:
     """Add all of the run's drops to the corpus. Returns their number for each reason."""
     verdicts = (
@@ -56,6 +65,9 @@ def record_drops(
         db.execute(_ONE_VERDICT_EACH)
         while db.execute(_FOLLOW_KEEPERS).fetchall() != [(0,)]:
             pass
+        labelled = [(part, each.label) for part, each in withheld.removals.items()]
+        load_rows(db, "withheld", [table_of(labelled, _WITHHELD)], _WITHHELD)
+        db.execute(_COPIES_OF_THE_REMOVED)
         db.execute(_VERDICTS_AS_DROPS)
         run.add_rows(DROPPED, db.sql("FROM drops ORDER BY reason, doc_id, detail"))
         counts = dict(db.sql("SELECT reason, count(*) FROM drops GROUP BY 1 ORDER BY 1").fetchall())

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection
-from datetime import UTC, datetime
-from importlib.metadata import version
 
-from newsmill.transforms.corpus.manifest import FORMAT_VERSION, Manifest, RunRecord
+from newsmill.transforms.corpus.manifest import Manifest
 from newsmill.transforms.corpus.tables import DROPPED
 from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.stages.publishing.amend import amended
 from newsmill.transforms.stages.publishing.tokenizer_copies import MODEL_COPY
 from newsmill.transforms.work.staging import CorpusFolder
 
@@ -25,6 +24,11 @@ def dispensable(manifest: Manifest, lost: Collection[str]) -> dict[str, str]:
         file.path: f"it held rows of the table {name}"
         for name, files in manifest.tables.items()
         for file in files
+    }
+    held |= {
+        file.path: f"it kept out the articles of {removal.label}"
+        for removal in manifest.removals
+        for file in removal.files()
     }
     return {path: what for path, what in held.items() if path in lost}
 
@@ -67,31 +71,11 @@ def repaired_version(
         for name, files in mended.tables.items()
         if (left := [file for file in files if file.path not in given_up])
     }
-    new = mended.model_copy(update={"shards": shards, "tables": tables})
-    kept = sum(s.n_documents for s in shards) - sum(s.n_documents for s in mended.shards)
+    removals = [each.without(given_up) for each in mended.removals]
+    new = mended.model_copy(update={"shards": shards, "tables": tables, "removals": removals})
     has_all_drops = tables.get(DROPPED.name) == mended.tables.get(DROPPED.name)
     dropped = {} if has_all_drops else _change_in_drops(folder, new)
-    now, last = datetime.now(UTC), mended.runs[-1]
-    record = RunRecord(
-        run=run,
-        kind="repair",
-        started=now,
-        finished=now,
-        newsmill_version=version("newsmill"),
-        sources=[],
-        settings=last.settings,
-        rows_in=kept + sum(dropped.values()),
-        kept=kept,
-        dropped=dropped,
-        seconds={},
-        warnings=notes,
-        left_off=last.left_off,
-    )
-    # The rows that were given up lie below the watermarks, and must be read again.
-    forgotten: dict[str, object] = {"watermarks": {}} if record.rows_in else {}
-    new.runs = [*(each.model_copy(update=forgotten) for each in mended.runs), record]
-    new.versions = mended.versions.model_copy(update={"format": FORMAT_VERSION})
-    return new
+    return amended(mended, new, "repair", run, dropped, notes)
 
 
 def _change_in_drops(folder: CorpusFolder, manifest: Manifest) -> dict[str, int]:
@@ -101,4 +85,4 @@ def _change_in_drops(folder: CorpusFolder, manifest: Manifest) -> dict[str, int]
         counts.update(table["reason"].to_pylist())
     for run in manifest.runs_since_built():
         counts.subtract(run.dropped)
-    return {reason: count for reason, count in sorted(counts.items()) if count}
+    return counts

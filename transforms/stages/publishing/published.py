@@ -23,7 +23,7 @@ class Published:
 
 
 def open_published(run: Run) -> Published:
-    """The base version's shards, with new keys if theirs are of another version of the hashes."""
+    """The base version's shards, with new keys if theirs are outdated, or may be."""
     if not (base := run.change.base):
         return Published()
     root, path = run.folder.root, run.folder.path
@@ -31,14 +31,17 @@ def open_published(run: Run) -> Published:
     check_hashes(root, chain((shard.keys for shard in base.shards), *base.tables.values()))
     check_hashes(root, [shard.documents for shard in base.shards if run.change.retrain])
     shards = [_with_footer(root, shard) for shard in base.shards]
-    if base.versions.hashes != hashing.VERSION:
+    if base.versions.hashes != hashing.VERSION or run.change.remeasure:
         renew = partial(with_new_keys, run.folder, run.change.run)
         shards = run.executor.for_each("renew keys", renew, list(enumerate(shards)), Shard)
     parts = {
         number: PublishedPart(shard.n_documents, path(shard.documents.path), path(shard.keys.path))
         for number, shard in enumerate(shards, FIRST_PUBLISHED_PART)
     }
-    return Published(tuple(shards), Parts(parts, tuple(optional_columns(shards))))
+    # The user's signals that are still wanted come back with their new values.
+    outdated = base.runs[-1].settings.get("signals", {}) if run.change.remeasure else {}
+    columns = (column for column in optional_columns(shards) if column.name not in outdated)
+    return Published(tuple(shards), Parts(parts, tuple(columns)))
 
 
 def _with_footer(root: str, shard: Shard) -> Shard:

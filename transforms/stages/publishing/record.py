@@ -37,7 +37,8 @@ def next_manifest(
     if unsaid := [name for name in left_off if name not in earlier_runs[-1].left_off]:
         warnings.append(
             f"Off for this corpus, which is older: {', '.join(unsaid)}. "
-            "--rebuild turns them on, or --retrain if they are the tokenizer's."
+            "--rebuild turns them on. --remeasure is enough for signals, and --retrain for the "
+            "tokenizer's."
         )
     record = RunRecord(
         run=change.run,
@@ -64,6 +65,7 @@ def next_manifest(
         tokenizer=tokenizer,
         shards=sorted(tokenized.older + tokenized.encoded, key=lambda shard: shard.ids.path),
         tables=_tables(run),
+        removals=change.base.removals if change.base else [],
         runs=[*earlier_runs, record],
     )
 

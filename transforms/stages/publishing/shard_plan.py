@@ -21,8 +21,11 @@ FROM kept JOIN (
 """
 
 
-def plan_shards(run: Run, kept: Articles) -> SliceUnits:
-    """The row ids of each shard. Each split and language is cut into shards of even size."""
+def plan_shards(run: Run, kept: Articles, reuse: pa.Table | None) -> SliceUnits:
+    """The row ids of each shard, with the signals that `reuse` has of them.
+
+    Each split and language is cut into shards of even size.
+    """
     with run.sql() as db:
         kept.load(db, "kept", ["split", "lang", "n_bytes"])
         row_ids, weights, kinds = db.sql(_KEPT).fetchnumpy().values()
@@ -39,4 +42,9 @@ def plan_shards(run: Run, kept: Articles) -> SliceUnits:
     listed = [each for _, each in sorted(shards, key=lambda shard: -shard[0])]
     units = np.repeat(np.arange(len(listed)), np.array(list(map(len, listed)), np.int64))
     table = pa.table({"row_id": np.concatenate([row_ids[:0], *listed])})
+    if reuse:
+        found, wanted = reuse["row_id"].to_numpy(), table["row_id"].to_numpy()
+        rows = found.searchsorted(wanted)
+        signals = reuse.take(pa.array(rows, mask=found.take(rows, mode="clip") != wanted))
+        table = signals.set_column(0, "row_id", table["row_id"])
     return run.new_units("shard plan", Routed(table, units))

@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.base.batches import rebatch
+from newsmill.transforms.base.batches import conformed, rebatch
+from newsmill.transforms.base.columns.texts import columns_of
 from newsmill.transforms.corpus.files import footer_sha256
 from newsmill.transforms.corpus.manifest import Shard, Tokenizer
 from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, shard_schema
@@ -31,6 +32,30 @@ def with_ids(model: str, articles: pa.Table) -> pa.Table:
     return articles.append_column("input_ids", ids)
 
 
+def shard_rows(
+    folder: CorpusFolder, shard: Shard, optional: Sequence[pa.Field]
+) -> Iterator[pa.Table]:
+    """A shard's batches, with the columns of all three of its files."""
+    with storage.open_file(folder.checked_path(shard.ids)) as file:
+        ids = pa.ipc.open_file(file)
+        groups = zip(
+            folder.read_parquet(shard.documents), folder.read_parquet(shard.keys), strict=True
+        )
+        for index, (documents, keys) in enumerate(groups):
+            documents = conformed(documents, pa.schema([*DOCUMENTS, *optional]))
+            keys = conformed(keys, KEYS)
+            columns = [*documents.columns, *keys.columns, ids.get_batch(index)["input_ids"]]
+            yield pa.table(columns, [*documents.column_names, *keys.column_names, "input_ids"])
+
+
+def _with_signals(tables: Iterable[pa.Table], planned: pa.Table) -> Iterator[pa.Table]:
+    """The planned articles, with the signals that the plan has in place of those that they had."""
+    for table in tables:
+        own, planned = planned[: len(table)], planned[len(table) :]
+        late = {name: pc.coalesce(own[name], table[name]) for name in own.column_names[1:]}
+        yield pa.table(columns_of(table) | late)
+
+
 @dataclass(frozen=True)
 class ShardWriter:
     folder: CorpusFolder
@@ -42,7 +67,8 @@ class ShardWriter:
         tokenized = partial(with_ids, self.folder.checked_path(self.tokenizer.model))
         optional = parts.optional_columns
         columns = [*_FROM_PARTS, *(column.name for column in optional)]
-        articles = parts.fetch(read_slices([unit])["row_id"], columns)
+        planned = read_slices([unit])
+        articles = _with_signals(parts.fetch(planned["row_id"], columns), planned)
         return self.store(number, map(tokenized, articles), optional)
 
     def store(self, number: int, tables: Iterable[pa.Table], optional: Sequence[pa.Field]) -> Shard:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import partial
 
+import pyarrow as pa
+
 from newsmill.transforms.corpus.manifest import Shard, Tokenizer
 from newsmill.transforms.stages.publishing.compact import merge_shards, shards_to_merge
 from newsmill.transforms.stages.publishing.published import Published
@@ -22,14 +24,16 @@ class Tokenized:
     n_new_documents: int
 
 
-def tokenize(run: Run, kept: Articles, tokenizer: Tokenizer, published: Published) -> Tokenized:
+def tokenize(
+    run: Run, kept: Articles, reuse: pa.Table | None, tokenizer: Tokenizer, published: Published
+) -> Tokenized:
     change, older = run.change, []
     writer = ShardWriter(run.folder, tokenizer, change.run)
-    units = plan_shards(run, kept)
+    units = plan_shards(run, kept, reuse)
     write = partial(writer.tokenize, kept.parts)
     encoded = run.executor.for_each("write shards", write, units, Shard)
-    if change.base and change.kind == "add":
-        groups = shards_to_merge(published.shards, change.base.runs)
+    if change.extended and not change.retrain:
+        groups = [] if change.remeasure else shards_to_merge(published.shards, change.extended.runs)
         merge, merges = partial(merge_shards, writer), list(enumerate(groups, len(units)))
         replaced = {shard.ids.path for group in groups for shard in group}
         older = [shard for shard in published.shards if shard.ids.path not in replaced]

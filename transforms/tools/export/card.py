@@ -17,7 +17,7 @@ _CARD = """\
 
 Cleaned and deduplicated feed articles, in a random order: version {version} of a newsmill corpus,
 published on {published:%Y-%m-%d}. The texts belong to their publishers, and this card grants no
-licence to them.
+licence to them.{selection}
 
 | split | language | documents | characters | tokens |
 | --- | --- | --: | --: | --: |
@@ -33,7 +33,7 @@ licence to them.
 """
 
 
-def dataset_card(manifest: Manifest, subsets: list[Subset]) -> str:
+def dataset_card(manifest: Manifest, subsets: list[Subset], is_selection: bool) -> str:
     """The README of a Parquet export. Subsets by language add a configuration for each.
 
     The default configuration has all of them.
@@ -44,9 +44,9 @@ def dataset_card(manifest: Manifest, subsets: list[Subset]) -> str:
         if subset.lang
     }
     counts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for shard in (shard for subset in subsets for shard in subset.shards):
-        key = _SPLIT_NAMES.get(shard.split, shard.split), shard.lang
-        counts[key].update(documents=shard.n_documents, chars=shard.n_chars, tokens=shard.n_tokens)
+    for each in (each for subset in subsets for each in subset.chosen):
+        key = _SPLIT_NAMES.get(each.shard.split, each.shard.split), each.shard.lang
+        counts[key].update(documents=each.n_documents, chars=each.n_chars, tokens=each.n_tokens)
     # JSON is YAML, and its quotes keep Norwegian's `no` from being read as false.
     front_matter = [
         f"language: {json.dumps(sorted({lang for _, lang in counts}))}",
@@ -57,6 +57,7 @@ def dataset_card(manifest: Manifest, subsets: list[Subset]) -> str:
     return _CARD.format(
         front_matter="\n".join(front_matter),
         version=manifest.version,
+        selection=" They are a selection, which `export.json` describes." * is_selection,
         published=manifest.runs[-1].finished,
         rows="\n".join(
             f"| {split} | {lang} | {n['documents']:,} | {n['chars']:,} | {n['tokens']:,} |"

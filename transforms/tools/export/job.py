@@ -1,8 +1,8 @@
 """One export, from the manifest to the finished folder."""
 
 import json
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import Manifest, read_manifest
@@ -14,13 +14,17 @@ from newsmill.transforms.tools.export.megatron import write_megatron
 from newsmill.transforms.tools.export.parquet import write_parquet
 from newsmill.transforms.tools.export.subset import Advance, Subset, subsets_of
 from newsmill.transforms.tools.export.target import staged
+from newsmill.transforms.tools.loader.choice import Choice, within_budget
 from newsmill.transforms.tools.loader.selection import checked_path, end_of_document
 from newsmill.transforms.tools.loader.stream import Stream, Window
 
 
 @dataclass(frozen=True)
 class Export:
-    """A planned export, ready to write. `eos_id` is None for Parquet, which holds no ids."""
+    """A planned export, ready to write. `eos_id` is None for Parquet, which holds no ids.
+
+    `selection` has the arguments that chose its documents, if any did.
+    """
 
     root: str
     manifest: Manifest
@@ -28,6 +32,7 @@ class Export:
     subsets: list[Subset]
     seed: int
     eos_id: int | None
+    selection: dict[str, object]
 
     @property
     def vocab_size(self) -> int:
@@ -50,7 +55,8 @@ class Export:
                 self._write_subset(f"{staging}/{subset.stem}", subset, advance)
             beside = {"tokenizer.model": model, "export.json": self._description().encode()}
             if self.format == ExportFormat.PARQUET:
-                beside["README.md"] = dataset_card(self.manifest, self.subsets).encode()
+                card = dataset_card(self.manifest, self.subsets, bool(self.selection))
+                beside["README.md"] = card.encode()
             for name, data in beside.items():
                 storage.write_bytes(f"{staging}/{name}", data, durable=True)
 
@@ -68,7 +74,7 @@ class Export:
     def _windows(self, subset: Subset, advance: Advance) -> Iterator[Window]:
         assert self.eos_id is not None
         tokenizer = self.manifest.tokenizer
-        stream = Stream(self.root, subset.shards, tokenizer, eos_id=self.eos_id, seed=self.seed)
+        stream = Stream(self.root, subset.chosen, tokenizer, eos_id=self.eos_id, seed=self.seed)
         for window in stream.first_epoch():
             advance(len(window.lengths))
             yield window
@@ -78,6 +84,7 @@ class Export:
             "format": self.format,
             "version": self.manifest.version,
             "seed": self.seed,
+            **self.selection,
             "vocab_size": self.vocab_size,
             "eos_id": self.eos_id,
             "tokenizer_sha256": self.manifest.tokenizer.model.sha256,
@@ -97,16 +104,31 @@ def plan_export(
     seed: int = 0,
     eos_id: int | None = None,
     version: int | None = None,
+    where: str | None = None,
+    repeat: Mapping[str, float] | None = None,
+    max_tokens: int | None = None,
 ) -> Export:
+    """`where` selects from all splits. `repeat` and `max_tokens` are for `train` alone."""
     root = storage.absolute(corpus)
     manifest = read_manifest(root, version)
     if format != ExportFormat.PARQUET:
         eos_id = end_of_document(root, manifest, eos_id, "--eos-id")
     elif eos_id is not None:
         raise InputError("--eos-id has no use with parquet, which holds text and no ids.")
-    export = Export(root, manifest, format, subsets_of(manifest, by_language), seed, eos_id)
-    if not export.subsets:
-        raise InputError("The corpus has no documents.")
+    choice, shards = Choice.checked(root, manifest, where, repeat), manifest.shards
+    train = choice.of((s for s in shards if s.n_documents and s.split == "train"), seed)
+    train = within_budget(root, train, max_tokens, seed) if max_tokens else train
+    held_out = (s for s in shards if s.n_documents and s.split != "train")
+    subsets = subsets_of([*train, *replace(choice, repeats=()).of(held_out, seed)], by_language)
+    asked = {"where": where, "repeat": repeat, "max_tokens": max_tokens}
+    selection: dict[str, object] = {name: value for name, value in asked.items() if value}
+    if not subsets or (selection and not train):
+        raise InputError(
+            f"No document of train is chosen by {selection}."
+            if selection
+            else "The corpus has no documents."
+        )
+    export = Export(root, manifest, format, subsets, seed, eos_id, selection)
     if format in (ExportFormat.NANOGPT, ExportFormat.LLMC) and export.vocab_size > 2**16:
         raise InputError(
             f"{format} stores ids in 16 bits, which hold 65,536, but the vocabulary has "

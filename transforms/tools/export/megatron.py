@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.tools.loader.mapped import Array
+from newsmill.transforms.tools.loader.choice import Array
 from newsmill.transforms.tools.loader.stream import Window
 
 _HEADER = struct.Struct("<9sQBQQ")

@@ -15,7 +15,7 @@ from newsmill.transforms.base import storage
 from newsmill.transforms.base.batches import rebatch
 from newsmill.transforms.corpus.schemas import DOCUMENTS
 from newsmill.transforms.tools.export.subset import Advance, Subset
-from newsmill.transforms.tools.loader.language import seeded
+from newsmill.transforms.tools.loader.choice import seeded
 from newsmill.transforms.tools.loader.selection import checked_path, damaged
 
 _COLUMNS = [
@@ -31,7 +31,7 @@ _GROUP_ROWS = 2048
 
 
 def write_parquet(stem: str, root: str, subset: Subset, seed: int, advance: Advance) -> None:
-    chars = sum(shard.n_chars for shard in subset.shards) + _LABEL_CHARS * subset.documents
+    chars = sum(each.n_chars for each in subset.chosen) + _LABEL_CHARS * subset.documents
     heaps = -(-chars // _FILE_CHARS)
     random, spool = seeded(seed), f"{stem}.heaps"
     options = pa.ipc.IpcWriteOptions(compression="lz4")
@@ -54,15 +54,19 @@ def write_parquet(stem: str, root: str, subset: Subset, seed: int, advance: Adva
 
 
 def _rows(root: str, subset: Subset) -> Iterator[pa.Table]:
-    for shard in subset.shards:
-        path = checked_path(root, shard.documents)
+    for chosen in subset.chosen:
+        shard, start = chosen.shard, 0
+        path, is_chosen = checked_path(root, shard.documents), np.zeros(shard.n_documents, np.bool_)
+        is_chosen[chosen.listed_rows()] = True
         with storage.open_file(path) as file:
             try:
                 stored = pq.ParquetFile(file, pre_buffer=False, page_checksum_verification=True)
                 if stored.metadata.num_rows != shard.n_documents:
                     raise damaged(path)
                 for batch in stored.iter_batches(_READ_ROWS, columns=_COLUMNS):
-                    yield pa.table(batch).select(_COLUMNS).cast(_SCHEMA)
+                    if len(rows := batch.filter(is_chosen[start : start + len(batch)])):
+                        yield pa.table(rows).select(_COLUMNS).cast(_SCHEMA)
+                    start += len(batch)
             except (pa.ArrowInvalid, OSError):
                 raise damaged(path) from None
 

@@ -1,11 +1,10 @@
 """The documents that go into one file or series of files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from newsmill.transforms.corpus.manifest import Manifest, Shard
 from newsmill.transforms.corpus.splits import SPLITS
-from newsmill.transforms.tools.loader.language import tokens_with_eos
+from newsmill.transforms.tools.loader.choice import Chosen, tokens_with_eos
 
 # Takes the number of documents that were just written.
 Advance = Callable[[int], None]
@@ -13,11 +12,11 @@ Advance = Callable[[int], None]
 
 @dataclass(frozen=True)
 class Subset:
-    """The shards of a split, or of one language of it."""
+    """The chosen documents of a split, or of one language of it."""
 
     split: str
     lang: str | None
-    shards: list[Shard]
+    chosen: list[Chosen]
 
     @property
     def stem(self) -> str:
@@ -25,17 +24,16 @@ class Subset:
 
     @property
     def documents(self) -> int:
-        return sum(shard.n_documents for shard in self.shards)
+        return sum(each.n_documents for each in self.chosen)
 
     @property
     def tokens_with_eos(self) -> int:
-        return tokens_with_eos(self.shards)
+        return tokens_with_eos(self.chosen)
 
 
-def subsets_of(manifest: Manifest, by_language: bool) -> list[Subset]:
+def subsets_of(chosen: Iterable[Chosen], by_language: bool) -> list[Subset]:
     subsets: dict[tuple[str, str | None], Subset] = {}
-    for shard in sorted(manifest.shards, key=lambda each: (SPLITS.index(each.split), each.lang)):
-        if shard.n_documents:
-            key = shard.split, shard.lang if by_language else None
-            subsets.setdefault(key, Subset(*key, [])).shards.append(shard)
+    for each in sorted(chosen, key=lambda c: (SPLITS.index(c.shard.split), c.shard.lang)):
+        key = each.shard.split, each.shard.lang if by_language else None
+        subsets.setdefault(key, Subset(*key, [])).chosen.append(each)
     return list(subsets.values())

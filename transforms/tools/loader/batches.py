@@ -2,8 +2,10 @@
 
 import operator
 import os
+import warnings
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ import numpy.typing as npt
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.manifest import read_manifest
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.tools.loader.choice import Choice, digest
 from newsmill.transforms.tools.loader.mix import epoch_quotas, stray_languages
 from newsmill.transforms.tools.loader.selection import end_of_document, select_shards
 from newsmill.transforms.tools.loader.state import (
@@ -41,6 +44,10 @@ class Loader:
     number of batches. The end is padded, with -100 in `targets`. `loader[step]` gives any batch,
     which is how workers share them; it is fast for steps in rising order.
 
+    `where` is an SQL condition on the columns of `documents`, and `repeat` gives the documents that
+    meet some conditions more often or less. A `state` brings its own. The stream ends after
+    `max_tokens`, over all ranks.
+
     Opening hashes each shard once, unless `verify` is false.
     """
 
@@ -52,9 +59,12 @@ class Loader:
         batch_size: int,
         split: str = "train",
         langs: Collection[str] | None = None,
+        where: str | None = None,
+        repeat: Mapping[str, float] | None = None,
         weights: Mapping[str, float] | None = None,
         temperature: float = 1.0,
         epochs: int = 1,
+        max_tokens: int | None = None,
         seed: int = 0,
         rank: int = 0,
         world_size: int = 1,
@@ -77,7 +87,15 @@ class Loader:
             )
         manifest = read_manifest(root, saved.version if saved and version is None else version)
         shards = select_shards(manifest, split, langs)
-        self._stored = tokens_by_language(shards)
+        if saved:
+            where = saved.where if where is None else where
+            repeat = saved.repeat if repeat is None else repeat
+        chosen = Choice.checked(root, manifest, where, repeat).of(shards, seed)
+        self._stored = tokens_by_language(chosen)
+        if lacking := sorted({s.lang for s in shards} - self._stored.keys()) * bool(langs):
+            raise InputError(f"where and repeat leave no document of {lacking}, which langs names.")
+        if not chosen:
+            raise InputError(f"No document of {split} is chosen by {where or repeat!r}.")
         named: Collection[str] = weights or ([] if langs is None else self._stored)
         strays = saved.strays if saved else stray_languages(self._stored, named)
 
@@ -95,25 +113,30 @@ class Loader:
             weights=None if weights is None else dict(weights),
             temperature=temperature,
             strays=strays,
+            where=where,
+            repeat=dict(repeat) if repeat else None,
+            chosen=digest(chosen) if where or repeat else None,
             eos_id=self.eos_id,
             position=saved.position if saved else 0,
         )
         if saved:
-            check_same_stream(saved, current)
+            removals = read_manifest(root).removals
+            purges = [each for each in removals if each.purged and each.number > saved.version]
+            check_same_stream(saved, current, purges)
         self._state = current.model_dump()
 
         mixed = {lang: count for lang, count in self._stored.items() if lang not in strays}
         quotas = self._stored | epoch_quotas(mixed, weights, temperature)
         self._open = partial(
-            Stream, root, shards, manifest.tokenizer, eos_id=self.eos_id, seed=seed, quotas=quotas
+            Stream, root, chosen, manifest.tokenizer, eos_id=self.eos_id, seed=seed, quotas=quotas
         )
         self._stream = self._open(verify=verify)
-        self.tokens = self._stream.tokens_after(epochs)
+        self.tokens = _within(self._stream.tokens_after(epochs), max_tokens)
         self.repeats = {lang: self.tokens[lang] / count for lang, count in self._stored.items()}
         self._start, self._end = current.position, sum(self.tokens.values())
         self._step_tokens = self._shape[0] * self._shape[1] * self._world_size
         if self._start > self._end:
-            raise InputError(f"The state lies beyond epochs={epochs}. Raise epochs.")
+            raise InputError(f"The state lies beyond epochs={epochs} or max_tokens. Raise that.")
         if 0 < self._end - self._start < world_size:
             raise InputError(f"There are fewer tokens left than the {world_size} ranks.")
 
@@ -162,6 +185,21 @@ class Loader:
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         self.__dict__.update(attributes)
         self._stream = self._open(verify=False)
+
+
+def _within(tokens: dict[str, int], budget: int | None) -> dict[str, int]:
+    """Each language's share of the budget, as the mix is the same throughout the stream."""
+    if budget is None:
+        return tokens
+    budget, total = _checked_int("max_tokens", budget, 1), sum(tokens.values())
+    if budget > total:
+        warnings.warn(
+            f"max_tokens is {budget:,}, but there are only {total:,}. Raise epochs for more.",
+            stacklevel=3,
+        )
+        return tokens
+    ends = [end * budget // total for end in accumulate(tokens.values(), initial=0)]
+    return {lang: end - start for lang, (start, end) in zip(tokens, pairwise(ends), strict=True)}
 
 
 def _checked_int(name: str, value: Any, least: int) -> int:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from newsmill.transforms.corpus.files import in_threads
-from newsmill.transforms.corpus.manifest import Shard, Tokenizer
-from newsmill.transforms.tools.loader.mapped import Array, MappedShard
+from newsmill.transforms.corpus.manifest import Tokenizer
+from newsmill.transforms.tools.loader.choice import Array, Chosen, seeded, tokens_with_eos
+from newsmill.transforms.tools.loader.mapped import MappedShard
 
 # Blocks grow with a large language, so that their table does not.
 _MOST_BLOCKS = 1 << 18
@@ -15,35 +16,27 @@ _FAST_BLOCK = 2048
 _FEWEST_BLOCKS = 4096
 
 
-def seeded(*key: int) -> np.random.RandomState:
-    """A seeded random generator. Unlike `Generator`, it draws alike in every version of NumPy."""
-    return np.random.RandomState(np.random.PCG64(list(key)))
-
-
-def tokens_with_eos(shards: Sequence[Shard]) -> int:
-    return sum(shard.n_tokens + shard.n_documents for shard in shards)
-
-
 class Language:
-    """One language's shards, read by position in its endless series of shuffled passes.
+    """One language's chosen documents, read by position in its endless series of shuffled passes.
 
     A position counts tokens from the start of the first pass, with an EOS for each document.
     """
 
     def __init__(
-        self, root: str, shards: Sequence[Shard], tokenizer: Tokenizer, seed: int, verify: bool
+        self, root: str, chosen: Sequence[Chosen], tokenizer: Tokenizer, seed: int, verify: bool
     ) -> None:
-        self._tokens = tokens_with_eos(shards)
+        self._tokens = tokens_with_eos(chosen)
         size = max(
             self._tokens // _MOST_BLOCKS, min(_FAST_BLOCK, self._tokens // _FEWEST_BLOCKS), 1
         )
-        self._shards = [MappedShard(root, shard, tokenizer) for shard in shards]
+        self._shards = [MappedShard(root, each, tokenizer) for each in chosen]
         if verify:
-            list(in_threads(MappedShard.verify, self._shards))
+            distinct = {shard.path: shard for shard in self._shards}
+            list(in_threads(MappedShard.verify, distinct.values()))
         blocks = [shard.blocks(size) for shard in self._shards]
         self._blocks = np.concatenate(blocks)
         self._first_blocks = np.cumsum([0, *map(len, blocks)])
-        self._key = seed, int.from_bytes(shards[0].lang.encode())
+        self._key = seed, int.from_bytes(chosen[0].shard.lang.encode())
         self._latest: tuple[int, Array, Array] | None = None
 
     def boundary(self, position: int) -> int:

@@ -4,7 +4,6 @@ import ctypes
 import hashlib
 import mmap
 from functools import cache
-from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -12,30 +11,33 @@ import pyarrow as pa
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.files import OTHER_CHECKSUM, check_sizes
-from newsmill.transforms.corpus.manifest import Shard, Tokenizer
+from newsmill.transforms.corpus.manifest import Tokenizer
 from newsmill.transforms.corpus.schemas import id_type
 from newsmill.transforms.errors import Damaged
+from newsmill.transforms.tools.loader.choice import Array, Chosen
 from newsmill.transforms.tools.loader.selection import damaged
 
-Array = npt.NDArray[Any]
-
-# Where a block's list offsets and ids begin in the file, counted in items of their type.
-BLOCK = np.dtype([("offsets_at", "i8"), ("documents", "i4"), ("ids_at", "i8"), ("tokens", "i4")])
+# `first` counts chosen documents. The list offset of the shard's row n is the file's item
+# `offsets_at` + n, and it counts from the item `ids_at`.
+BLOCK = np.dtype(
+    {"names": ["first", "documents", "tokens", "offsets_at", "ids_at"], "formats": [*"iiiqq"]}
+)
 
 _HASHED_AT_ONCE = 4 << 20
 
 
 class MappedShard:
-    """A shard's ids, memory-mapped.
+    """The ids of a shard's chosen documents, memory-mapped.
 
     The mapping holds no file descriptor, and outlives the file's deletion by `prune`.
     """
 
-    def __init__(self, root: str, shard: Shard, tokenizer: Tokenizer) -> None:
+    def __init__(self, root: str, chosen: Chosen, tokenizer: Tokenizer) -> None:
+        self._chosen, shard = chosen, chosen.shard
         check_sizes(root, [shard.ids])
-        self._path, self._shard = f"{root}/{shard.ids.path}", shard
+        self.path, self._shard = f"{root}/{shard.ids.path}", shard
         self._tokenizer_hash = tokenizer.model.sha256.encode()
-        with storage.map_file(self._path) as file:
+        with storage.map_file(self.path) as file:
             self._is_mapped = isinstance(file, pa.MemoryMappedFile)
             self._file = file.read_buffer()
         self._offsets = self._viewed_as(np.int32)
@@ -48,54 +50,69 @@ class MappedShard:
             digest.update(self._file[start : start + _HASHED_AT_ONCE])
             self._release()
         if digest.hexdigest() != self._shard.ids.sha256:
-            raise Damaged(self._path, OTHER_CHECKSUM)
+            raise Damaged(self.path, OTHER_CHECKSUM)
 
     def blocks(self, size: int) -> Array:
-        """Divide the shard into blocks of whole documents, each with about `size` tokens."""
+        """Divide the chosen documents into blocks of neighbours, each with about `size` tokens."""
+        blocks, start = [], 0
         try:
             reader = pa.ipc.open_file(self._file)
             if (reader.schema.metadata or {}).get(b"tokenizer_sha256") != self._tokenizer_hash:
-                raise damaged(self._path)
-            batches = map(reader.get_batch, range(reader.num_record_batches))
-            blocks = np.concatenate(
-                [self._cut(each["input_ids"], size) for each in batches if each]
-            )
+                raise damaged(self.path)
+            for batch in filter(None, map(reader.get_batch, range(reader.num_record_batches))):
+                blocks.append(self._cut(batch["input_ids"], start, size))
+                start += len(batch)
+            joined = np.concatenate(blocks)
         except (ValueError, KeyError, OSError):
-            raise damaged(self._path) from None
+            raise damaged(self.path) from None
         self._release()
-        counts = blocks["documents"].sum(), blocks["tokens"].sum()
-        if counts != (self._shard.n_documents, self._shard.n_tokens):
-            raise damaged(self._path)
-        return blocks
+        counts = start, joined["documents"].sum(), joined["tokens"].sum()
+        if counts != (self._shard.n_documents, self._chosen.n_documents, self._chosen.n_tokens):
+            raise damaged(self.path)
+        return joined
 
     def read(self, blocks: Array) -> tuple[Array, Array]:
         """A copy of the blocks' ids, and the length of each of their documents."""
-        spans = zip(blocks["ids_at"].tolist(), blocks["tokens"].tolist(), strict=True)
-        ids = np.concatenate([self._ids[start : start + count] for start, count in spans])
         counts = blocks["documents"].astype(np.int64)
-        rows = np.repeat(blocks["offsets_at"] - (counts.cumsum() - counts), counts)
+        rows = np.repeat(blocks["first"] - (counts.cumsum() - counts), counts)
         rows += np.arange(len(rows))
-        lengths = self._offsets[rows + 1] - self._offsets[rows]
+        if self._chosen.rows is not None:
+            rows = self._chosen.rows[rows]
+        offsets_at = np.repeat(blocks["offsets_at"], counts) + rows
+        lengths = self._offsets[offsets_at + 1] - self._offsets[offsets_at]
+        starts = np.repeat(blocks["ids_at"], counts) + self._offsets[offsets_at]
+        # Neighbours are copied together.
+        gaps = np.flatnonzero(starts[1:] != (ends := starts + lengths)[:-1])
+        runs = zip(
+            starts[np.append(0, gaps + 1)].tolist(), ends[np.append(gaps, -1)].tolist(), strict=True
+        )
+        ids = np.concatenate([self._ids[start:end] for start, end in runs])
         self._release()
         return ids, lengths
 
-    def _cut(self, documents: pa.ListArray, size: int) -> Array:
+    def _cut(self, documents: pa.ListArray, start: int, size: int) -> Array:
+        """The blocks of the batch that begins with the shard's row `start`."""
         documents.validate(full=True)
         _, offsets_buffer, _, ids_buffer = documents.buffers()
-        offsets = np.frombuffer(offsets_buffer, np.int32, len(documents) + 1)
+        lengths, first = np.diff(np.frombuffer(offsets_buffer, np.int32, len(documents) + 1)), start
+        if (rows := self._chosen.rows) is not None:
+            first, last = rows.searchsorted([start, start + len(documents)])
+            lengths = lengths[rows[first:last] - start]
+        offsets = np.append(0, lengths.cumsum())
         firsts = np.flatnonzero(np.diff(offsets[:-1] // size, prepend=-1))
         blocks = np.empty(len(firsts), BLOCK)
-        blocks["offsets_at"] = self._offset_of(offsets_buffer) // self._offsets.itemsize + firsts
-        blocks["documents"] = np.diff(firsts, append=len(documents))
-        blocks["ids_at"] = self._offset_of(ids_buffer) // self._ids.itemsize + offsets[firsts]
+        blocks["first"] = first + firsts
+        blocks["documents"] = np.diff(firsts, append=len(lengths))
         blocks["tokens"] = np.diff(offsets[firsts], append=offsets[-1])
+        blocks["offsets_at"] = self._offset_of(offsets_buffer) // self._offsets.itemsize - start
+        blocks["ids_at"] = self._offset_of(ids_buffer) // self._ids.itemsize
         return blocks
 
     def _offset_of(self, buffer: pa.Buffer) -> int:
         offset = int(buffer.address - self._file.address) if buffer.size else 0
         # Arrow hands out a copy of a buffer that is compressed.
         if not 0 <= offset < self._file.size:
-            raise damaged(self._path)
+            raise damaged(self.path)
         return offset
 
     def _viewed_as(self, dtype: npt.DTypeLike) -> Array:

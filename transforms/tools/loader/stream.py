@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from newsmill.transforms.corpus.manifest import Shard, Tokenizer
-from newsmill.transforms.tools.loader.language import Language, seeded, tokens_with_eos
-from newsmill.transforms.tools.loader.mapped import Array
+from newsmill.transforms.corpus.manifest import Tokenizer
+from newsmill.transforms.tools.loader.choice import Array, Chosen, seeded, tokens_with_eos
+from newsmill.transforms.tools.loader.language import Language
 
 # Raise it with any change to the order, since a saved position would then mean other text.
 ORDER_VERSION = 1
@@ -29,17 +29,17 @@ class Window:
     lengths: Array
 
 
-def tokens_by_language(shards: Sequence[Shard]) -> dict[str, int]:
-    return {lang: tokens_with_eos(own) for lang, own in _by_language(shards).items()}
+def tokens_by_language(chosen: Sequence[Chosen]) -> dict[str, int]:
+    return {lang: tokens_with_eos(own) for lang, own in _by_language(chosen).items()}
 
 
-def _by_language(shards: Sequence[Shard]) -> dict[str, list[Shard]]:
-    langs = sorted({shard.lang for shard in shards})
-    return {lang: [shard for shard in shards if shard.lang == lang] for lang in langs}
+def _by_language(chosen: Sequence[Chosen]) -> dict[str, list[Chosen]]:
+    langs = sorted({each.shard.lang for each in chosen})
+    return {lang: [each for each in chosen if each.shard.lang == lang] for lang in langs}
 
 
 class Stream:
-    """The shuffled token stream of some shards, which can be read from any position.
+    """The shuffled token stream of some documents, which can be read from any position.
 
     `quotas` are each language's tokens in an epoch; by default, all of them once.
     With `verify`, each shard is hashed first.
@@ -48,7 +48,7 @@ class Stream:
     def __init__(
         self,
         root: str,
-        shards: Sequence[Shard],
+        chosen: Sequence[Chosen],
         tokenizer: Tokenizer,
         *,
         eos_id: int,
@@ -56,10 +56,10 @@ class Stream:
         quotas: Mapping[str, int] | None = None,
         verify: bool = True,
     ) -> None:
-        self._quotas = quotas or tokens_by_language(shards)
+        self._quotas = quotas or tokens_by_language(chosen)
         self._languages = {
             lang: Language(root, own, tokenizer, seed, verify)
-            for lang, own in _by_language(shards).items()
+            for lang, own in _by_language(chosen).items()
         }
         self._epoch_tokens = sum(self._quotas.values())
         self._windows_an_epoch = -(-self._epoch_tokens // _WINDOW_TOKENS)

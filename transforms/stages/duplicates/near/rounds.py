@@ -38,6 +38,16 @@ SELECT worse, better, crowded,
            <= {_CHECKS} AS chosen
 FROM ranked
 """
+# A purged article has no text left, so the estimate decides. It gets over one standard deviation
+# of leeway, as a copy that comes back is the worse fault.
+_LIKE_THE_PURGED = f"""
+INSERT INTO checked
+SELECT worse, better, max(excess + if(copy.split = purged.split, ?, ?)) + 0.05
+FROM candidates
+JOIN articles AS copy ON copy.row_id = worse AND copy.tier > {Tier.PUBLISHED}
+JOIN articles AS purged ON purged.row_id = better AND purged.n_chars = 0
+GROUP BY ALL
+"""
 # A connected group is a crowd if some of its plausible pairs would go unchecked.
 _CROWDS = """
 CREATE OR REPLACE TABLE crowds AS
@@ -125,6 +135,7 @@ def _propose(run: Run, db: Sql, name: str, parts: Parts, partitions: Partitions)
         run.executor.shuffle(FindCandidates(name, units, partitions, parts, settings, candidates))
     load(db, "candidates", candidates)
     db.execute(_PROPOSED)
+    db.execute(_LIKE_THE_PURGED, list(run.settings.dedupe.thresholds()))
     pairs = db.sql("SELECT worse, better FROM proposed").to_arrow_table()
     groups = crowds.connected_groups(*(side.to_numpy() for side in pairs.columns))
     load_rows(db, "groups", [groups], groups.schema)

@@ -1,0 +1,167 @@
+"""A version without some articles. Only the files that hold one are written anew."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from newsmill.transforms.base.batches import conformed
+from newsmill.transforms.base.columns.texts import Flags, by_value, columns_of, whole
+from newsmill.transforms.corpus.documents import read_columns
+from newsmill.transforms.corpus.files import open_parquet
+from newsmill.transforms.corpus.keys.origins import name_key
+from newsmill.transforms.corpus.manifest import File, Manifest, Removal, Shard, Tokenizer
+from newsmill.transforms.corpus.reasons import Reason
+from newsmill.transforms.corpus.schemas import DOCUMENTS, optional_columns
+from newsmill.transforms.corpus.tables import BOILERPLATE, CLEANING_SAMPLES, DROPPED, STRIPPED
+from newsmill.transforms.stages.publishing.shards import ShardWriter, shard_rows
+from newsmill.transforms.stages.removing.holders import are_among
+from newsmill.transforms.work.staging import CorpusFolder
+
+LABELS = [name for name in DROPPED.schema.names if name in DOCUMENTS.names]
+
+_FILES_A_VERSION = 100_000
+
+
+class Rewritten(NamedTuple):
+    """A version without the articles, and how its drops have changed, by reason."""
+
+    manifest: Manifest
+    dropped: Counter[str]
+
+
+@dataclass
+class Rewriter:
+    """Makes the rows `doc_ids` drops of `removal`, in as many versions as it is asked to.
+
+    A purge also erases their text, and the furniture of the feeds and sites in `origins`. A file
+    that several versions share is rewritten once, and the new ones are staged.
+    """
+
+    folder: CorpusFolder
+    removal: Removal
+    doc_ids: pa.Array
+    origins: list[int]
+    _shards: dict[tuple[str, str], tuple[Shard | None, pa.Table]] = field(default_factory=dict)
+    _files: dict[str, File] = field(default_factory=dict)
+    _drop_changes: dict[str, Counter[str]] = field(default_factory=dict)
+    _numbers: Iterator[int] = field(default_factory=count)
+
+    def version(self, manifest: Manifest, *, is_older: bool) -> Rewritten:
+        # Each older version numbers its own, so that a purge which carries on replaces no file.
+        self._numbers = count(is_older * manifest.version * _FILES_A_VERSION)
+        rewritten = [self._shard(manifest.tokenizer, shard) for shard in manifest.shards]
+        taken = pa.concat_tables(labels for _, labels in rewritten)
+        tables, drops = dict(manifest.tables), manifest.tables.get(DROPPED.name, [])
+        tables[DROPPED.name] = [self._drops(file) for file in drops]
+        dropped = Counter({str(Reason.REMOVED): len(taken)})
+        for file in drops:
+            dropped.update(self._drop_changes[file.path])
+        if len(taken):
+            run = manifest.version if is_older else self.removal.number
+            rows = self._as_removed(pa.table(columns_of(taken) | {"run": [run] * len(taken)}))
+            path = self._new_path(DROPPED.name)
+            tables[DROPPED.name].append(self.folder.write_parquet(path, DROPPED.schema, [rows]))
+        changes = {"shards": [shard for shard, _ in rewritten if shard], "tables": tables}
+        manifest = manifest.model_copy(update=changes)
+        return Rewritten(self._erased(manifest) if self.removal.purged else manifest, dropped)
+
+    def _shard(self, tokenizer: Tokenizer, shard: Shard) -> tuple[Shard | None, pa.Table]:
+        """What is left of a shard, if anything, and the labels of the documents that it lost."""
+        if (key := (shard.documents.path, shard.ids.path)) not in self._shards:
+            labels = pa.concat_tables(read_columns(self.folder.root, shard, DOCUMENTS, LABELS))
+            taken = labels.filter(self._are_taken(labels))
+            left = None if len(taken) == len(labels) else shard
+            if left and len(taken):
+                optional = optional_columns([shard])
+                batches = shard_rows(self.folder, shard, optional)
+                kept = filter(len, (rows.filter(~self._are_taken(rows)) for rows in batches))
+                writer = ShardWriter(self.folder, tokenizer, self.removal.number)
+                left = writer.write(next(self._numbers), kept, optional)
+                # Whether it is merged with other nights' goes by its run.
+                left.run = shard.run
+            self._shards[key] = left, taken
+        return self._shards[key]
+
+    def _drops(self, file: File) -> File:
+        changes = self._drop_changes.setdefault(file.path, Counter())
+
+        def relabelled(drops: pa.Table) -> pa.Table:
+            drops, are_taken = conformed(drops, DROPPED.schema), self._are_taken(drops)
+            changes.subtract(drops["reason"].filter(are_taken).to_pylist())
+            changes[Reason.REMOVED.value] += int(are_taken.sum())
+            return pa.concat_tables(
+                [drops.filter(~are_taken), self._as_removed(drops.filter(are_taken))]
+            )
+
+        return self._rewritten(file, self._are_taken, relabelled, ["doc_id"])
+
+    def _as_removed(self, rows: pa.Table) -> pa.Table:
+        verdict = {"reason": Reason.REMOVED.value, "detail": self.removal.label, "evidence": None}
+        columns = {k: pa.repeat(pa.scalar(v, pa.string()), len(rows)) for k, v in verdict.items()}
+        return conformed(pa.table(columns_of(rows) | columns), DROPPED.schema)
+
+    def _erased(self, manifest: Manifest) -> Manifest:
+        tables = dict(manifest.tables)
+        for name in tables.keys() & {STRIPPED.name, CLEANING_SAMPLES.name}:
+            tables[name] = [self._without_rows(file) for file in tables[name]]
+        if self.origins and BOILERPLATE.name in tables:
+            tables[BOILERPLATE.name] = [*map(self._furniture, tables[BOILERPLATE.name])]
+        removals = [each if each.purged else self._earlier(each) for each in manifest.removals]
+        return manifest.model_copy(update={"tables": tables, "removals": removals})
+
+    def _earlier(self, removal: Removal) -> Removal:
+        """A removal that can be undone, which no longer withholds these articles."""
+        rows = removal.rows and self._without_rows(removal.rows)
+        withheld = [self._without_rows(file) for file in removal.withheld]
+        return removal.model_copy(update={"rows": rows, "withheld": withheld})
+
+    def _without_rows(self, file: File) -> File:
+        return self._rewritten(
+            file, self._are_taken, lambda rows: rows.filter(~self._are_taken(rows)), ["doc_id"]
+        )
+
+    def _furniture(self, file: File) -> File:
+        def are_orphans(entries: pa.Table) -> Flags:
+            entries, origins = (
+                conformed(entries, BOILERPLATE.schema),
+                pa.array(self.origins, pa.uint64()),
+            )
+            names = (entries["feed"], pc.coalesce(entries["site"], entries["feed"]))
+            keys = (by_value(name_key, whole(each), pa.uint64()) for each in names)
+            return np.array(np.logical_and.reduce([are_among(each, origins) for each in keys]))
+
+        return self._rewritten(
+            file, are_orphans, lambda rows: rows.filter(~are_orphans(rows)), None
+        )
+
+    def _rewritten(
+        self,
+        file: File,
+        concerns: Callable[[pa.Table], Flags],
+        change: Callable[[pa.Table], pa.Table],
+        columns: list[str] | None,
+    ) -> File:
+        """The file with each row group changed, if a look at its `columns` shows the need."""
+        if file.path not in self._files:
+            new = file
+            if any(concerns(rows).any() for rows in self.folder.read_parquet(file, columns)):
+                with open_parquet(self.folder.path(file.path)) as parquet:
+                    schema = change(parquet.schema_arrow.empty_table()).schema
+                tables = filter(len, map(change, self.folder.read_parquet(file)))
+                new = self.folder.write_parquet(
+                    self._new_path(file.path.split("/")[0]), schema, tables
+                )
+            self._files[file.path] = new
+        return self._files[file.path]
+
+    def _are_taken(self, rows: pa.Table) -> Flags:
+        return are_among(rows["doc_id"], self.doc_ids)
+
+    def _new_path(self, folder: str) -> str:
+        return f"{folder}/{self.removal.number:05}-{next(self._numbers):05}.parquet"

@@ -1,0 +1,169 @@
+"""Which articles a removal takes: those that the user names or describes, and their copies."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from newsmill.transforms.base.columns import hashes
+from newsmill.transforms.base.columns.texts import TEXT, Flags, chosen, flags, matching, whole
+from newsmill.transforms.base.conditions import Condition
+from newsmill.transforms.corpus.keys.origins import host_name
+from newsmill.transforms.corpus.reasons import Reason
+from newsmill.transforms.corpus.tables import DROPPED
+from newsmill.transforms.errors import InputError
+from newsmill.transforms.stages.removing.holders import Holders, are_among
+from newsmill.transforms.text.links import canonical_link, typed_link
+
+_LABELS = ("doc_id", "id", "link", "feed")
+_STORY_KEYS = ("raw_key", "text_key", "link_key", "title_key")
+_ORIGIN_KEYS = ("feed_key", "site_key")
+_MOST_HOSTS_IN_A_PATTERN = 200
+
+
+@dataclass(frozen=True)
+class Targets:
+    """The `doc_id`s of all rows to take. The rest is known only for a purge.
+
+    `shared_links` are the keys of their links that other documents have too. `origins` are those
+    of their feeds and sites that no other document has.
+    """
+
+    doc_ids: pa.Array
+    shared_links: pa.Array
+    origins: list[int]
+
+
+def find_targets(
+    holders: Holders, keys: Collection[str], where: Condition | None, *, purge: bool
+) -> Targets:
+    """A key that names a dropped copy stands for the document too, since that has the text."""
+    named = _named(holders, keys)
+    found = _distinct([named, *_keepers(holders, named), *_meeting(holders, where, purge)])
+    if not purge:
+        return Targets(_with_copies(holders, found), pa.array([], pa.binary(16)), [])
+    found = _distinct([found, *_other_versions(holders, found)])
+    taken = _keys_of(holders, found)
+    staying = _keys_beside(holders, taken)
+    shared_links = pc.unique(staying["link_key"]).drop_null()
+    origins = [
+        {key for name in _ORIGIN_KEYS for key in pc.unique(keys[name]).drop_null().to_pylist()}
+        for keys in (taken, staying)
+    ]
+    own_links = taken.filter(~are_among(taken["link_key"], shared_links))["link_key"]
+    found = _distinct([found, *_drops_under(holders, whole(own_links))])
+    return Targets(_with_copies(holders, found), shared_links, sorted(origins[0] - origins[1]))
+
+
+def _named(holders: Holders, keys: Collection[str]) -> pa.Array:
+    """The rows with one of these as their `doc_id`, id or link. Each key must name some."""
+    if not keys:
+        return _distinct([])
+    given, links = pa.array(keys, pa.string()), {key: typed_link(key) for key in keys}
+    labels = (rows for holder in holders.documents for rows in holders.read(holder, _LABELS))
+    found: dict[str, list[dict[str, str]]] = defaultdict(list)
+    for rows in chain(labels, holders.read_drops()):
+        is_named = _are_links_to(rows["link"], set(filter(None, links.values())))
+        for name in ("doc_id", "id", "link"):
+            is_named |= are_among(rows[name], given)
+        for row in rows.select(_LABELS).filter(is_named).to_pylist():
+            link = row["link"] and canonical_link(row["link"])
+            for key in {row["doc_id"], row["id"], row["link"], link}:
+                found[key].append(row)
+    by_key = {key: found[key] + found[links[key]] if links[key] else found[key] for key in keys}
+    for key, rows in by_key.items():
+        _check_named(key, rows)
+    return _distinct([pa.array([row["doc_id"] for rows in by_key.values() for row in rows])])
+
+
+def _check_named(key: str, rows: list[dict[str, str]]) -> None:
+    if not rows:
+        raise InputError(f"No article has {key} as its doc_id, id or link. Nothing was removed.")
+    # Each feed may count its own articles.
+    by_feed = {row["feed"]: row for row in rows if row["id"] == key}
+    if len(by_feed) > 1 and len({row["link"] for row in by_feed.values()}) > 1:
+        listed = (f"  {row['doc_id']} {row['feed']} {row['link']}" for row in by_feed.values())
+        head = f"Articles of several feeds have the id {key}. Name them by doc_id or link:"
+        raise InputError("\n".join([head, *islice(listed, 20)]))
+
+
+def _are_links_to(links: pa.ChunkedArray, canonical: Collection[str]) -> Flags:
+    if not canonical:
+        return np.zeros(len(links), np.bool_)
+    hosts = {host_name(link) for link in canonical}
+    pattern = "|".join(map(re.escape, hosts)) if len(hosts) <= _MOST_HOSTS_IN_A_PATTERN else ""
+    found = matching(links, f"(?i){pattern}")
+    found[found] = [canonical_link(link) in canonical for link in chosen(links, found)]
+    return found
+
+
+def _keepers(holders: Holders, doc_ids: pa.Array) -> Iterator[pa.ChunkedArray]:
+    for drops in holders.read_drops() if len(doc_ids) else ():
+        is_copy = flags(pc.not_equal(drops["reason"], Reason.SPLIT_LEAK))
+        yield drops["duplicate_of"].filter(is_copy & are_among(drops["doc_id"], doc_ids))
+
+
+def _meeting(holders: Holders, where: Condition | None, purge: bool) -> Iterator[pa.ChunkedArray]:
+    """The documents that meet it. A purge also takes the drops that can be seen to."""
+    if not where:
+        return
+    names = ["doc_id", *where.columns]
+    tables: Iterable[pa.Table] = (
+        rows for holder in holders.documents for rows in holders.read(holder, names)
+    )
+    if purge and set(where.columns) <= set(DROPPED.schema.names):
+        tables = chain(tables, holders.read_drops())
+    yield from (rows["doc_id"].filter(where.holds(rows)) for rows in tables)
+
+
+def _with_copies(holders: Holders, doc_ids: pa.Array) -> pa.Array:
+    copies = (
+        drops["doc_id"].filter(are_among(drops["duplicate_of"], doc_ids))
+        for drops in holders.read_drops()
+    )
+    return _distinct([doc_ids, *copies])
+
+
+def _other_versions(holders: Holders, doc_ids: pa.Array) -> Iterator[pa.ChunkedArray]:
+    """The documents with the same text, or link and title, which a rebuild may have replaced."""
+    taken = _keys_of(holders, doc_ids)
+    for holder in holders.documents:
+        keys = holders.read_keys(holder, _STORY_KEYS)
+        for same in (["raw_key"], ["text_key"], ["link_key", "title_key"]):
+            yield keys.join(taken.select(same), same, join_type="left semi")["doc_id"]
+
+
+def _keys_of(holders: Holders, doc_ids: pa.Array) -> pa.Table:
+    names = [*_STORY_KEYS, *_ORIGIN_KEYS]
+    tables = (holders.read_keys(holder, names) for holder in holders.documents)
+    return pa.concat_tables(keys.filter(are_among(keys["doc_id"], doc_ids)) for keys in tables)
+
+
+def _keys_beside(holders: Holders, taken: pa.Table) -> pa.Table:
+    """The feeds and sites of all other documents, and the links that they share with these."""
+    doc_ids, links, staying = whole(taken["doc_id"]), pc.unique(taken["link_key"]), []
+    for holder in holders.documents:
+        keys = holders.read_keys(holder, ["link_key", *_ORIGIN_KEYS])
+        keys = keys.filter(~are_among(keys["doc_id"], doc_ids))
+        shared = pc.if_else(are_among(keys["link_key"], links), keys["link_key"], None)
+        others = keys.select(_ORIGIN_KEYS).append_column("link_key", shared)
+        staying.append(others.group_by(others.column_names, use_threads=False).aggregate([]))
+    return pa.concat_tables(staying)
+
+
+def _drops_under(holders: Holders, link_keys: pa.Array) -> Iterator[pa.ChunkedArray]:
+    """The rows with these links that were dropped before they could be found to be copies."""
+    for drops in holders.read_drops():
+        drops = drops.filter(pc.field("duplicate_of").is_null() & pc.field("link").is_valid())
+        keys = hashes.keys(pa.array(map(canonical_link, drops["link"].to_pylist()), TEXT))
+        yield drops["doc_id"].filter(are_among(keys, link_keys))
+
+
+def _distinct(columns: Iterable[pa.Array | pa.ChunkedArray]) -> pa.Array:
+    arrays = [whole(column).cast(pa.string()) for column in columns]
+    return pc.unique(pa.chunked_array(arrays, pa.string())).drop_null()
