@@ -12,6 +12,7 @@ from typer.core import TyperGroup
 
 from newsmill.flows.commands import (
     corpus,
+    diff,
     export,
     loanwords,
     query,
@@ -46,7 +47,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (run, serve, query, corpus, remove, report, export):
+for commands in (run, serve, query, corpus, diff, remove, report, export):
     app.add_typer(commands.app)
 tokenizer.app.add_typer(tokenizer_export.app)
 app.add_typer(

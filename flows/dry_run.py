@@ -1,7 +1,7 @@
 """`newsmill run --dry-run`: what a run would make of the first rows of each source."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -44,11 +44,14 @@ class _Look:
     rows: list[Row] = field(default_factory=list)
 
 
-def dry_run(sources: Sources, change: Change, own_code: OwnCode | None = None) -> str:
+def dry_run(
+    sources: Sources, change: Change, own_code: OwnCode | None = None, forecast: Sequence[str] = ()
+) -> str:
     """Describe those rows, or refuse what a run would refuse in them. Writes nothing."""
     lines = _sources(sources, change, own_code) if sources.names else ["Sources: none"]
+    lines += ["", *forecast, ""] if forecast else []
     if change.base and change.retrain:
-        documents = sum(shard.n_documents for shard in change.base.shards)
+        documents = change.base.n_documents
         lines += ["", f"A new tokenizer would encode all text, now {documents:,} documents."]
     lines += [f"A run would be refused: {conflict}" for conflict in change.conflicts]
     return "\n".join(map(printable, [*lines, "", "Nothing was written."]))

@@ -87,7 +87,7 @@ def _opened(
 
 
 def _described(plan: Plan) -> Iterator[str]:
-    removal, tokens = plan.removal, sum(shard.n_tokens for shard in plan.base.shards)
+    removal, tokens = plan.removal, plan.base.n_tokens
     yield (
         f"Takes {counted(removal.n_documents, 'document')} with {removal.n_tokens:,} tokens "
         f"({share(removal.n_tokens, tokens, 2)} of the corpus) out of {plan.n_shards} of "

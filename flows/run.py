@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from newsmill.flows.derived_files import write_derived_files
 from newsmill.flows.engine.fork_server import warm_up
@@ -23,8 +24,11 @@ from newsmill.transforms.stages.steps import ActiveSteps
 from newsmill.transforms.stages.tokenizer.train import check_recipes
 from newsmill.transforms.work.staging import CorpusFolder
 
+if TYPE_CHECKING:
+    from newsmill.flows.summary import Summary
 
-def run(request: Request, *, with_prefect: bool) -> str:
+
+def run(request: Request, *, with_prefect: bool) -> "Summary":
     """Build or extend the corpus, and return the summary."""
     progress = Progress()
     with prepared(request, progress) as change:
@@ -32,15 +36,15 @@ def run(request: Request, *, with_prefect: bool) -> str:
         # Imported only now, while the workers' parent imports Beam on another core.
         from newsmill.flows.running import StageCaller
         from newsmill.flows.stages import all_stages
-        from newsmill.flows.summary import as_text, summary
+        from newsmill.flows.summary import summary
 
         if not with_prefect:
             outcome = all_stages(request, change, StageCaller(progress))
-            return as_text(summary(request.folder, outcome))
+            return summary(request.folder, outcome)
         set_environment()
         from newsmill.flows.orchestration.flow import run_as_flow
 
-        return as_text(run_as_flow(request, change))
+        return run_as_flow(request, change)
 
 
 def run_on_schedule(order: Order, cron: str, zone: str | None) -> None:
@@ -64,13 +68,20 @@ def start_workers_parent() -> None:
 def preview(options: Options) -> str:
     """`--dry-run`. It needs no folder, but shows what a run would do to a corpus that is named."""
     from newsmill.flows.dry_run import dry_run
+    from newsmill.sql.forecast import forecast
 
     # It starts no workers, so no cluster has to answer.
     local = replace(options, runner="direct", scheduler=None, beam_options=())
-    request = checked_request(replace(local, out=options.out or os.devnull))
+    local = replace(local, out=options.out or os.devnull)
+    request = checked_request(local, needs_sources=False)
     if options.out:
         check_usable(request.folder)
-    return dry_run(request.sources, _planned(request, any_settings=True), request.own_code)
+    change = _planned(request, any_settings=True)
+    expected = forecast(request.folder.root, change, request.own_code, request.given_model)
+    if not expected and not request.sources.names:
+        # Only a forecast can do without them.
+        checked_request(local)
+    return dry_run(request.sources, change, request.own_code, expected)
 
 
 @contextmanager

@@ -4,18 +4,21 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
-from newsmill.flows.running import NothingNew
 from newsmill.sql.connection import open_corpus
 from newsmill.sql.effects import drops_since, edits_since
 from newsmill.sql.output import printable, text_table
 from newsmill.transforms.corpus.comparison import read_comparison
-from newsmill.transforms.corpus.manifest import Manifest, RunRecord
+from newsmill.transforms.corpus.manifest import Manifest, RunRecord, read_manifest
 from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.corpus.splits import SPLITS
 from newsmill.transforms.work.staging import CorpusFolder
+
+if TYPE_CHECKING:
+    from newsmill.flows.running import NothingNew
 
 _SUPERSEDED = (
     "This run replaced shards. The old ones stay in the folder until you run newsmill prune, "
@@ -33,8 +36,47 @@ class Section:
     label_columns: int = 1
 
 
-def summary(folder: CorpusFolder, outcome: Manifest | NothingNew) -> list[Section]:
-    if isinstance(outcome, NothingNew):
+@dataclass(frozen=True)
+class Summary:
+    """What a run did. Printed, it is what `newsmill run` prints.
+
+    `version`, `documents` and `tokens` are the corpus's after the run. The other counts are the
+    run's rows, and `dropped` has them by reason. A run with nothing new has not `published`.
+    """
+
+    published: bool
+    version: int
+    documents: int
+    tokens: int
+    rows_in: int
+    already_seen: int
+    held_back: int
+    kept: int
+    dropped: dict[str, int]
+    warnings: list[str]
+    _sections: list[Section] = field(repr=False)
+
+    def __str__(self) -> str:
+        return as_text(self._sections)
+
+    def _repr_markdown_(self) -> str:
+        """What a notebook shows."""
+        return as_markdown(self._sections)
+
+
+def summary(folder: CorpusFolder, outcome: "Manifest | NothingNew") -> Summary:
+    if isinstance(outcome, Manifest):
+        manifest, run = outcome, outcome.runs[-1]
+        rows = run.rows_in, run.already_seen, run.held_back, run.kept, run.dropped, run.warnings
+    else:
+        manifest, seen, held = read_manifest(folder.root), outcome.already_seen, outcome.held_back
+        rows = seen + held, seen, held, 0, {}, outcome.warnings
+    size = manifest.n_documents, manifest.n_tokens
+    return Summary(manifest is outcome, manifest.version, *size, *rows, _sections(folder, outcome))
+
+
+def _sections(folder: CorpusFolder, outcome: "Manifest | NothingNew") -> list[Section]:
+    if not isinstance(outcome, Manifest):
         note = f"All {outcome.already_seen:,} rows were seen before. The corpus is unchanged."
         if outcome.held_back:
             note = (

@@ -39,7 +39,7 @@ def run_prompt(corpus: str, output: OutputFormat, version: int | None) -> None:
     with clear_errors(), connect(corpus, version) as connection, interruptible(connection):
         _complete_with({name for (name,) in connection.sql(_NAMES).fetchall()} | {*statistics()})
         _say("End a statement with a semicolon. .help lists the commands.")
-        prompt = _Prompt(connection, corpus, output)
+        prompt = _Prompt(connection, corpus, version, output)
         while True:
             try:
                 entry = _read_entry()
@@ -58,9 +58,14 @@ def run_prompt(corpus: str, output: OutputFormat, version: int | None) -> None:
 
 class _Prompt:
     def __init__(
-        self, connection: duckdb.DuckDBPyConnection, corpus: str, output: OutputFormat
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        corpus: str,
+        version: int | None,
+        output: OutputFormat,
     ) -> None:
-        self._connection, self._corpus, self._output = connection, corpus, output
+        self._connection, self._output = connection, output
+        self._corpus, self._version = corpus, version
 
     def answer(self, entry: str) -> None:
         match entry.rstrip(";").split():
@@ -69,7 +74,7 @@ class _Prompt:
             case [".views" | ".tables"]:
                 self._print(_VIEWS)
             case [".stats", *name] if len(name) <= 1:
-                self._print(statistic_query(name[0] if name else None))
+                self._print(statistic_query(name[0] if name else None, self._corpus, self._version))
             case [".format", name] if name in tuple(OutputFormat):
                 self._output = OutputFormat(name)
             case _ if entry.startswith("."):

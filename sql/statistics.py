@@ -2,23 +2,47 @@
 
 from importlib.resources import files
 
+from newsmill.sql.flaws import FLAWED, FLAWS, SHORT, token_share
+from newsmill.transforms.base import storage
 from newsmill.transforms.base.conditions import literal
+from newsmill.transforms.corpus.documents import how_to_get_signals
+from newsmill.transforms.corpus.manifest import read_manifest
+from newsmill.transforms.corpus.schemas import DOCUMENTS
 from newsmill.transforms.errors import InputError
+
+# How many documents have each value: far fewer rows than documents, and all quantiles are exact.
+SIGNAL_VALUES = f"""
+SELECT signal, lang, value, count(*) AS documents
+FROM (
+    SELECT lang, COLUMNS(lambda name: name NOT IN {(*DOCUMENTS.names, "input_ids")})::DOUBLE
+    FROM documents
+) UNPIVOT (value FOR signal IN (COLUMNS(* EXCLUDE lang)))
+GROUP BY ALL
+"""
+
+_SHARES = {"flawed": FLAWED, **{flaw.name: flaw.condition for flaw in (*FLAWS, SHORT)}}
+_BLANKS = {
+    "flaws": ", ".join(f'{token_share(test)} AS "{name}"' for name, test in _SHARES.items()),
+    "signal_values": SIGNAL_VALUES,
+}
+_NEED_SIGNALS = ("quality", "signals")
 
 
 def statistics() -> dict[str, str]:
     found = files("newsmill.sql").joinpath("stats").iterdir()
     queries = {file.name.removesuffix(".sql"): file for file in found if file.name.endswith(".sql")}
-    return {name: queries[name].read_text("utf-8") for name in sorted(queries)}
+    return {name: queries[name].read_text("utf-8").format_map(_BLANKS) for name in sorted(queries)}
 
 
-def statistic_query(name: str | None) -> str:
+def statistic_query(name: str | None, corpus: str, version: int | None) -> str:
     """Without a name, the query that lists the statistics."""
     if name is None:
         return _index_query()
     known = statistics()
     if name not in known:
         raise InputError(f"There is no statistic {name}. Choose from: {', '.join(known)}.")
+    if name in _NEED_SIGNALS and not read_manifest(storage.absolute(corpus), version).has_signals:
+        raise InputError(how_to_get_signals(corpus))
     return known[name]
 
 

@@ -63,4 +63,4 @@ def stats(
     from newsmill.sql.query import print_query
     from newsmill.sql.statistics import statistic_query
 
-    print_query(corpus, statistic_query(name), output, version)
+    print_query(corpus, statistic_query(name, corpus, version), output, version)

@@ -69,8 +69,7 @@ class Attempt:
         with prepared(request, progress) as change:
             start_workers_parent()
             from newsmill.flows.orchestration.flow import stages_in_a_flow
-            from newsmill.flows.summary import as_text
 
             run = client.read_flow_run(self.run)
-            sections = stages_in_a_flow(request, change, progress, run, self.state_after)
-        print(as_text(sections), end="\n\n", flush=True)
+            summary = stages_in_a_flow(request, change, progress, run, self.state_after)
+        print(summary, end="\n\n", flush=True)

@@ -16,14 +16,14 @@ from newsmill.flows.orchestration.records import FLOW, close_dead_runs, failed
 from newsmill.flows.request import Request
 from newsmill.flows.running import StageCaller
 from newsmill.flows.stages import all_stages
-from newsmill.flows.summary import Section, as_markdown, summary
+from newsmill.flows.summary import Summary, summary
 from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.errors import NewsmillError
 
 T = TypeVar("T")
 
 
-def run_as_flow(request: Request, change: Change) -> list[Section]:
+def run_as_flow(request: Request, change: Change) -> Summary:
     """Run all stages on the configured or a temporary Prefect server, and return the summary."""
     progress = ProgressInPrefect()
     try:
@@ -41,18 +41,18 @@ def stages_in_a_flow(
     progress: ProgressInPrefect,
     scheduled: FlowRun | None = None,
     state_after: Callable[[Exception], State[Any]] = failed,
-) -> list[Section]:
+) -> Summary:
     """Run all stages as a new flow run, or as the `scheduled` one, and return the summary.
 
     The caller has locked the folder.
     """
 
-    def work() -> list[Section]:
-        sections = summary(
+    def work() -> Summary:
+        result = summary(
             request.folder, all_stages(request, change, StageCaller(progress, _as_task))
         )
-        create_markdown_artifact(as_markdown(sections), "newsmill-summary", "Run summary")
-        return sections
+        create_markdown_artifact(result._repr_markdown_(), "newsmill-summary", "Run summary")
+        return result
 
     call = _Call(work, state_after)
 

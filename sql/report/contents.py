@@ -7,11 +7,17 @@ from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.page import Page, Section
 from newsmill.sql.report.sections.candidates import candidates
 from newsmill.sql.report.sections.conclusion import conclusion
+from newsmill.sql.report.sections.documents import documents
 from newsmill.sql.report.sections.drift import drift
+from newsmill.sql.report.sections.drops import drops
 from newsmill.sql.report.sections.examples import examples
+from newsmill.sql.report.sections.feeds import feeds
 from newsmill.sql.report.sections.funnel import funnel
 from newsmill.sql.report.sections.lengths import lengths
+from newsmill.sql.report.sections.readiness import readiness
 from newsmill.sql.report.sections.sample import sample
+from newsmill.sql.report.sections.signals import signals
+from newsmill.sql.report.sections.stripped import stripped
 from newsmill.sql.report.sections.tokens import tokens
 from newsmill.sql.report.sections.training import training
 from newsmill.sql.report.sections.vocabulary import vocabulary
@@ -20,9 +26,15 @@ from newsmill.transforms.corpus.manifest import read_manifest
 from newsmill.transforms.errors import NewsmillError
 
 _SECTIONS = {
-    "Conclusion": conclusion,
+    "Can I train on this?": readiness,
     "Warnings": warnings,
+    "Feeds that need a look": feeds,
+    "Signals": signals,
+    "Random documents": documents,
     "Funnel": funnel,
+    "Drops": drops,
+    "What was stripped": stripped,
+    "Tokenizer": conclusion,
     "Sample": sample,
     "Training": training,
     "Candidates": candidates,
@@ -44,7 +56,7 @@ def report_page(root: str, model_width: int | None = None) -> Page:
         raise NewsmillError(f"The corpus cannot be read: {error}") from None
     last = manifest.runs[-1]
     return Page(
-        "Tokenizer and corpus report",
+        "Corpus and tokenizer report",
         f"Version {manifest.version} of the corpus, published on {last.finished:%Y-%m-%d at %H:%M} "
         f"UTC by newsmill {last.newsmill_version}.",
         [section for section in sections if section.blocks],

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from newsmill.sql.output import printable
 from newsmill.sql.report.figures import share
-from newsmill.sql.report.page import Code, Page, Text, parts
+from newsmill.sql.report.page import Code, Page, Struck, Text, parts
 
 # In an English page a browser would draw these with Chinese glyphs.
 _JAPANESE = re.compile(
@@ -34,7 +34,7 @@ def _template() -> Template:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        text=_text, piece=_piece, plain=printable, share=share, anchor=_anchor
+        text=_text, lines=_lines, piece=_piece, plain=printable, share=share, anchor=_anchor
     )
     return environment.get_template("page.html.jinja")
 
@@ -48,9 +48,20 @@ def _part(part: str) -> Markup:
     return Markup("<code>{}</code>").format(tagged) if isinstance(part, Code) else tagged
 
 
+def _in_language(text: str, lang: str) -> Markup:
+    return escape(printable(text)) if lang.startswith(_OWN_HAN_GLYPHS) else _part(text)
+
+
+def _lines(text: Text, lang: str) -> Markup:
+    def shown(part: str) -> Markup:
+        lines = Markup("\n").join(_in_language(line, lang) for line in part.split("\n"))
+        return Markup("<del>{}</del>").format(lines) if isinstance(part, Struck) else lines
+
+    return Markup().join(map(shown, parts(text)))
+
+
 def _piece(piece: str, lang: str) -> Markup:
-    shown = escape(printable(piece)) if lang.startswith(_OWN_HAN_GLYPHS) else _part(piece)
-    return shown.replace("▁", Markup('<span class="space">▁</span>'))
+    return _in_language(piece, lang).replace("▁", Markup('<span class="space">▁</span>'))
 
 
 def _anchor(title: str) -> str:

@@ -50,8 +50,22 @@ def _block(block: kit.Block) -> str:
         case kit.Tokens():
             pieces = (" · " if block.apart else "│").join(each.text for each in block.tokens)
             return f"{_strong(block.label)}\n\n> {_line(pieces)}"
+        case kit.Excerpt():
+            return f"{_strong(block.label)}\n\n{_quoted(block.text)}"
         case _:
             assert_never(block)
+
+
+def _quoted(text: kit.Text) -> str:
+    def shown(part: str) -> str:
+        lines = map(_part, part.split("\n"))
+        if isinstance(part, kit.Struck):
+            # Within brackets the tildes work whatever stands beside them.
+            return "\n".join(line.strip() and f"⟦~~{line.strip()}~~⟧" for line in lines)
+        return "\n".join(lines)
+
+    lines = filter(None, map(str.strip, "".join(map(shown, kit.parts(text))).split("\n")))
+    return "\n>\n".join("> " + _OPENS_A_BLOCK.sub(r"\1\\", line) for line in lines)
 
 
 def _bars(chart: kit.BarChart) -> kit.Table:

@@ -110,6 +110,7 @@ class Histograms:
     title: str
     bins: Sequence[str]
     counts: dict[str, Sequence[int]]
+    narrow: bool = False
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,19 @@ class Tokens:
     apart: bool = False
 
 
+class Struck(str):
+    """A passage that was taken out of the text around it."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A text of any number of lines, of which any parts may be `Struck`."""
+
+    label: str
+    text: Text
+    lang: str = ""
+
+
 Block = (
     Heading
     | Paragraph
@@ -145,6 +159,7 @@ Block = (
     | BarChart
     | Histograms
     | Tokens
+    | Excerpt
 )
 
 

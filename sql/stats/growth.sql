@@ -1,4 +1,4 @@
--- The documents and tokens that each run added, with running totals
+-- The documents and tokens that each run added and no removal took, with running totals
 WITH held AS (
     SELECT run, count(*) AS n_documents, sum(n_tokens) AS n_tokens FROM documents GROUP BY run
 ), eras AS (

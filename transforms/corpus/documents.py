@@ -1,6 +1,7 @@
-"""Reading some of a corpus's documents: those that meet a condition, or have given ids."""
+"""Reading some of a corpus's documents: by a condition, by their ids, or at random."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -22,6 +23,8 @@ from newsmill.transforms.corpus.schemas import DOCUMENTS, id_type, optional_colu
 
 _BYTES_AT_A_TIME = 16 << 20
 _IDS = "input_ids"
+# So that the documents drawn at one place lie in one or two row groups.
+_NEIGHBOURHOOD = 1_000
 
 
 def document_columns(manifest: Manifest) -> pa.Schema:
@@ -63,21 +66,38 @@ def read_rows(
         for group in range(file.num_row_groups):
             end = start + file.metadata.row_group(group).num_rows
             if len(within := rows[slice(*rows.searchsorted([start, end]))] - start):
-                yield row_group(file, group, names and list(names)).take(within)
+                yield row_group(file, group, list(names) if names else None).take(within)
             start = end
 
 
 def find_documents(
     root: str, shards: Sequence[Shard], doc_ids: Collection[str], names: Sequence[str]
-) -> dict[str, dict[str, object]]:
+) -> dict[str, dict[str, Any]]:
     """Some columns of each of these documents that the shards have, by `doc_id`."""
-    wanted, found = pa.array(doc_ids, pa.string()), {}
+    wanted = pa.array(doc_ids, pa.string())
+    found: dict[str, dict[str, Any]] = {}
     for shard in shards if doc_ids else ():
         stored = pa.concat_tables(read_columns(root, shard, DOCUMENTS, ["doc_id"]))["doc_id"]
         rows = np.flatnonzero(pc.is_in(stored, wanted))
         for table in read_rows(root, shard, rows, ["doc_id", *names]) if len(rows) else ():
             found |= {row["doc_id"]: row for row in table.to_pylist()}
     return found
+
+
+def sample_documents(root: str, shards: Sequence[Shard], places: int, each: int) -> pa.Table:
+    """Random documents, `each` from so many evenly spread `places`, or all if they are fewer."""
+    starts = np.cumsum([0, *(shard.n_documents for shard in shards)])
+    drawn, random = np.arange(min(starts[-1], places * each + 1)), np.random.RandomState(0)
+    if starts[-1] > places * each:
+        stretch = starts[-1] // places
+        near = min(stretch, max(each, _NEIGHBOURHOOD))
+        firsts = np.arange(places) * starts[-1] // places
+        firsts += random.randint(stretch - near + 1, size=places)
+        drawn = np.sort(np.concatenate([at + random.permutation(near)[:each] for at in firsts]))
+    schema = pa.schema([*DOCUMENTS, *optional_columns(shards)])
+    by_shard = zip(shards, starts, np.split(drawn, drawn.searchsorted(starts[1:-1])), strict=False)
+    tables = (read_rows(root, shard, rows - start) for shard, start, rows in by_shard if len(rows))
+    return pa.concat_tables(conformed(table, schema) for some in tables for table in some)
 
 
 def _with_ids(root: str, shard: Shard, tables: Iterator[pa.Table]) -> Iterator[pa.Table]:

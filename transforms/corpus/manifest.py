@@ -143,9 +143,8 @@ class Removal(BaseModel):
     @property
     def label(self) -> str:
         """The `detail` of its drops."""
-        return f"removal {self.number} of {self.time:%Y-%m-%d}" + f": {self.reason}" * bool(
-            self.reason
-        )
+        when = f"removal {self.number} of {self.time:%Y-%m-%d}"
+        return f"{when}: {self.reason}" if self.reason else when
 
     def files(self) -> list[File]:
         return [*filter(None, [self.rows]), *self.withheld]
@@ -191,6 +190,10 @@ class Manifest(BaseModel):
     @property
     def n_documents(self) -> int:
         return sum(shard.n_documents for shard in self.shards)
+
+    @property
+    def n_tokens(self) -> int:
+        return sum(shard.n_tokens for shard in self.shards)
 
     @property
     def has_signals(self) -> bool:

@@ -3,6 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 from pydantic import ValidationError
@@ -45,7 +46,7 @@ def load_settings(
 ) -> Settings:
     """Later files win over earlier ones, and overrides win over all files.
 
-    An override is `KEY=VALUE`, or a dictionary shaped like a file.
+    An override is `KEY=VALUE`, or a dictionary shaped like a file, whose keys may be dotted.
     """
     values: dict[str, Any] = {}
     for layer in [*map(_read_file, files), *map(_read_override, overrides)]:
@@ -54,6 +55,22 @@ def load_settings(
         return Settings.model_validate(values)
     except ValidationError as error:
         raise InputError("\n".join(_complaints(error))) from None
+
+
+# The old and the new value of some settings, by dotted name.
+Changed = dict[str, tuple[Any, Any]]
+
+
+def changed_settings(old: Mapping[str, Any], new: Mapping[str, Any]) -> Changed:
+    """Where two runs' remembered settings differ, among those that decide a corpus's contents."""
+    changed = {}
+    for name, section in Settings():
+        before, after = old.get(name, {}), new.get(name, {})
+        for key in section.remembered_keys({*before, *after}):
+            values = before.get(key, section.off(key)), after.get(key, section.off(key))
+            if values[0] != values[1]:
+                changed[f"{name}.{key}"] = values
+    return changed
 
 
 def _read_file(name: str) -> dict[str, Any]:
@@ -68,7 +85,8 @@ def _read_file(name: str) -> dict[str, Any]:
 
 def _read_override(override: str | Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(override, str):
-        return dict(override)
+        layers = (_nested(key.split("."), value) for key, value in override.items())
+        return reduce(_merged, layers, {})
     try:
         return tomllib.loads(override)
     except tomllib.TOMLDecodeError:
@@ -77,6 +95,10 @@ def _read_override(override: str | Mapping[str, Any]) -> dict[str, Any]:
             "such as split.val=0.02, tokenizer.vocab_sizes=[32000] or "
             "'filters.short=\"n_chars < 80\"'."
         ) from None
+
+
+def _nested(keys: list[str], value: Any) -> dict[str, Any]:
+    return {keys[0]: _nested(keys[1:], value) if keys[1:] else value}
 
 
 def _merged(base: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:

@@ -16,6 +16,11 @@ class Removal(Section):
     pattern: str = Field(min_length=1)
     feed: str = ""
 
+    @property
+    def name(self) -> str:
+        """The `rule` of its edits."""
+        return f"remove {self.pattern}" + (f" in {self.feed}" if self.feed else "")
+
     @field_validator("pattern")
     @classmethod
     def _is_re2(cls, pattern: str) -> str:

@@ -51,8 +51,8 @@ def lost_text(old: str, new: str) -> str:
     if not added:
         return gone.strip()
     before, after = _TOKEN.findall(gone), _TOKEN.findall(added)
-    start = _shared_start(before, after)
-    end = _shared_start(before[start:][::-1], after[start:][::-1])
+    start = shared_start(before, after)
+    end = shared_start(before[start:][::-1], after[start:][::-1])
     before, after = (each[start : len(each) - end] for each in (before, after))
     matcher = SequenceMatcher(None, before[:_MOST_TOKENS], after[:_MOST_TOKENS])
     steps = matcher.get_opcodes()[: -1 if len(after) > _MOST_TOKENS else None]
@@ -74,5 +74,6 @@ def _differences(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
     return gone, added
 
 
-def _shared_start(one: list[str], other: list[str]) -> int:
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many items two sequences open with alike."""
     return sum(takewhile(bool, map(eq, one, other)))

@@ -2,10 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.figures import rounded
 from newsmill.sql.report.page import Bar, BarChart
 
 MOST_LANGUAGES = 8
+_STRAY_SHARE = 0.001
+
+
+def main_languages(corpus: Corpus) -> list[str]:
+    """The largest languages, without the strays that a few misfiled articles make."""
+    least = _STRAY_SHARE * corpus.tokens.total()
+    return [lang for lang in corpus.languages[:MOST_LANGUAGES] if corpus.tokens[lang] >= least]
 
 
 def names(languages: Sequence[str]) -> list[str]:

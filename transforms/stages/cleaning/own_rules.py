@@ -37,8 +37,7 @@ def with_own_rules(
         where = are_filled(texts) & _are_of(records, removal.feed)
         where[where] = are_matched(texts.filter(where), removal.pattern)
         after = without_matches(texts.filter(where), removal.pattern)
-        name = f"remove {removal.pattern}" + (f" in {removal.feed}" if removal.feed else "")
-        texts = _edited(texts, name, where, after, edits)
+        texts = _edited(texts, removal.name, where, after, edits)
     for function in functions:
         where, change, after = are_filled(texts), function.load(), []
         for row, text in zip(np.flatnonzero(where), chosen(texts, where), strict=True):
@@ -70,8 +69,10 @@ def _checked(change: Callable[[str], object], text: str) -> str:
 
 
 def _complaint(rule: str, article: dict[str, Any], error: BaseException) -> str:
+    # A stored document, which a dry run may try, no longer has its place in a source.
+    place = f"at {origin(article)}" if "source" in article else article["doc_id"]
     link = f", {article['link']}" if article["link"] else ""
-    return f"The rule {rule} failed on the article at {origin(article)}{link}: {complaint(error)}"
+    return f"The rule {rule} failed on the article {place}{link}: {complaint(error)}"
 
 
 def _edited(texts: pa.Array, rule: str, where: Flags, after: list[str], edits: Edits) -> pa.Array:

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from newsmill.transforms.base.batches import conformed
 from newsmill.transforms.base.columns.texts import columns_of, whole
-from newsmill.transforms.corpus.manifest import Removal, Shard
+from newsmill.transforms.corpus.manifest import File, Removal, Shard
 from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, optional_columns
 from newsmill.transforms.corpus.tables import DROPPED
 from newsmill.transforms.stages.publishing.shards import shard_rows
@@ -23,7 +23,7 @@ _ERASED = {"text": "", "n_chars": 0, "n_bytes": 0, "n_tokens": 0}
 def with_its_files(holders: Holders, removal: Removal, targets: Targets) -> Removal:
     """The removal with its `rows`, and a `withheld` file for each holder that it takes from."""
     folder, stem = holders.folder, f"{REMOVED_FOLDER}/{removal.number:05}"
-    left, withheld = targets.doc_ids, []
+    left, withheld = targets.doc_ids, list[File]()
     rows = [drops.filter(are_among(drops["doc_id"], left)) for drops in holders.read_drops()]
     for holder in holders.documents:
         labels = pa.concat_tables(holders.read(holder, LABELS))

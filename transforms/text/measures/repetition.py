@@ -33,7 +33,8 @@ def repeated_shares(texts: pa.Array) -> Shares:
     data, bounds = utf8_of(texts)
     sizes, repeated = np.diff(bounds), np.zeros(len(texts), np.int64)
     cells = np.zeros(2 << int(sizes.max(initial=0)).bit_length(), np.int64)
-    _count(data, bounds, cells, *np.zeros((2, _BLOCK), np.int64), repeated)
+    keys, ends = np.zeros((2, _BLOCK), np.int64)
+    _count(data, bounds, cells, keys, ends, repeated)
     return np.array(repeated / np.maximum(1, sizes))
 
 

@@ -1,0 +1,19 @@
+-- By feed, those that most need a look first: shares of tokens in flawed documents, and rows lost
+WITH kept AS (
+    SELECT feed, lang, count(*) AS documents, sum(n_tokens) AS tokens,
+           {flaws},
+           round(avg(furniture_share), 3) AS furniture
+    FROM documents GROUP BY feed, lang
+), lost AS (
+    SELECT feed, lang, count(*) FILTER (duplicate_of IS NULL) AS unusable,
+           count(duplicate_of) AS duplicates
+    FROM dropped WHERE reason NOT IN ('removed', 'language') GROUP BY feed, lang
+)
+SELECT coalesce(kept.feed, lost.feed) AS feed, coalesce(kept.lang, lost.lang) AS lang,
+       coalesce(documents, 0) AS documents, coalesce(tokens, 0) AS tokens,
+       kept.* EXCLUDE (feed, lang, documents, tokens),
+       coalesce(unusable, 0) AS unusable, coalesce(duplicates, 0) AS duplicates
+FROM kept FULL JOIN lost
+    ON kept.feed IS NOT DISTINCT FROM lost.feed AND kept.lang = lost.lang
+-- A large feed with a few flaws comes after a smaller one that is all flaws.
+ORDER BY sqrt(tokens) * flawed ** 2 DESC NULLS LAST, unusable DESC, 1, 2;
