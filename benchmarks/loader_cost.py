@@ -1,6 +1,6 @@
 """The loader's speed on one core and its peak memory, on a corpus listed any number of times over.
 
-python benchmarks/loader_cost.py CORPUS [--copies 100] [--world-size 8]
+python benchmarks/loader_cost.py CORPUS [--copies 100] [--world-size 8] [--where COND]
 
 The copies are the same files, mapped once for each time they are listed. None is hashed.
 """
@@ -25,6 +25,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--copies", type=int, default=1)
     parser.add_argument("--world-size", type=int, default=1)
+    parser.add_argument("--where")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         corpus = multiplied(given.corpus.resolve(), given.copies, Path(folder))
@@ -34,6 +35,7 @@ def main() -> None:
             seq_len=SEQ_LEN,
             batch_size=BATCH_SIZE,
             world_size=given.world_size,
+            where=given.where,
             epochs=100,
             verify=False,
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -27,6 +27,12 @@ class NothingNew:
     already_seen: int
     held_back: int
     warnings: list[str]
+    kept: int = 0
+    dropped: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def rows_in(self) -> int:
+        return self.already_seen + self.held_back
 
 
 @dataclass(frozen=True)

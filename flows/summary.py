@@ -65,14 +65,21 @@ class Summary:
 
 
 def summary(folder: CorpusFolder, outcome: "Manifest | NothingNew") -> Summary:
-    if isinstance(outcome, Manifest):
-        manifest, run = outcome, outcome.runs[-1]
-        rows = run.rows_in, run.already_seen, run.held_back, run.kept, run.dropped, run.warnings
-    else:
-        manifest, seen, held = read_manifest(folder.root), outcome.already_seen, outcome.held_back
-        rows = seen + held, seen, held, 0, {}, outcome.warnings
-    size = manifest.n_documents, manifest.n_tokens
-    return Summary(manifest is outcome, manifest.version, *size, *rows, _sections(folder, outcome))
+    manifest = outcome if isinstance(outcome, Manifest) else read_manifest(folder.root)
+    run = outcome.runs[-1] if isinstance(outcome, Manifest) else outcome
+    return Summary(
+        published=manifest is outcome,
+        version=manifest.version,
+        documents=manifest.n_documents,
+        tokens=manifest.n_tokens,
+        rows_in=run.rows_in,
+        already_seen=run.already_seen,
+        held_back=run.held_back,
+        kept=run.kept,
+        dropped=run.dropped,
+        warnings=run.warnings,
+        _sections=_sections(folder, outcome),
+    )
 
 
 def _sections(folder: CorpusFolder, outcome: "Manifest | NothingNew") -> list[Section]:

@@ -55,7 +55,7 @@ def _table(
         after[lang]["documents"] = now[lang]["documents"] * staying / len(sample)
         after[lang]["tokens"] = now[lang]["tokens"] * sum(x.tokens_after for x in sample) / before
     every = sum(now.values(), Counter[str]())
-    for each in returning:
+    for each in (each for each in returning if each.is_sure):
         like = now.get(each.lang, every)
         after[each.lang]["documents"] += each.rows
         mean = like["tokens"] / like["documents"]
@@ -95,7 +95,8 @@ def _effects(now: dict[str, Counter[str]], samples: list[list[Outcome]]) -> Iter
 def _returning(returning: list[Returning]) -> Iterator[str]:
     for (kind, is_sure), group in groupby(returning, lambda each: (each.kind, each.is_sure)):
         found = list(group)
-        count = f"{'' if is_sure else 'up to '}{sum(each.rows for each in found):,}"
+        rows = sum(each.rows for each in found)
+        count = f"about {rows:,}" if is_sure else f"up to {rows:,}, which the table leaves out"
         yield from ("", f"No longer dropped as {kind}: {count}, such as")
         for each in found[:_EXAMPLES]:
             yield from _example(each.example[0], each.lang, each.example[1])

@@ -5,8 +5,8 @@ import duckdb
 from newsmill.sql.connection import open_corpus
 from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.page import Page, Section
+from newsmill.sql.report.sections.adopted import adopted_tokenizer
 from newsmill.sql.report.sections.candidates import candidates
-from newsmill.sql.report.sections.conclusion import conclusion
 from newsmill.sql.report.sections.documents import documents
 from newsmill.sql.report.sections.drift import drift
 from newsmill.sql.report.sections.drops import drops
@@ -34,7 +34,7 @@ _SECTIONS = {
     "Funnel": funnel,
     "Drops": drops,
     "What was stripped": stripped,
-    "Tokenizer": conclusion,
+    "Tokenizer": adopted_tokenizer,
     "Sample": sample,
     "Training": training,
     "Candidates": candidates,

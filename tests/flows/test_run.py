@@ -154,7 +154,8 @@ def odd_folder(model_file, tmp_path_factory):
     write_jsonl(folder / "unread.jsonl", [{"title": "1", "author": "Kim", "published": "soon"}])
     last = b'{"content": "The pier reopens.", "lang": "en", "feed": "gaps"}\n'
     (folder / "gaps.jsonl").write_bytes(b"\n" * 3_000_000 + last)
-    return out, run_here(folder, "--out", out, "--tokenizer", model_file).stdout
+    keep = "--set", 'filters.no_words=""'
+    return out, run_here(folder, "--out", out, "--tokenizer", model_file, *keep).stdout
 
 
 def test_a_source_keeps_its_own_splits(odd_folder):

@@ -1,7 +1,7 @@
 """Reading some of a corpus's documents: by a condition, by their ids, or at random."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import numpy.typing as npt
@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.batches import conformed, rebatch
-from newsmill.transforms.base.conditions import Condition
 from newsmill.transforms.corpus.files import (
     check_footer,
     checked_path,
@@ -20,6 +19,9 @@ from newsmill.transforms.corpus.files import (
 )
 from newsmill.transforms.corpus.manifest import Manifest, Shard
 from newsmill.transforms.corpus.schemas import DOCUMENTS, id_type, optional_columns
+
+if TYPE_CHECKING:
+    from newsmill.transforms.base.conditions import Condition
 
 _BYTES_AT_A_TIME = 16 << 20
 _IDS = "input_ids"
@@ -33,8 +35,11 @@ def document_columns(manifest: Manifest) -> pa.Schema:
     return pa.schema([*DOCUMENTS, ids, *optional_columns(manifest.shards)])
 
 
-def checked_condition(root: str, manifest: Manifest, text: str, name: str) -> Condition:
+def checked_condition(root: str, manifest: Manifest, text: str, name: str) -> "Condition":
     """A condition on this version's documents. `name` is the argument that gave it."""
+    # Imported late, so that a loader without a condition needs no DuckDB.
+    from newsmill.transforms.base.conditions import Condition
+
     advice = "" if manifest.has_signals else how_to_get_signals(root)
     return Condition.checked(text, document_columns(manifest), name, advice)
 

@@ -132,11 +132,13 @@ def _own_filters(change: Change, columns: pa.Schema) -> Iterator[Filter]:
     ours = {each.name: each for each in (*ROW_FILTERS, *FILTERS)}
     defaults = [name for name, each in ours.items() if each.reason == Reason.FILTERED]
     remembered = change.base.runs[-1].settings.get("filters", {}) if change.base else {}
+    # A signal whose function was not named again is the likeliest cause of a missing column.
+    advice = " ".join(each for each in change.conflicts if "signals." in each) or _TOO_LATE
     for name, condition in change.settings.filters.named.items():
         if name in ours and name not in defaults:
             raise InputError(f"filters.{name}: that is a drop's reason. Choose another name.")
         if condition.strip():
-            Condition.checked(condition, columns, f"filters.{name}", _TOO_LATE)
+            Condition.checked(condition, columns, f"filters.{name}", advice)
         elif name not in (*defaults, *remembered):
             raise InputError(
                 f"filters.{name} is empty, but there is no such filter to switch off. "

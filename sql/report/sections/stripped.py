@@ -41,7 +41,7 @@ def with_struck(before: str, after: str) -> list[str]:
 
     >>> parts = with_struck("Pier\nAd\nIt opens (Photo: A) now.", "Pier\nIt opens now.")
     >>> [f"[{part}]" if isinstance(part, Struck) else part for part in parts]
-    ['Pier\n', '[Ad\n]', 'It opens ', '[(Photo: A) ]', 'now.']
+    ['Pier\n', '[Ad\n]', 'It opens', '[ (Photo: A)]', ' now.']
     """
     parts: list[str] = []
     for part in _aligned(before, after, (_LINE, _TOKEN)):

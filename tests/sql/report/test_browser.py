@@ -77,7 +77,7 @@ def fits(tab, width):
 
 def test_the_demos_report(visit, page):
     tab = visit(page)
-    assert tab.locator(".answer").bounding_box()["y"] < 400
+    assert tab.locator(".answer").first.bounding_box()["y"] < 400
     assert tab.locator("#examples :lang(ja)").count() > 10
     assert tab.evaluate(HAN_OUTSIDE_JAPANESE) == []
 
@@ -99,7 +99,7 @@ def test_the_demos_report(visit, page):
 def test_articles_and_feed_names_stay_text(visit, hostile_corpus, hostile_strings):
     tab = visit(report_page(str(hostile_corpus)))
     assert tab.locator("script, img, iframe, main a").count() == 0
-    assert tab.title() == "Tokenizer and corpus report"
+    assert tab.title() == "Corpus and tokenizer report"
     assert all(name in tab.locator("#tokens").inner_text() for name in hostile_strings[:3])
     assert "script" in tab.locator("#examples .tokens p").first.text_content()
     assert tab.evaluate(HAN_OUTSIDE_JAPANESE) == []

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -35,6 +37,7 @@ def everywhere(text):
         kit.BarChart(text, [kit.Bar(text, [1, 2], text)], [text, text]),
         kit.Histograms(text, [text], {text: [1]}),
         kit.Tokens(text, [kit.Token(text, hint=text)], text),
+        kit.Excerpt(text, [line := text.replace("\n", " "), kit.Struck(line), line], text),
     ]
     return kit.Page(text, text, [kit.Section(text, blocks)])
 
@@ -64,6 +67,18 @@ def test_text_is_shown_as_it_is(render, text):
     tree = LexborHTMLParser(render(page_of(kit.Paragraph(text), table)))
     shown = [node.text().strip() for node in tree.css("h2 + p, td")]
     assert shown == [printable(text).strip()] * 5
+
+
+@pytest.mark.parametrize("render", [as_html, from_markdown])
+@settings(max_examples=100)
+@given(awkward, awkward)
+def test_an_excerpt_is_shown_as_it_is(render, text, struck):
+    excerpt = kit.Excerpt("label", [text, kit.Struck(struck), text])
+    quote = LexborHTMLParser(render(page_of(excerpt))).css_first("blockquote")
+    assert re.sub(r"[\s⟦⟧]", "", quote.text()) == "".join((text + struck + text).split())
+    assert "".join("".join(n.text() for n in quote.css("del, s")).split()) == "".join(
+        struck.split()
+    )
 
 
 def test_bars_are_drawn_to_one_scale():

@@ -63,8 +63,8 @@ def warnings(page):
     return " ".join("".join(each.text) for each in blocks(page, "Warnings", kit.Notice))
 
 
-def test_it_opens_with_the_choice_and_its_reason(page, comparison):
-    verdict = page.sections[0].blocks[0]
+def test_the_choice_and_its_reason(page, comparison):
+    (verdict,) = blocks(page, "Tokenizer", kit.Verdict)
     assert verdict.answer == f"Adopted: {comparison['adopted']}"
     assert comparison["reason"] in verdict.reasons[0]
     assert "fewer tokens" in verdict.reasons[1]
@@ -81,7 +81,7 @@ def test_a_rival_recipe_is_shown_with_its_straddling_and_its_pieces(copy, compar
     (copy / read_manifest(str(copy)).tokenizer.comparison.path).write_text(json.dumps(changed))
     write_manifest(str(copy), read_manifest(str(copy)))
     page = report_page(str(copy))
-    why, trade = page.sections[0].blocks[0].reasons
+    why, trade = blocks(page, "Tokenizer", kit.Verdict)[0].reasons
     assert why == f"Why: {comparison['reason']}."
     assert trade.endswith("0% straddle words, against 100%.")
     straddling = column(page, "Candidates", "straddling")
@@ -202,7 +202,7 @@ def test_a_given_tokenizer_leaves_out_only_the_training(page, hostile_corpus):
     titles = [section.title for section in page.sections]
     titles.remove("Training")
     assert [section.title for section in given.sections] == titles
-    assert "your own" in given.sections[0].blocks[0].answer
+    assert "your own" in blocks(given, "Tokenizer", kit.Verdict)[0].answer
     assert "Measured on train" in warnings(given)
     assert "training sample" not in warnings(given)
     assert column(given, "Tokens", "error") == {"ja": 0, "all": 0}

@@ -11,6 +11,7 @@ from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.duplicates.equal import FindEqual
 from newsmill.transforms.stages.duplicates.near.candidates import FindCandidates
 from newsmill.transforms.stages.duplicates.near.checks import CheckPairs
+from newsmill.transforms.stages.duplicates.reuse import FindReused
 from newsmill.transforms.stages.furniture.learn import LearnFurniture
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.part_files import PublishedPart
@@ -25,6 +26,7 @@ EXAMPLES = [
     FindEqual(PARTS, False, None, None),
     FindCandidates("step", UNITS, Partitions(2), PARTS, Settings().dedupe, None),
     CheckPairs("step", UNITS, Partitions(2), PARTS, Settings().dedupe, {}, None),
+    FindReused(UNITS, Partitions(2), PARTS, None, None),
 ]
 
 

@@ -136,7 +136,8 @@ class Loader:
         self._start, self._end = current.position, sum(self.tokens.values())
         self._step_tokens = self._shape[0] * self._shape[1] * self._world_size
         if self._start > self._end:
-            raise InputError(f"The state lies beyond epochs={epochs} or max_tokens. Raise that.")
+            limit = f"max_tokens={max_tokens} or " * bool(max_tokens) + f"epochs={epochs}"
+            raise InputError(f"The state lies beyond {limit}. Raise epochs, or any budget.")
         if 0 < self._end - self._start < world_size:
             raise InputError(f"There are fewer tokens left than the {world_size} ranks.")
 

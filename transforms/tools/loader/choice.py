@@ -4,17 +4,19 @@ import hashlib
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-from newsmill.transforms.base.conditions import Condition
 from newsmill.transforms.corpus.documents import checked_condition, document_columns, read_columns
 from newsmill.transforms.corpus.manifest import Manifest, Shard
 from newsmill.transforms.corpus.schemas import DOCUMENTS
 from newsmill.transforms.errors import InputError
+
+if TYPE_CHECKING:
+    from newsmill.transforms.base.conditions import Condition
 
 Array = npt.NDArray[Any]
 
@@ -67,8 +69,8 @@ class Choice:
 
     root: str
     columns: pa.Schema
-    where: Condition | None
-    repeats: tuple[tuple[Condition, float], ...]
+    where: "Condition | None"
+    repeats: tuple[tuple["Condition", float], ...]
 
     @classmethod
     def checked(

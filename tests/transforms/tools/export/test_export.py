@@ -195,3 +195,22 @@ def test_the_command_says_what_llmc_needs(tmp_path, eos_id):
     said = here("export", made.root, "--format=llmc", "--to", out, "--eos-id", eos_id).stderr
     assert f"-i '{out}/train_*.bin' -j '{out}/val_*.bin'" in said
     assert ("refuses ids from 50,257 on" in said) == (eos_id == 50_257)
+
+
+@pytest.mark.parametrize("format", READERS)
+def test_a_selection_with_repeats(made, tmp_path, format):
+    export(made, format, tmp_path, where="n_tokens > 9", repeat={"lang = 'no'": 2})
+    for split, again in (("train", made.held("train", "no")), ("val", [])):
+        wanted = [ids for ids in made.held(split) + again if len(ids) > 9]
+        assert sorted(split_at(READERS[format](tmp_path / split))) == sorted(wanted)
+
+
+def test_a_budget_gives_the_same_whole_documents_in_every_format(made, tmp_path):
+    options = ["--where", "n_tokens > 9", "--where", "lang = 'en'", "--max-tokens", 3000]
+    for format in ("nanogpt", "parquet"):
+        here("export", made.root, "--format", format, "--to", tmp_path / format, *options)
+    ids = read_nanogpt(tmp_path / "nanogpt/train")
+    assert 3000 - 41 < len(ids) <= 3000
+    assert set(split_at(ids)) < {ids for ids in made.held("train", "en") if len(ids) > 9}
+    texts = pq.read_table(list(tmp_path.glob("parquet/train*")))["text"].to_pylist()
+    assert sorted(texts) == sorted(map(str, split_at(ids)))

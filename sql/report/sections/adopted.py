@@ -10,7 +10,7 @@ from newsmill.transforms.corpus.comparison import Candidate
 _MOST_RIVALS = 3
 
 
-def conclusion(corpus: Corpus) -> Iterator[Block]:
+def adopted_tokenizer(corpus: Corpus) -> Iterator[Block]:
     adopted, estimates = corpus.adopted, corpus.comparison.estimated_tokens
     rivals = [each for each in corpus.comparison.candidates if each.name != adopted.name]
     rivals.sort(key=lambda each: estimates[each.name])
