@@ -11,7 +11,7 @@ import s3
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.loader import Loader
-from support import contents, demo_rows, here, prose, query, run_here, story, write_jsonl
+from support import CHECKOUT, contents, demo_rows, here, prose, query, run_here, story, write_jsonl
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_workers")]
 
@@ -65,6 +65,15 @@ def test_a_corpus_lives_in_a_bucket_as_on_a_disk(tmp_path):
     assert query(out, ids) == before
     assert storage.files_below(f"{out}/newsmill-work") == [f"{out}/newsmill-work/lease"]
     assert not any(b"dummy-" in data for data in files(out).values())
+
+
+def test_articles_are_removed_and_purged_in_a_bucket():
+    out = s3.upload(CHECKOUT / "tests/stored/format-1", f"{s3.new_bucket()}/corpus")
+    here("remove", out, "9")
+    here("remove", out, "5", "--purge")
+    assert "Gone, removed (removal 3" in here("diff", f"{out}@2", out).stdout
+    assert not [path for path in files(out) if path.startswith("/documents/train/ja/00001")]
+    assert "Version 4 is whole: " in here("verify", out).stdout
 
 
 def fetched(corpus, columns):
