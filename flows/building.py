@@ -45,11 +45,14 @@ def build(
         raise InputError('settings must be a dictionary, such as {"split": {"val": 0.02}}.')
     if workers is not None and (type(workers) is not int or workers < 1):
         raise InputError(f"workers must be a whole number of 1 or more, not {workers!r}.")
-    if not os.fspath(out):
-        raise InputError("out is empty. Name a corpus to add to, or a new folder.")
+    named = (
+        [*sources] if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
+    )
+    for path in (*named, out, *filter(None, (config, tokenizer))):
+        if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+            raise InputError(f"Sources, out, config and tokenizer must be paths, not {path!r}.")
     file = None if config is None else os.fspath(config)
     loaded = load_settings([] if file is None else [file], [settings or {}])
-    named = [sources] if isinstance(sources, str | os.PathLike) else sources
     options = Options(
         [os.fspath(each) for each in named],
         os.fspath(out),

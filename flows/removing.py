@@ -98,8 +98,12 @@ def _described(plan: Plan) -> Iterator[str]:
         yield from _listed(plan, sorted(plan.documents["doc_id"].to_pylist())[:_EXAMPLES])
     yield ""
     yield "They and their copies stay out of later runs and rebuilds."
+    if len(plan.targets.links):
+        yield "So does all else under their links."
+    if not len(plan.documents):
+        yield "A row that was only ever a drop has no stored text, so its copies are not known."
     if removal.stands:
-        yield "So does every later article that meets the condition."
+        yield "Every later article that meets the condition stays out too."
     elif plan.has_condition:
         cause = "is known only after filtering" if removal.where else "may be what is erased"
         yield f"The condition does not apply to later articles, as what it reads {cause}."
@@ -133,6 +137,8 @@ def _listed(plan: Plan, doc_ids: list[str]) -> Iterator[str]:
 
 def _purge_notes(plan: Plan) -> Iterator[str]:
     yield "Their text is erased from every version. Exports and the tokenizer stay as they are."
+    if plan.phrases is None:
+        yield "They are too many to look for their titles in what other articles have lost."
     if plan.quoting:
         yield f"Documents that stay and quote them: {len(plan.quoting):,}. Most of all:"
         most = sorted(plan.quoting, key=lambda doc_id: (-plan.quoting[doc_id], doc_id))

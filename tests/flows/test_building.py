@@ -38,5 +38,7 @@ def test_bad_input_raises_its_cause(tmp_path):
     source = write_jsonl(tmp_path / "a.jsonl", [story(1)])
     with pytest.raises(InputError, match=r"Did you mean split\.val"):
         build(source, tmp_path / "out", {"split": {"vall": 0.1}})
+    with pytest.raises(InputError, match="must be paths, not None"):
+        build(None, tmp_path / "out")
     with pytest.raises(InputError, match="The columns are"):
         build([source], tmp_path / "out", {"filters": {"short": "n_char < 9"}})

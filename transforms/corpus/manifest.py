@@ -124,9 +124,10 @@ class RunRecord(BaseModel):
 class Removal(BaseModel):
     """What one `newsmill remove` took out, and keeps out. `number` is the version that it made.
 
-    `rows` lists the articles, copies included, as the drops that they were if they were any.
-    `withheld` has the documents with their keys, but if `purged` without their text. A condition
-    that `stands` also drops the articles of later runs.
+    `rows` lists the articles, copies included, as the drops that they were if they were any,
+    and with a `link_key` if all else under their link stays out too. `withheld` has the documents
+    with their keys, but if `purged` without their text. A condition that `stands` also drops the
+    articles of later runs.
     """
 
     number: int

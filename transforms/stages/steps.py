@@ -9,6 +9,7 @@ import pyarrow as pa
 from newsmill.transforms.base.conditions import Condition, literal
 from newsmill.transforms.base.functions import OwnFunction
 from newsmill.transforms.corpus.change import Change, newer_than_us
+from newsmill.transforms.corpus.documents import how_to_get_signals
 from newsmill.transforms.corpus.manifest import Removal
 from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.corpus.schemas import DOCUMENTS
@@ -134,6 +135,8 @@ def _own_filters(change: Change, columns: pa.Schema) -> Iterator[Filter]:
     remembered = change.base.runs[-1].settings.get("filters", {}) if change.base else {}
     # A signal whose function was not named again is the likeliest cause of a missing column.
     advice = " ".join(each for each in change.conflicts if "signals." in each) or _TOO_LATE
+    if change.extended and not change.extended.has_signals and not change.remeasure:
+        advice = how_to_get_signals("DIR")
     for name, condition in change.settings.filters.named.items():
         if name in ours and name not in defaults:
             raise InputError(f"filters.{name}: that is a drop's reason. Choose another name.")

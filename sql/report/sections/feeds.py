@@ -38,7 +38,13 @@ def feeds(corpus: Corpus) -> Iterator[Block]:
     yield Table(["feed", "language", "why", "documents", "tokens"], rows, label_columns=3)
     if chosen[0]["documents"]:
         command = f"newsmill remove DIR --where {_for_a_shell(_condition(chosen[0]['feed']))}"
-        yield Paragraph(["To take the first one out: ", Code(command)])
+        yield Paragraph(
+            [
+                "A selection leaves out only a feed's flawed documents, and costs nothing. "
+                "To take all of the first one out: ",
+                Code(command),
+            ]
+        )
     yield Note(
         [
             "Shares are of a feed's tokens. These are the worst for each flaw, larger feeds and "

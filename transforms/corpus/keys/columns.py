@@ -28,6 +28,10 @@ def story_keys(links: pa.Array, feeds: pa.Array, titles: pa.Array) -> dict[str, 
     }
 
 
+def link_keys(links: pa.Array) -> pa.Array:
+    return hashes.keys(pa.array(map(canonical_link, links.fill_null("").to_pylist()), TEXT))
+
+
 def title_keys(titles: pa.Array) -> pa.Array:
     return hashes.keys(fold_all(titles))
 

@@ -79,7 +79,7 @@ class Cleaner:
         text = with_own_rules(cleaned.text, records, removals, self.steps.own_code.rules, edits)
         cleaned = cleaned._replace(text=text)
         records = with_languages(records, cleaned.text, self.settings.source)
-        records = records.append_column("removal", self.intake.removals_of(records["doc_id"]))
+        records = records.append_column("removal", self.intake.removals_of(records))
         records = filtered(records, (REMOVED, *self.steps.row_filters), self.settings)
 
         stays = flags(records["reason"].is_null())

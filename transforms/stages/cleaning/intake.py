@@ -14,13 +14,14 @@ from newsmill.transforms.base.columns.compiled import utf8_of
 from newsmill.transforms.base.columns.texts import Flags, whole
 from newsmill.transforms.base.hashing import KEY_BYTES
 from newsmill.transforms.corpus.files import row_groups
+from newsmill.transforms.corpus.keys.columns import link_keys
 from newsmill.transforms.corpus.tables import DROPPED
 from newsmill.transforms.stages.reading.read import PLAUSIBLY_AHEAD
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.tables import WorkTable
 
 _ID = np.dtype(f"S{KEY_BYTES}")
-_REMOVED = pa.schema({"doc_id": pa.string(), "label": pa.string()})
+_REMOVED = pa.schema({"doc_id": pa.string(), "link_key": pa.binary(16), "label": pa.string()})
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,14 @@ class Intake:
             known, asked = np.frombuffer(file.read_buffer(), _ID), _packed(doc_ids)
             return np.array(known.take(known.searchsorted(asked), mode="clip") == asked)
 
-    def removals_of(self, doc_ids: pa.ChunkedArray) -> pa.Array:
-        """The label of the removal that took each row, or null."""
+    def removals_of(self, records: pa.Table) -> pa.Array:
+        """The label of the removal that took each row or its link, or null."""
         removed = self.removed.read(0) if self.removed else _REMOVED.empty_table()
-        return whole(removed["label"].take(pc.index_in(doc_ids, whole(removed["doc_id"]))))
+        rows = pc.index_in(records["doc_id"], whole(removed["doc_id"]))
+        if removed["link_key"].null_count < len(removed):
+            links = link_keys(whole(records["link"])), whole(removed["link_key"])
+            rows = pc.coalesce(rows, pc.index_in(*links, skip_nulls=True))
+        return whole(removed["label"].take(rows))
 
     def are_too_young(self, published: pa.Array) -> Flags:
         now = self.now.replace(tzinfo=None)
@@ -77,7 +82,7 @@ def _removed(run: Run) -> WorkTable | None:
         rows.append_column("label", pa.repeat(removal.label, len(rows)))
         for removal in (run.change.base.removals if run.change.base else ())
         if removal.rows
-        for rows in run.folder.read_parquet(removal.rows, ["doc_id"])
+        for rows in run.folder.read_parquet(removal.rows, ["doc_id", "link_key"])
     ]
     if not tables:
         return None

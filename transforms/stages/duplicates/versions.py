@@ -36,7 +36,6 @@ class Version:
     title_key: bytes | None
     text_key: bytes
     raw_key: bytes
-    n_chars: int
     position: int
 
     @cached_property
@@ -145,8 +144,6 @@ def _same_story(
     two_entries = version.entry and keeper.entry and version.entry != keeper.entry
     if same_title and not two_entries:
         return "same title"
-    if not keeper.n_chars and not two_entries:
-        return "same link as a purged article"
     share = share_of(version, keeper)
     if share >= (_OVERLAP_ON_A_LIST if two_entries else overlap):
         return f"{share:.0%} of the shorter text's 5-grams in the longer"

@@ -18,10 +18,16 @@ from newsmill.transforms.text.language_detection import language_scores
 from newsmill.transforms.text.measures.endings import STANDS_FOR_THE_REST
 
 LOSS_TOTALS = pa.schema(
-    {"doc_id": pa.string(), "furniture_chars": pa.int64(), "lost_link_to_rest": pa.bool_()}
+    {
+        "doc_id": pa.string(),
+        "furniture_chars": pa.int64(),
+        "lost_link_to_rest": pa.bool_(),
+        "lost_notice": pa.bool_(),
+    }
 )
 
 _DECIMALS = 4
+_LARGEST = 1e100
 # What these rules take is the story's own text.
 _NOT_FURNITURE = ("repeat", "pull_quote", "formula", "undecodable", "misread_japanese")
 
@@ -29,9 +35,11 @@ _NOT_FURNITURE = ("repeat", "pull_quote", "formula", "undecodable", "misread_jap
 def loss_totals_query(passages: str) -> str:
     """SQL from a table like `stripped` to `LOSS_TOTALS`. Equal rows share their passages."""
     return f"""
-    SELECT doc_id, sum(chars)::BIGINT AS furniture_chars, bool_or(is_link) AS lost_link_to_rest
+    SELECT doc_id, sum(chars)::BIGINT AS furniture_chars, bool_or(is_link) AS lost_link_to_rest,
+           bool_or(is_notice) AS lost_notice
     FROM (
         SELECT DISTINCT doc_id, hash(passage), length(passage) AS chars,
+               rule IN ('wall', 'notice') AS is_notice,
                length(passage) < 400 AND regexp_matches(passage, {literal(STANDS_FOR_THE_REST)})
                    AS is_link
         FROM {passages} WHERE rule NOT IN {_NOT_FURNITURE}
@@ -54,7 +62,7 @@ def measured(articles: pa.Table, losses: pa.Table, signals: Sequence[Signal]) ->
     rows = pc.index_in(articles["doc_id"], whole(losses["doc_id"]).cast(pa.string()))
     totals = {
         name: pc.if_else(rows.is_valid(), losses[name].take(rows), nothing)
-        for name, nothing in zip(LOSS_TOTALS.names[1:], (0, False), strict=True)
+        for name, nothing in zip(LOSS_TOTALS.names[1:], (0, False, False), strict=True)
     }
     columns = columns_of(articles)
     given = with_makeup(pa.table(columns | totals))
@@ -107,4 +115,6 @@ def _number(value: object) -> float | None:
         return None
     if not isinstance(value, numbers.Real | np.bool_):
         raise TypeError(f"it returned {type(value).__name__}, not a number")
+    if abs(float(value)) > _LARGEST:
+        raise ValueError(f"it returned {value}, which is too large to add up")
     return None if math.isnan(value) else float(value)

@@ -44,7 +44,7 @@ def is_cut(articles: pa.Table) -> Flags:
 
 
 def is_wall(articles: pa.Table) -> Flags:
-    return are_walls(_texts(articles))
+    return are_walls(_texts(articles), flags(articles["lost_notice"]))
 
 
 def letter_share(articles: pa.Table) -> Shares:

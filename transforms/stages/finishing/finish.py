@@ -16,6 +16,7 @@ from newsmill.transforms.stages.cleaning.drafts import LOSSES
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.filtering.apply import DROPS
 from newsmill.transforms.stages.finishing.articles import Finisher
+from newsmill.transforms.stages.finishing.purged import purged_traces, with_purged_as_removed
 from newsmill.transforms.stages.finishing.tables import COUNTS, CleaningNotes, counted
 from newsmill.transforms.stages.furniture.learn import Furniture
 from newsmill.transforms.stages.furniture.strip import Stripped, strip_furniture
@@ -63,7 +64,7 @@ def finish(
     units = [(part.number, (part, splits.get(part.number))) for part in parts]
     run.executor.for_each(
         "finish",
-        partial(_finish_part, finisher, furniture, drafts.notes.losses, out),
+        partial(_finish_part, finisher, furniture, drafts.notes.losses, purged_traces(run), out),
         units,
         NoneType,
     )
@@ -78,6 +79,7 @@ def _finish_part(
     finisher: Finisher,
     furniture: Furniture,
     earlier_losses: WorkTable,
+    purged: WorkTable | None,
     out: _Outputs,
     number: int,
     unit: tuple[NewPart, Slice | None],
@@ -91,6 +93,8 @@ def _finish_part(
         [earlier_losses.read(number), stripped.losses],
         fixed_splits and read_slices([fixed_splits]),
     )
+    if purged:
+        articles = with_purged_as_removed(articles, purged.read(0))
 
     columns, is_kept = columns_of(articles), flags(articles["reason"].is_null())
     # Not `if_else`, which leaves the bytes of a text behind its null.

@@ -23,7 +23,8 @@ from newsmill.transforms.work.sql import load_rows, stream_rows
 from newsmill.transforms.work.staging import CorpusFolder
 
 _KNOWN = f"""
-SELECT reuse.*, doc_id, coalesce(furniture_chars, $none_lost) AS furniture_chars, lost_link_to_rest
+SELECT reuse.*, doc_id, coalesce(furniture_chars, $none_lost) AS furniture_chars,
+       lost_link_to_rest, lost_notice
 FROM published JOIN reuse USING (row_id)
 LEFT JOIN ({loss_totals_query("stripped")}) USING (doc_id)
 ORDER BY row_id

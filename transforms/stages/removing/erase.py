@@ -28,10 +28,11 @@ _FOLDERS = ("shards", "documents", "keys", REMOVED_FOLDER, *(table.name for tabl
 _OUR_FILE = re.compile(r"/(?:\d{5}[\w-]*\.(?:arrow|parquet)|\.newsmill-[^/]*)$")
 
 
-def begin(folder: CorpusFolder, number: int, origins: list[int]) -> None:
-    with while_locked(folder):
-        note = folder.published(purging_note(number))
-        storage.write_bytes(note, json.dumps(origins).encode(), durable=True)
+def begin(rewriter: Rewriter) -> None:
+    with while_locked(folder := rewriter.folder):
+        note = folder.published(purging_note(rewriter.removal.number))
+        content = json.dumps([rewriter.origins, rewriter.phrases])
+        storage.write_bytes(note, content.encode(), durable=True)
 
 
 def finish_purging(folder: CorpusFolder) -> list[int]:
@@ -42,10 +43,9 @@ def finish_purging(folder: CorpusFolder) -> list[int]:
         for removal in current.removals:
             if removal.number == number and removal.rows:
                 rows = pa.concat_tables(folder.read_parquet(removal.rows, ["doc_id"]))
-                origins = json.loads(storage.read_bytes(note))
-                from_older_versions(
-                    Rewriter(folder, removal, whole(rows["doc_id"]), origins), current
-                )
+                origins, phrases = json.loads(storage.read_bytes(note))
+                rewriter = Rewriter(folder, removal, whole(rows["doc_id"]), origins, phrases)
+                from_older_versions(rewriter, current)
                 finished.append(number)
         with while_locked(folder):
             storage.remove(note)

@@ -18,6 +18,7 @@ from newsmill.transforms.stages.publishing.amend import amended
 from newsmill.transforms.stages.publishing.publish import WriteDerived, publish
 from newsmill.transforms.stages.removing import erase
 from newsmill.transforms.stages.removing.holders import Holders, are_among, older_versions
+from newsmill.transforms.stages.removing.phrases import phrases_of
 from newsmill.transforms.stages.removing.quotes import quoting_documents
 from newsmill.transforms.stages.removing.rewrite import Rewriter
 from newsmill.transforms.stages.removing.targets import Targets, find_targets
@@ -34,7 +35,8 @@ class Plan:
 
     It takes the current version's `documents`, from `n_shards` shards, and `n_drops` of its drops.
     `ended` has, for each version that a purge changes, the splits and languages concerned.
-    `quoting` counts the purged sentences in each document that stays.
+    `quoting` counts the purged sentences in each document that stays. `phrases` are erased from
+    the notes on other articles, unless there were too many.
     """
 
     base: Manifest
@@ -47,6 +49,7 @@ class Plan:
     n_drops: int
     ended: dict[int, set[tuple[str, str]]]
     quoting: Counter[str]
+    phrases: list[str] | None
 
 
 def plan_removal(
@@ -102,6 +105,7 @@ def plan_removal(
         n_drops=int(sum(drops)),
         ended=_ended(holders, base, targets.doc_ids) if purge else {},
         quoting=quoting_documents(holders, current, targets.doc_ids) if purge else Counter(),
+        phrases=phrases_of(holders, targets.doc_ids) if purge else [],
     )
 
 
@@ -112,12 +116,12 @@ def remove(plan: Plan, write_derived: WriteDerived) -> None:
     for work in (folder.reading, folder.work):
         discard(work)
     removal = with_its_files(plan.holders, plan.removal, targets)
-    rewriter = Rewriter(folder, removal, targets.doc_ids, targets.origins)
+    rewriter = Rewriter(folder, removal, targets.doc_ids, targets.origins, plan.phrases or [])
     changed, dropped = rewriter.version(plan.base, is_older=False)
     changed.removals = [*changed.removals, removal]
     manifest = amended(plan.base, changed, "remove", removal.number, dropped)
     if removal.purged:
-        erase.begin(folder, removal.number, targets.origins)
+        erase.begin(rewriter)
     publish(folder, manifest, write_derived)
     if removal.purged:
         erase.from_older_versions(rewriter, manifest)

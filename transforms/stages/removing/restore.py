@@ -123,7 +123,7 @@ class Restorer:
         notes, base = [f"Undone: {self.removal.label}."], self.base
         later = {run.kind for run in base.runs if run.run > self.removal.number}
         if "rebuild" in later:
-            notes.append("Its documents are as they were cleaned before the last rebuild.")
+            notes.append("Its documents have missed the cleaning and filters of the last rebuild.")
         if later & {"rebuild", "remeasure"}:
             notes.append("They may lack newer signals, until newsmill run --remeasure.")
         return notes

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -21,6 +20,7 @@ from newsmill.transforms.corpus.schemas import DOCUMENTS, optional_columns
 from newsmill.transforms.corpus.tables import BOILERPLATE, CLEANING_SAMPLES, DROPPED, STRIPPED
 from newsmill.transforms.stages.publishing.shards import ShardWriter, shard_rows
 from newsmill.transforms.stages.removing.holders import are_among
+from newsmill.transforms.stages.removing.phrases import are_quoting
 from newsmill.transforms.work.staging import CorpusFolder
 
 LABELS = [name for name in DROPPED.schema.names if name in DOCUMENTS.names]
@@ -39,14 +39,16 @@ class Rewritten(NamedTuple):
 class Rewriter:
     """Makes the rows `doc_ids` drops of `removal`, in as many versions as it is asked to.
 
-    A purge also erases their text, and the furniture of the feeds and sites in `origins`. A file
-    that several versions share is rewritten once, and the new ones are staged.
+    A purge also erases their text, the furniture of the feeds and sites in `origins`, and the
+    notes that quote one of `phrases`. A file that several versions share is rewritten once, and the
+    new ones are staged.
     """
 
     folder: CorpusFolder
     removal: Removal
     doc_ids: pa.Array
     origins: list[int]
+    phrases: list[str]
     _shards: dict[tuple[str, str], tuple[Shard | None, pa.Table]] = field(default_factory=dict)
     _files: dict[str, File] = field(default_factory=dict)
     _drop_changes: dict[str, Counter[str]] = field(default_factory=dict)
@@ -92,14 +94,19 @@ class Rewriter:
         changes = self._drop_changes.setdefault(file.path, Counter())
 
         def relabelled(drops: pa.Table) -> pa.Table:
-            drops, are_taken = conformed(drops, DROPPED.schema), self._are_taken(drops)
+            drops, are_taken = self._unquoted(drops), self._are_taken(drops)
             changes.subtract(drops["reason"].filter(are_taken).to_pylist())
             changes[Reason.REMOVED.value] += int(are_taken.sum())
             return pa.concat_tables(
                 [drops.filter(~are_taken), self._as_removed(drops.filter(are_taken))]
             )
 
-        return self._rewritten(file, self._are_taken, relabelled, ["doc_id"])
+        return self._rewritten(file, self._are_concerned, relabelled)
+
+    def _unquoted(self, drops: pa.Table) -> pa.Table:
+        columns = columns_of(drops := conformed(drops, DROPPED.schema))
+        evidence = pc.if_else(are_quoting(drops, self.phrases), None, columns["evidence"])
+        return pa.table(columns | {"evidence": evidence})
 
     def _as_removed(self, rows: pa.Table) -> pa.Table:
         verdict = {"reason": Reason.REMOVED.value, "detail": self.removal.label, "evidence": None}
@@ -109,56 +116,53 @@ class Rewriter:
     def _erased(self, manifest: Manifest) -> Manifest:
         tables = dict(manifest.tables)
         for name in tables.keys() & {STRIPPED.name, CLEANING_SAMPLES.name}:
-            tables[name] = [self._without_rows(file) for file in tables[name]]
-        if self.origins and BOILERPLATE.name in tables:
-            tables[BOILERPLATE.name] = [*map(self._furniture, tables[BOILERPLATE.name])]
+            tables[name] = [self._without(self._are_concerned, file) for file in tables[name]]
+        for name in tables.keys() & {BOILERPLATE.name}:
+            tables[name] = [self._without(self._are_its_furniture, file) for file in tables[name]]
         removals = [each if each.purged else self._earlier(each) for each in manifest.removals]
         return manifest.model_copy(update={"tables": tables, "removals": removals})
 
     def _earlier(self, removal: Removal) -> Removal:
-        """A removal that can be undone, which no longer withholds these articles."""
-        rows = removal.rows and self._without_rows(removal.rows)
-        withheld = [self._without_rows(file) for file in removal.withheld]
-        return removal.model_copy(update={"rows": rows, "withheld": withheld})
+        """A removal that can be undone, which no longer withholds or names these articles."""
+        changes: dict[str, object] = {
+            "rows": removal.rows and self._without(self._are_concerned, removal.rows),
+            "withheld": [self._without(self._are_taken, file) for file in removal.withheld],
+        }
+        if any(each in (removal.where or "").replace("''", "'") for each in self.phrases):
+            changes |= {"where": None, "stands": False}
+        return removal.model_copy(update=changes)
 
-    def _without_rows(self, file: File) -> File:
-        return self._rewritten(
-            file, self._are_taken, lambda rows: rows.filter(~self._are_taken(rows)), ["doc_id"]
-        )
-
-    def _furniture(self, file: File) -> File:
-        def are_orphans(entries: pa.Table) -> Flags:
-            entries, origins = (
-                conformed(entries, BOILERPLATE.schema),
-                pa.array(self.origins, pa.uint64()),
-            )
-            names = (entries["feed"], pc.coalesce(entries["site"], entries["feed"]))
-            keys = (by_value(name_key, whole(each), pa.uint64()) for each in names)
-            return np.array(np.logical_and.reduce([are_among(each, origins) for each in keys]))
-
-        return self._rewritten(
-            file, are_orphans, lambda rows: rows.filter(~are_orphans(rows)), None
-        )
+    def _without(self, are_gone: Callable[[pa.Table], Flags], file: File) -> File:
+        return self._rewritten(file, are_gone, lambda rows: rows.filter(~are_gone(rows)))
 
     def _rewritten(
         self,
         file: File,
         concerns: Callable[[pa.Table], Flags],
         change: Callable[[pa.Table], pa.Table],
-        columns: list[str] | None,
     ) -> File:
-        """The file with each row group changed, if a look at its `columns` shows the need."""
+        """The file with each row group changed, if some row `concerns` the removal."""
         if file.path not in self._files:
             new = file
-            if any(concerns(rows).any() for rows in self.folder.read_parquet(file, columns)):
+            if any(concerns(rows).any() for rows in self.folder.read_parquet(file)):
                 with open_parquet(self.folder.path(file.path)) as parquet:
                     schema = change(parquet.schema_arrow.empty_table()).schema
                 tables = filter(len, map(change, self.folder.read_parquet(file)))
-                new = self.folder.write_parquet(
-                    self._new_path(file.path.split("/")[0]), schema, tables
-                )
+                path = self._new_path(file.path.split("/")[0])
+                new = self.folder.write_parquet(path, schema, tables)
             self._files[file.path] = new
         return self._files[file.path]
+
+    def _are_its_furniture(self, entries: pa.Table) -> Flags:
+        entries = conformed(entries, BOILERPLATE.schema)
+        names = (entries["feed"], pc.coalesce(entries["site"], entries["feed"]))
+        feeds, sites = (by_value(name_key, whole(each), pa.uint64()) for each in names)
+        origins = pa.array(self.origins, pa.uint64())
+        are_orphans = are_among(feeds, origins) & are_among(sites, origins)
+        return are_orphans | are_quoting(entries, self.phrases)
+
+    def _are_concerned(self, rows: pa.Table) -> Flags:
+        return self._are_taken(rows) | are_quoting(rows, self.phrases)
 
     def _are_taken(self, rows: pa.Table) -> Flags:
         return are_among(rows["doc_id"], self.doc_ids)

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.transforms.base.columns import hashes
 from newsmill.transforms.base.columns.texts import TEXT, Flags, chosen, flags, matching, whole
 from newsmill.transforms.base.conditions import Condition
+from newsmill.transforms.corpus.keys.columns import link_keys
 from newsmill.transforms.corpus.keys.origins import host_name
 from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.corpus.tables import DROPPED
@@ -28,36 +28,40 @@ _MOST_HOSTS_IN_A_PATTERN = 200
 
 @dataclass(frozen=True)
 class Targets:
-    """The `doc_id`s of all rows to take. The rest is known only for a purge.
+    """The `doc_id`s of all rows to take, and the keys of the `links` that are to stay out.
 
-    `shared_links` are the keys of their links that other documents have too. `origins` are those
-    of their feeds and sites that no other document has.
+    For a purge, `origins` are the keys of the feeds and sites that no other document has.
     """
 
     doc_ids: pa.Array
-    shared_links: pa.Array
+    links: pa.Array
     origins: list[int]
 
 
 def find_targets(
     holders: Holders, keys: Collection[str], where: Condition | None, *, purge: bool
 ) -> Targets:
-    """A key that names a dropped copy stands for the document too, since that has the text."""
-    named = _named(holders, keys)
-    found = _distinct([named, *_keepers(holders, named), *_meeting(holders, where, purge)])
-    if not purge:
-        return Targets(_with_copies(holders, found), pa.array([], pa.binary(16)), [])
-    found = _distinct([found, *_other_versions(holders, found)])
+    """A dropped copy stands for its document too, since that has the text."""
+    found = _distinct([_named(holders, keys), *_meeting(holders, where, purge)])
+    found = _distinct([found, *_keepers(holders, found)])
+    if purge:
+        found = _distinct([found, *_other_versions(holders, found)])
+    found = _with_copies(holders, found)
+    # A condition is about these texts, and not about what their links may bring later.
+    if not purge and not keys:
+        return Targets(found, link_keys(pa.array([], TEXT)), [])
     taken = _keys_of(holders, found)
-    staying = _keys_beside(holders, taken)
-    shared_links = pc.unique(staying["link_key"]).drop_null()
-    origins = [
-        {key for name in _ORIGIN_KEYS for key in pc.unique(keys[name]).drop_null().to_pylist()}
-        for keys in (taken, staying)
-    ]
-    own_links = taken.filter(~are_among(taken["link_key"], shared_links))["link_key"]
-    found = _distinct([found, *_drops_under(holders, whole(own_links))])
-    return Targets(_with_copies(holders, found), shared_links, sorted(origins[0] - origins[1]))
+    dropped = (x["link"].filter(are_among(x["doc_id"], found)) for x in holders.read_drops())
+    links = pa.chunked_array([*taken["link_key"].chunks, link_keys(_distinct(dropped))])
+    staying = _keys_beside(holders, found, links := pc.unique(links).drop_null())
+    # A link that other documents have too is a page of many stories.
+    links = links.filter(~are_among(links, whole(staying["link_key"])))
+    found = _with_copies(holders, _distinct([found, *_drops_under(holders, links)]))
+    own, others = (
+        {key for name in _ORIGIN_KEYS for key in pc.unique(rows[name]).drop_null().to_pylist()}
+        for rows in (taken, staying)
+    )
+    return Targets(found, links, sorted(own - others) if purge else [])
 
 
 def _named(holders: Holders, keys: Collection[str]) -> pa.Array:
@@ -144,9 +148,9 @@ def _keys_of(holders: Holders, doc_ids: pa.Array) -> pa.Table:
     return pa.concat_tables(keys.filter(are_among(keys["doc_id"], doc_ids)) for keys in tables)
 
 
-def _keys_beside(holders: Holders, taken: pa.Table) -> pa.Table:
-    """The feeds and sites of all other documents, and the links that they share with these."""
-    doc_ids, links, staying = whole(taken["doc_id"]), pc.unique(taken["link_key"]), []
+def _keys_beside(holders: Holders, doc_ids: pa.Array, links: pa.Array) -> pa.Table:
+    """The feeds and sites of all other documents, and which of these links they have."""
+    staying = []
     for holder in holders.documents:
         keys = holders.read_keys(holder, ["link_key", *_ORIGIN_KEYS])
         keys = keys.filter(~are_among(keys["doc_id"], doc_ids))
@@ -156,12 +160,11 @@ def _keys_beside(holders: Holders, taken: pa.Table) -> pa.Table:
     return pa.concat_tables(staying)
 
 
-def _drops_under(holders: Holders, link_keys: pa.Array) -> Iterator[pa.ChunkedArray]:
+def _drops_under(holders: Holders, links: pa.Array) -> Iterator[pa.ChunkedArray]:
     """The rows with these links that were dropped before they could be found to be copies."""
     for drops in holders.read_drops():
         drops = drops.filter(pc.field("duplicate_of").is_null() & pc.field("link").is_valid())
-        keys = hashes.keys(pa.array(map(canonical_link, drops["link"].to_pylist()), TEXT))
-        yield drops["doc_id"].filter(are_among(keys, link_keys))
+        yield drops["doc_id"].filter(are_among(link_keys(whole(drops["link"])), links))
 
 
 def _distinct(columns: Iterable[pa.Array | pa.ChunkedArray]) -> pa.Array:

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from newsmill.transforms.base.batches import conformed
 from newsmill.transforms.base.columns.texts import columns_of, whole
+from newsmill.transforms.corpus.keys.columns import link_keys
 from newsmill.transforms.corpus.manifest import File, Removal, Shard
 from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS, optional_columns
 from newsmill.transforms.corpus.tables import DROPPED
@@ -17,6 +18,8 @@ from newsmill.transforms.stages.removing.targets import Targets
 
 REMOVED_FOLDER = "removed"
 
+_ROWS = DROPPED.schema.append(KEYS.field("link_key"))
+_OPENING_SENTENCES = 3
 _ERASED = {"text": "", "n_chars": 0, "n_bytes": 0, "n_tokens": 0}
 
 
@@ -32,7 +35,7 @@ def with_its_files(holders: Holders, removal: Removal, targets: Targets) -> Remo
             schema = pa.schema([*DOCUMENTS, *KEYS, *(() if removal.purged else optional)])
             tables = _taken_rows(holders, holder, optional, left)
             if removal.purged:
-                tables = (_without_text(each, targets.shared_links) for each in tables)
+                tables = map(_without_text, tables)
             path = f"{stem}-documents-{len(withheld):05}.parquet"
             withheld.append(folder.write_parquet(path, schema, tables))
             rows.append(conformed(taken, DROPPED.schema))
@@ -40,7 +43,11 @@ def with_its_files(holders: Holders, removal: Removal, targets: Targets) -> Remo
             left = left.filter(~are_among(left, whole(taken["doc_id"])))
     listed = pa.concat_tables([DROPPED.schema.empty_table(), *rows])
     listed = listed.drop_columns("evidence") if removal.purged else listed
-    file = folder.write_parquet(f"{stem}-rows.parquet", DROPPED.schema, [listed])
+    links = link_keys(whole(listed["link"]))
+    listed = listed.append_column(
+        "link_key", pc.if_else(are_among(links, targets.links), links, None)
+    )
+    file = folder.write_parquet(f"{stem}-rows.parquet", _ROWS, [listed])
     return removal.model_copy(update={"rows": file, "withheld": withheld})
 
 
@@ -56,11 +63,9 @@ def _taken_rows(
     return filter(len, (rows.filter(are_among(rows["doc_id"], doc_ids)) for rows in tables))
 
 
-def _without_text(rows: pa.Table, shared_links: pa.Array) -> pa.Table:
-    """Labels and hashes. Without text a link alone shows a copy, so one that others share goes."""
-    columns = columns_of(rows.drop_columns(["title", "sentence_keys"]))
-    is_shared = are_among(rows["link_key"], shared_links)
-    columns["link_key"] = pc.if_else(is_shared, None, columns["link_key"])
-    return pa.table(
-        columns | {name: pa.repeat(value, len(rows)) for name, value in _ERASED.items()}
-    )
+def _without_text(rows: pa.Table) -> pa.Table:
+    """Labels and hashes. The link's goes, since versions of a story are told apart by text."""
+    columns = columns_of(rows.drop_columns(["title", "link_key"]))
+    columns["sentence_keys"] = pc.list_slice(columns["sentence_keys"], 0, _OPENING_SENTENCES)
+    erased = {name: pa.repeat(value, len(rows)) for name, value in _ERASED.items()}
+    return pa.table(columns | erased)

@@ -30,10 +30,12 @@ _GARBLE = "|".join(
         r"[\x{fffd}\x{e000}-\x{f8ff}]|\?{4,}(?:[ ,.]{1,2}\?{2,})+|\?{8,}",
         # UTF-8 that was read as Windows-1252 or as Shift_JIS, and Shift_JIS read as Windows-1252.
         f"[ÂÃÐÑ]{_SECOND_BYTE}|[âã-é]{_SECOND_BYTE}{{2}}|ã[‚ƒ]|[縺繧繝].|(?:‚[Ÿ¡-ñ]|ƒ[@-~]){{2,}}",
+        # EUC-JP that was read as Shift_JIS.
+        "[｡-ﾟ]*(?:[､･][ｦ-ﾟ]){2,}[｡-ﾟ]*",
     )
 )
 # Each match of that pattern has one of these.
-_ODD = r"[\x{fffd}\x{e000}-\x{f8ff}\x80-\xaa\xac-\xba\xbc-\xbf€‚ƒ†‡ˆ‰Š‹ŒŽ˜™š›žŸÂÃÐÑãâ縺繧繝]"
+_ODD = r"[\x{fffd}\x{e000}-\x{f8ff}\x80-\xaa\xac-\xba\xbc-\xbf€‚ƒ†‡ˆ‰Š‹ŒŽ˜™š›žŸÂÃÐÑãâ縺繧繝､･]"
 _KINDS = (r"[^\s\pZ]", r"[\pL\pM]", r"\pN", _ODD)
 # Beyond lie only tags, selectors and private use.
 _ASSIGNED = 0x33500

@@ -62,7 +62,8 @@ _GERMAN = (
     r"(?:~melden sie sich|jetzt)~(?:um weiterzulesen|(?:und|mit \S+) weiterlesen)",
 )
 _FRENCH = (
-    r"(?:nous(?: et nos ~)?|ce site(?: web)?|notre site) utilis(?:ons|e) ~(?:cookies|traceurs)",
+    r"(?:avec votre accord, )?(?:nous(?: et nos ~)?|ce site(?: web)?|notre site) utilis(?:ons|e) "
+    "~(?:cookies|traceurs)",
     r"en poursuivant votre navigation|(?:tout accepter|accepter (?:et continuer|les cookies))$",
     r"(?:pour ~vous devez |~veuillez |merci d.)(?:activer|accepter|autoriser)"
     r"~(?:javascript|cookies)",
@@ -113,7 +114,7 @@ SUBJECTS = _patterns(
     r"browser|robot|\bbots?\b|tracking|privacy|subscri|log ?in|sign in|secur|\bdata\b|\bads\b"
     "|advertis|reload|refresh|third.part|settings|enable|redirect|few seconds|a moment"
     "|access|might happen"
-    r"|zustimm|datenschutz|daten\b|werbung|\babo|anmeld|einstellung|widerruf|aktivier|sekunden"
+    r"|zustimm|datenschutz|daten\b|werbung|\babo(?:s?\b|nn)|anmeld|einstellung|widerruf|aktivier|sekunden"
     "|confidentialité|données|publicit|connect|traceur|paramètr|activer|choix|secondes|abonn"
     "|同意|会員|購読|プライバシー|設定",
     r"\btrial\b|per (?:month|week)|cancel|e-?paper|\bapp\b|discount|tarif|kündig|(?:im|pro) monat"

@@ -42,7 +42,7 @@ def without_wall(text: str, _title: str) -> str:
         return text
     sentences: list[str] = []
     for line in filter(None, text.split("\n")):
-        if not _is_of_a_wall(line):
+        if not is_of_a_wall(line):
             return text
         sentences += _split(line)
     is_wall = any(_is_notice(each) or _says(each, PLEAS) for each in sentences)
@@ -65,7 +65,7 @@ def without_notices(line: str) -> str:
     return line if kept == text else kept and kept.rstrip() + line[len(text) :]
 
 
-def _is_of_a_wall(line: str) -> bool:
+def is_of_a_wall(line: str) -> bool:
     """Whether a line opens in a page's voice, as no story does, and keeps to the subject."""
     has_opened = False
     for sentence in _judged(line):

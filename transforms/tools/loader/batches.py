@@ -106,7 +106,7 @@ class Loader:
         current = State(
             order=ORDER_VERSION,
             version=self.version,
-            shards=fingerprint(shards),
+            shards=fingerprint([each.shard for each in chosen]),
             split=split,
             langs=list(self._stored),
             seed=seed,

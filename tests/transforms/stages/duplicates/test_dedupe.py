@@ -96,7 +96,7 @@ def test_a_setting_drops_on_the_link_alone(build, tmp_path):
 def giving_way(texts, links=None, title=None):
     links = links or ["//a.example/"] * len(texts)
     versions = [
-        Version(place, Tier.NEW, link, title, text.encode(), text.encode(), len(text), place)
+        Version(place, Tier.NEW, link, title, text.encode(), text.encode(), place)
         for place, (text, link) in enumerate(zip(texts, links, strict=True))
     ]
     return [verdict[:2] for verdict in superseded(versions, Texts(fold_all(pa.array(texts))))]

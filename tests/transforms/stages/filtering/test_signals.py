@@ -24,7 +24,7 @@ STORIES = {
 OURS = [signal for signal in SIGNALS if signal.measure]
 
 
-def judged(texts, lang="en", lost=()):
+def judged(texts, lang="en", lost=(), rule="read_more"):
     """`lost` are passages of the first text."""
     column = pa.array(texts, TEXT)
     rows = {
@@ -35,7 +35,7 @@ def judged(texts, lang="en", lost=()):
         "n_chars": list(map(len, texts)),
         "boilerplate_chars": [0] * len(texts),
     }
-    passages = [{"doc_id": "0", "rule": "read_more", "passage": passage} for passage in lost]
+    passages = [{"doc_id": "0", "rule": rule, "passage": passage} for passage in lost]
     losses = loss_totals([pa.Table.from_pylist(passages, STRIPPED.schema)])
     articles = remeasured(pa.table(rows | text_keys(column)), losses, OURS)
     return filtered(articles, FILTERS, Settings()).to_pylist()
@@ -93,6 +93,12 @@ def test_a_whole_text_with_an_odd_ending_is_not_cut(text):
         ("no_words", "12:30 | 14:45 | 18:00\n+++ 3–1"),
         ("no_words", "https://news.example/a-story"),
         (None, "Access denied\nThe new ramp at the town hall is too steep for wheelchairs."),
+        (None, "Forbidden\nA new novel about love in wartime Vienna."),
+        (None, "Access denied\nReporters were barred from the trial on Monday."),
+        (None, "Opinion | Access denied\nThe state turned down 40% of all requests for its data."),
+        (None, "Heathrow - Security check"),
+        ("wall", "Access Denied\nYou cannot view this page on this server.\nReference #18.2f"),
+        ("garbled", STORIES["ja"].encode("euc_jp").decode("cp932", "ignore")),
         (None, "Why the 404 page not found error is older than you think"),
         (None, STORIES["fr"].replace("î", "\ufffd")),
         (None, "Really???? Nobody believed the mayor when he said that the bridge was safe."),
@@ -101,6 +107,22 @@ def test_a_whole_text_with_an_odd_ending_is_not_cut(text):
 )
 def test_the_default_filters(name, text):
     assert judged([text])[0]["detail"] == name
+
+
+@pytest.mark.parametrize(
+    ("name", "left"),
+    [
+        ("wall", "Just a moment...\nThis process is automatic."),
+        ("wall", "Cookies zustimmen\nAlle akzeptieren. Einstellungen"),
+        ("wall", "Vos données, votre choix"),
+        ("wall", "会員限定"),
+        (None, "Ferry returns"),
+        (None, "Court bans the cookie banners of three newspapers"),
+        (None, f"Access denied\n{prose(1)}"),
+    ],
+)
+def test_what_is_left_when_cleaning_has_taken_a_notice(name, left):
+    assert judged([left], lost=["We use cookies."], rule="notice")[0]["detail"] == name
 
 
 PIECES = [*STORIES.values(), "\n", "…", "\ufffd", "Ã©", "7", " ", "http://a.b", "𠮷"]

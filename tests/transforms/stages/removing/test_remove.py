@@ -155,6 +155,34 @@ def test_a_purge_erases_the_text_from_every_file_and_keeps_copies_out(out):
     here("verify", out)
 
 
+def test_nothing_brings_purged_text_back(model_file, tmp_path):
+    title, body = SECRET["title"], prose("secret", 900)
+    copy = SECRET | {"id": "copy", "link": "https://copy.example/1", "content": body[:-9]}
+    garbled = SECRET | {"id": "garbled", "link": None, "content": "????????? " * 5}
+    naming = [story(n, content=f"{prose(n)}\nMost read: {title}") for n in range(12)]
+    rows = [SECRET | {"content": body}, copy, garbled, *naming]
+    add(out := tmp_path / "corpus", rows, "--tokenizer", model_file)
+    here("remove", out, "--where", f"title = '{title}'")
+    assert {"boilerplate", "manifest.json"} < {x.split("/")[0] for x in files_with(out, title)}
+    here("remove", out, "--where", "link LIKE 'https://copy.example/%'", "--purge")
+    assert files_with(out, "Zugzwang") == set()
+
+    longer = copy | {"id": "longer", "content": f"{body} {prose('more', 900)}"}
+    teaser = story("teaser", title=title, content=f"{body}\n{prose('other', 2000)}")
+    add(out, [longer, teaser, garbled | {"id": "garbled again"}, story("new")])
+    assert removed(out) >= {"secret", "copy", "longer", "teaser", "garbled again"}
+    assert files_with(out, "Zugzwang") == set() and len(ids(out)) == 13
+    here("verify", out)
+
+
+def test_a_link_stays_out_unless_other_stories_have_it(build, tmp_path):
+    page = [story(name, link="https://news.example/live") for name in ("one", "two")]
+    out, _ = build(write_jsonl(tmp_path / "a.jsonl", [story("a"), *page]))
+    here("remove", out, "a", "one")
+    add(out, [story("rewritten", link=story("a")["link"]), story("three", link=page[0]["link"])])
+    assert (ids(out), removed(out)) == ({"two", "three"}, {"a", "one", "rewritten"})
+
+
 def test_an_interrupted_purge_is_finished_by_the_next_writer(out):
     with patch.object(erase, "_replace", side_effect=OSError("No space left on device")):
         here("remove", out, "secret", "--purge", status=1)
