@@ -22,8 +22,8 @@ def main(corpus: Path, times: int) -> None:
         subprocess.run([newsmill, "report", folder], check=True, stdout=subprocess.DEVNULL)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(
-        f"{sum(shard.n_documents for shard in manifest.shards):,} documents, "
-        f"{sum(shard.n_tokens for shard in manifest.shards):,} tokens: "
+        f"{manifest.n_documents:,} documents, "
+        f"{manifest.n_tokens:,} tokens: "
         f"{used.ru_utime + used.ru_stime:.1f} CPU seconds, {used.ru_maxrss // 1024} MB"
     )
 

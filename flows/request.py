@@ -56,12 +56,7 @@ class Request:
 def checked_request(options: Options, *, needs_sources: bool = True) -> Request:
     folder = CorpusFolder(storage.absolute(options.out))
     sources = discover(options.sources, folder.root, options.settings.source)
-    from_stored_text = (options.retrain or options.remeasure) and not options.rebuild
-    may_lack = (from_stored_text or not needs_sources) and storage.is_file(
-        folder.published(MANIFEST)
-    )
-    if not sources.names and not may_lack:
-        raise InputError("Name the articles and a folder: newsmill run SOURCE... --out DIR")
+    check_has_sources(options, sources, folder, needed=needs_sources)
     if options.allow_missing and not options.rebuild:
         raise InputError("--allow-missing goes with --rebuild.")
     if options.remeasure and options.retrain and not options.rebuild:
@@ -80,6 +75,16 @@ def checked_request(options: Options, *, needs_sources: bool = True) -> Request:
         _own_code(options),
         options.remeasure,
     )
+
+
+def check_has_sources(
+    options: Options, sources: Sources, folder: CorpusFolder, *, needed: bool = True
+) -> None:
+    """Refuse a run without sources, unless it can work from a corpus's stored text."""
+    from_stored_text = (options.retrain or options.remeasure) and not options.rebuild
+    may_lack = from_stored_text or not needed
+    if not sources.names and not (may_lack and storage.is_file(folder.published(MANIFEST))):
+        raise InputError("Name the articles and a folder: newsmill run SOURCE... --out DIR")
 
 
 def _own_code(options: Options) -> OwnCode:

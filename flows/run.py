@@ -13,7 +13,7 @@ from newsmill.flows.engine.fork_server import warm_up
 from newsmill.flows.orchestration import set_environment
 from newsmill.flows.orchestration.order import Order
 from newsmill.flows.progress import Progress
-from newsmill.flows.request import Options, Request, checked_request
+from newsmill.flows.request import Options, Request, check_has_sources, checked_request
 from newsmill.transforms.corpus.change import Change, check_allowed, check_base, plan_change
 from newsmill.transforms.corpus.versions import check_newest
 from newsmill.transforms.errors import Busy
@@ -72,15 +72,12 @@ def preview(options: Options) -> str:
 
     # It starts no workers, so no cluster has to answer.
     local = replace(options, runner="direct", scheduler=None, beam_options=())
-    local = replace(local, out=options.out or os.devnull)
-    request = checked_request(local, needs_sources=False)
+    request = checked_request(replace(local, out=options.out or os.devnull), needs_sources=False)
     if options.out:
         check_usable(request.folder)
     change = _planned(request, any_settings=True)
     expected = forecast(request.folder.root, change, request.own_code, request.given_model)
-    if not expected and not request.sources.names:
-        # Only a forecast can do without them.
-        checked_request(local)
+    check_has_sources(options, request.sources, request.folder, needed=not expected)
     return dry_run(request.sources, change, request.own_code, expected)
 
 

@@ -55,8 +55,8 @@ def repair_corpus(corpus: str, *, allow_missing: bool) -> None:
 def _whole(manifest: Manifest) -> str:
     return (
         f"Version {manifest.version} is whole: {len(manifest.files()):,} files, "
-        f"{sum(shard.n_documents for shard in manifest.shards):,} documents, "
-        f"{sum(shard.n_tokens for shard in manifest.shards):,} tokens."
+        f"{manifest.n_documents:,} documents, "
+        f"{manifest.n_tokens:,} tokens."
     )
 
 

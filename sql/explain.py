@@ -115,12 +115,12 @@ def _described(removal: Removal) -> str:
 
 def _removed_and_unseen(root: str, manifest: Manifest, key: str) -> list[Fate]:
     """The removed rows with this key that `dropped` lacks, as a rebuild's sources did."""
-    found = {}
+    found, wanted = {}, typed_link(key)
     for removal in manifest.removals:
         for rows in row_groups(checked_path(root, removal.rows), _LABELS) if removal.rows else ():
             for row in rows.to_pylist():
-                link = canonical_link(row["link"] or "")
-                if key in (row["doc_id"], row["id"], row["link"]) or link == typed_link(key) != "":
+                has_link = wanted and canonical_link(row["link"] or "") == wanted
+                if has_link or key in (row["doc_id"], row["id"], row["link"]):
                     verdict = {"fate": "dropped", "reason": Reason.REMOVED, "detail": removal.label}
                     found[row["doc_id"]] = row | verdict
     return list(found.values())

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from newsmill.sql.connection import open_corpus
 from newsmill.sql.forecast.returning import RETURNING_SETTINGS, returning_rows
-from newsmill.sql.forecast.sampled import SAMPLED_SETTINGS, Resampler
+from newsmill.sql.forecast.sampled import SAMPLED_SETTINGS, Resampler, drawn
 from newsmill.sql.forecast.text import described
 from newsmill.sql.query import clear_errors
 from newsmill.transforms.corpus.change import Change
@@ -24,9 +24,8 @@ def forecast(root: str, change: Change, own_code: OwnCode, model: bytes | None) 
     steps = ActiveSteps.of(replace(change, rebuild=True), own_code)
     with clear_errors(), open_corpus(root, base) as db:
         db.execute("SET enable_progress_bar = false")
-        resampler = Resampler(root, base, db, change.settings, changed, steps, model)
-        languages = sorted({shard.lang for shard in base.shards})
-        samples = [resampler.outcomes(lang) for lang in languages]
+        resampler = Resampler(root, base, change.settings, changed, steps, model)
+        samples = [resampler.outcomes(*each) for each in drawn(root, base, db)]
         returning = list(returning_rows(db, change.settings, changed, steps))
     unknown = [name for name, values in changed.items() if not _is_foreseen(name, *values)]
     return list(described(base, changed, samples, returning, unknown))

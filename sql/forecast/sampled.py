@@ -36,7 +36,7 @@ SAMPLED_SETTINGS = (
 
 _PLACES, _DOCUMENTS_A_PLACE = 250, 20
 _PASSAGES = """
-SELECT DISTINCT doc_id, rule, passage FROM stripped SEMI JOIN sample USING (doc_id) ORDER BY ALL
+SELECT DISTINCT doc_id, rule, passage, lang FROM stripped JOIN sample USING (doc_id) ORDER BY ALL
 """
 _UNWANTED_LANGUAGE = Filter(
     "language", "len($source_languages) > 0 AND lang NOT IN $source_languages", Reason.LANGUAGE
@@ -55,23 +55,31 @@ class Outcome:
     effects: dict[str, str]
 
 
+def drawn(root: str, base: Manifest, db: DuckDBPyConnection) -> list[tuple[pa.Table, pa.Table]]:
+    """For each language, a sample of its documents and the passages that those have lost."""
+    samples = {}
+    for lang in sorted({shard.lang for shard in base.shards}):
+        shards = [shard for shard in base.shards if shard.lang == lang]
+        samples[lang] = sample_documents(root, shards, _PLACES, _DOCUMENTS_A_PLACE).sort_by(
+            "doc_id"
+        )
+    db.register("sample", pa.concat_tables(x.select(["doc_id", "lang"]) for x in samples.values()))
+    passages = db.sql(_PASSAGES).to_arrow_table()
+    return [(each, passages.filter(pc.field("lang") == lang)) for lang, each in samples.items()]
+
+
 @dataclass(frozen=True)
 class Resampler:
     """Takes stored documents through the steps whose settings have `changed`."""
 
     root: str
     base: Manifest
-    db: DuckDBPyConnection
     settings: Settings
     changed: Changed
     steps: ActiveSteps
     new_model: bytes | None
 
-    def outcomes(self, lang: str) -> list[Outcome]:
-        shards = [shard for shard in self.base.shards if shard.lang == lang]
-        sample = sample_documents(self.root, shards, _PLACES, _DOCUMENTS_A_PLACE).sort_by("doc_id")
-        self.db.register("sample", sample.select(["doc_id"]))
-        passages = self.db.sql(_PASSAGES).to_arrow_table()
+    def outcomes(self, sample: pa.Table, passages: pa.Table) -> list[Outcome]:
         effects: list[dict[str, str]] = [{} for _ in range(len(sample))]
         texts, passages = self._with_returning(sample, passages, effects)
         texts = self._with_new_rules(sample, texts, effects)

@@ -74,7 +74,7 @@ class ActiveSteps:
         steps = replace(cls.every()._that_apply(change), own_code=own_code or OwnCode())
         _check_signal_names(change)
         own = _own_filters(change, steps.filter_columns)
-        removals = _removal_filters(change.base.removals if change.base else [], steps)
+        removals = _removal_filters(change.removals, steps)
         return replace(steps, own_filters=tuple(own), removals=tuple(removals))
 
     def _that_apply(self, change: Change) -> Self:

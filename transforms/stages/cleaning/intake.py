@@ -80,7 +80,7 @@ def plan_intake(run: Run, folder: str, now: datetime) -> Intake:
 def _removed(run: Run) -> WorkTable | None:
     tables = [
         rows.append_column("label", pa.repeat(removal.label, len(rows)))
-        for removal in (run.change.base.removals if run.change.base else ())
+        for removal in run.change.removals
         if removal.rows
         for rows in run.folder.read_parquet(removal.rows, ["doc_id", "link_key"])
     ]

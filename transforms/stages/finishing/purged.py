@@ -21,7 +21,7 @@ _TRACES_OF_A_COPY = 2
 def purged_traces(run: Run) -> WorkTable | None:
     """The hashes of the purged titles, texts and opening sentences, each with its removal."""
     tables = []
-    for removal in run.change.base.removals if run.change.base else ():
+    for removal in run.change.removals:
         for file in removal.withheld if removal.purged else ():
             for rows in run.folder.read_parquet(file, ["doc_id", *_KEYS]):
                 found = _traces(rows)

@@ -65,7 +65,7 @@ def next_manifest(
         tokenizer=tokenizer,
         shards=sorted(tokenized.older + tokenized.encoded, key=lambda shard: shard.ids.path),
         tables=_tables(run),
-        removals=change.base.removals if change.base else [],
+        removals=change.removals,
         runs=[*earlier_runs, record],
     )
 

@@ -146,7 +146,7 @@ def _shard_faults(
 def _count_fault(folder: CorpusFolder, manifest: Manifest) -> str | None:
     runs = manifest.runs_since_built()
     tables = folder.read_table(manifest, DROPPED, ["run"])
-    stored = sum(s.n_documents for s in manifest.shards), sum(table.num_rows for table in tables)
+    stored = manifest.n_documents, sum(table.num_rows for table in tables)
     stated = sum(run.kept for run in runs), sum(sum(run.dropped.values()) for run in runs)
     if stored != stated:
         return f"lists files with {stored} documents and drops, but its runs made {stated}"

@@ -27,7 +27,7 @@ def open_withheld(run: Run) -> Withheld:
 
 
 def _parts(run: Run) -> Iterator[tuple[PublishedPart, Removal]]:
-    for removal in run.change.base.removals if run.change.base else ():
+    for removal in run.change.removals:
         for file in removal.withheld:
             with open_parquet(path := checked_path(run.folder.root, file)) as parquet:
                 count = parquet.metadata.num_rows

@@ -26,7 +26,7 @@ from newsmill.transforms.stages.removing.withhold import with_its_files
 from newsmill.transforms.stages.steps import early_columns
 from newsmill.transforms.work.resume import discard
 
-_SHOWN = ("doc_id", "id", "link", "lang", "feed", "split", "n_tokens")
+_SHOWN = ("doc_id", "lang", "feed", "n_tokens")
 
 
 @dataclass(frozen=True)
