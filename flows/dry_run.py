@@ -1,9 +1,10 @@
 """`newsmill run --dry-run`: what a run would make of the first rows of each source."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from rich.filesize import decimal
@@ -13,6 +14,8 @@ from newsmill.transforms.base.columns.texts import whole
 from newsmill.transforms.corpus import reasons
 from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.settings.source import SourceSettings
+from newsmill.transforms.stages.benchmarks.verdicts import Screen
+from newsmill.transforms.stages.benchmarks.wanted import Wanted
 from newsmill.transforms.stages.cleaning.drafts import Cleaner, RowCounts
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.finishing.articles import Finisher
@@ -45,10 +48,14 @@ class _Look:
 
 
 def dry_run(
-    sources: Sources, change: Change, own_code: OwnCode | None = None, forecast: Sequence[str] = ()
+    sources: Sources,
+    change: Change,
+    own_code: OwnCode | None = None,
+    forecast: Sequence[str] = (),
+    benchmarks: Sequence[Wanted] = (),
 ) -> str:
     """Describe those rows, or refuse what a run would refuse in them. Writes nothing."""
-    lines = _sources(sources, change, own_code) if sources.names else ["Sources: none"]
+    lines = _sources(sources, change, own_code, benchmarks) if sources.names else ["Sources: none"]
     lines += ["", *forecast, ""] if forecast else []
     if change.base and change.retrain:
         documents = change.base.n_documents
@@ -57,13 +64,16 @@ def dry_run(
     return "\n".join(map(printable, [*lines, "", "Nothing was written."]))
 
 
-def _sources(sources: Sources, change: Change, own_code: OwnCode | None) -> list[str]:
+def _sources(
+    sources: Sources, change: Change, own_code: OwnCode | None, benchmarks: Sequence[Wanted]
+) -> list[str]:
     reading, steps, counts = change.settings.source, ActiveSteps.of(change, own_code), RowCounts()
     with read_plan(sources, reading, {}) as plan:
         units: dict[Source, list[Unit]] = {source: [] for source in sources.found}
         for unit in plan.units:
             units[unit.source].append(unit)
-        looks = [_look(units[source], change, steps, counts) for source in _some(sources.found)]
+        tried = partial(_as_a_run_would, change, steps, Screen.of(benchmarks), counts)
+        looks = [_look(units[source], reading, tried) for source in _some(sources.found)]
     # A column that is mapped may be in one of the sources that were not opened.
     check = reading if len(looks) == len(units) else reading.model_copy(update={"columns": {}})
     total = checked_total([counts.by_source], check)
@@ -95,13 +105,15 @@ def _some(found: list[Source]) -> list[Source]:
     return sorted(some, key=lambda source: source.name)
 
 
-def _look(units: list[Unit], change: Change, steps: ActiveSteps, counts: RowCounts) -> _Look:
+def _look(
+    units: list[Unit], reading: SourceSettings, tried: Callable[[RowTable], list[Row]]
+) -> _Look:
     source, selection = units[0].source, units[0].selection
     size = sum(unit.n_bytes for unit in units)
     facts = [source.kind, selection and selection.label, size and decimal(size)]
     look = _Look(source, ", ".join(str(fact) for fact in facts if fact))
-    if rows := _first_rows(units, change.settings.source):
-        look.rows = _as_a_run_would(rows, change, steps, counts)
+    if rows := _first_rows(units, reading):
+        look.rows = tried(rows)
         for layout in rows.layouts:
             for name, columns in layout.columns.items():
                 look.columns.setdefault(name, {}).update(dict.fromkeys(columns))
@@ -109,12 +121,13 @@ def _look(units: list[Unit], change: Change, steps: ActiveSteps, counts: RowCoun
 
 
 def _as_a_run_would(
-    rows: RowTable, change: Change, steps: ActiveSteps, counts: RowCounts
+    change: Change, steps: ActiveSteps, screen: Screen | None, counts: RowCounts, rows: RowTable
 ) -> list[Row]:
     """The rows after all steps but the passes, which need the whole corpus."""
     batch = Cleaner(change.settings, steps).clean([rows], counts, Samples())
     finisher = Finisher(change.settings, steps, change.run, change.rebuild)
     articles = finisher.finish(batch.drafts, whole(batch.drafts["text"]), [batch.losses])
+    articles = screen.judged(articles) if screen else articles
     rules: dict[str, dict[str, None]] = defaultdict(dict)
     for edit in batch.edits.to_pylist():
         rules[edit["doc_id"]][edit["rule"]] = None

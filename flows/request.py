@@ -81,7 +81,8 @@ def check_has_sources(
     options: Options, sources: Sources, folder: CorpusFolder, *, needed: bool = True
 ) -> None:
     """Refuse a run without sources, unless it can work from a corpus's stored text."""
-    from_stored_text = (options.retrain or options.remeasure) and not options.rebuild
+    has_a_task = options.retrain or options.remeasure or options.settings.benchmarks.named
+    from_stored_text = has_a_task and not options.rebuild
     may_lack = from_stored_text or not needed
     if not sources.names and not (may_lack and storage.is_file(folder.published(MANIFEST))):
         raise InputError("Name the articles and a folder: newsmill run SOURCE... --out DIR")

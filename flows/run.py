@@ -17,6 +17,7 @@ from newsmill.flows.request import Options, Request, check_has_sources, checked_
 from newsmill.transforms.corpus.change import Change, check_allowed, check_base, plan_change
 from newsmill.transforms.corpus.versions import check_newest
 from newsmill.transforms.errors import Busy
+from newsmill.transforms.stages.benchmarks.wanted import find_files, wanted_benchmarks
 from newsmill.transforms.stages.publishing.lock import check_usable, locked
 from newsmill.transforms.stages.publishing.publish import finish_publishing
 from newsmill.transforms.stages.removing.erase import finish_purging
@@ -67,6 +68,7 @@ def start_workers_parent() -> None:
 
 def preview(options: Options) -> str:
     """`--dry-run`. It needs no folder, but shows what a run would do to a corpus that is named."""
+    from newsmill.flows.decontaminating import previewed
     from newsmill.flows.dry_run import dry_run
     from newsmill.sql.forecast import forecast
 
@@ -77,8 +79,10 @@ def preview(options: Options) -> str:
         check_usable(request.folder)
     change = _planned(request, any_settings=True)
     expected = forecast(request.folder.root, change, request.own_code, request.given_model)
+    benchmarks = wanted_benchmarks(request.folder, change)
+    expected += previewed(request.folder, change, benchmarks)
     check_has_sources(options, request.sources, request.folder, needed=not expected)
-    return dry_run(request.sources, change, request.own_code, expected)
+    return dry_run(request.sources, change, request.own_code, expected, benchmarks)
 
 
 @contextmanager
@@ -105,6 +109,7 @@ def _planned(request: Request, *, any_settings: bool = False) -> Change:
     if not request.given_model and (change.retrain or not change.base):
         check_recipes(change.settings.tokenizer)
     check_base(folder.root, change)
+    find_files(folder, change)
     return change
 
 

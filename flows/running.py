@@ -11,6 +11,7 @@ from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
 from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.stages.benchmarks.wanted import Wanted
 from newsmill.transforms.stages.reading.read import Chunks
 from newsmill.transforms.work.installation import installation
 from newsmill.transforms.work.resume import discard, resume
@@ -80,7 +81,9 @@ def give_up(run: Run) -> None:
     discard(run.folder.work)
 
 
-def carry_on(run: Run, request: Request, chunks: Chunks, progress: Progress) -> datetime:
+def carry_on(
+    run: Run, request: Request, chunks: Chunks, benchmarks: list[Wanted], progress: Progress
+) -> datetime:
     """Keep the work of an interrupted run if it had the same inputs. Returns when that began."""
     change = run.change
     inputs = [
@@ -97,6 +100,7 @@ def carry_on(run: Run, request: Request, chunks: Chunks, progress: Progress) -> 
         # So that a run can carry on with fewer workers, or more patience.
         run.settings.model_dump_json(exclude={"run": True, "source": {"timeout_seconds"}}),
         *(function.digest for function in request.own_code.functions),
+        *(ascii((each.name, each.sha256)) for each in benchmarks),
         (request.given_model or b"").hex(),
         *(file.digest for file in chunks.files),
     ]

@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from newsmill.flows.decontaminating import with_its_benchmarks
 from newsmill.flows.derived_files import write_derived_files
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
 from newsmill.flows.running import NothingNew, StageCaller, carry_on, give_up, running
 from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.corpus.manifest import Manifest, Tokenizer
+from newsmill.transforms.stages.benchmarks.wanted import Wanted
 from newsmill.transforms.stages.cleaning.clean import Totals, clean
 from newsmill.transforms.stages.duplicates.equal import drop_equal
 from newsmill.transforms.stages.duplicates.near.rounds import drop_similar
 from newsmill.transforms.stages.duplicates.reuse import measure_reuse
+from newsmill.transforms.stages.duplicates.sentence_leaks import drop_sentence_leaks
 from newsmill.transforms.stages.finishing.finish import Finished, finish
 from newsmill.transforms.stages.finishing.splits import fix_splits
 from newsmill.transforms.stages.finishing.tables import record_cleaning
@@ -58,12 +61,14 @@ class Deduped(NamedTuple):
 
 def all_stages(request: Request, change: Change, stage: StageCaller) -> Manifest | NothingNew:
     """One run, in a folder that the caller has locked. `stage` calls, shows and times a stage."""
-    steps, progress = ActiveSteps.of(change, request.own_code), stage.progress
+    progress, version = stage.progress, change.run
+    change, benchmarks = with_its_benchmarks(request.folder, change, progress)
+    steps = ActiveSteps.of(change, request.own_code)
     with running(request, change, progress) as run:
-        extracted = stage("extract", run, extract, request, steps, progress)
+        extracted = stage("extract", run, extract, request, steps, benchmarks, progress)
         if isinstance(extracted, NothingNew):
             give_up(run)
-            return extracted
+            return change.base if change.base and change.base.version == version else extracted
         kept, dropped, reuse = stage("dedupe", run, dedupe, steps, extracted)
         tokenizer = _tokenizer(stage, run, kept, request.given_model)
         tokenized = stage("tokenize", run, tokenize, kept, reuse, tokenizer, extracted.staying)
@@ -73,7 +78,9 @@ def all_stages(request: Request, change: Change, stage: StageCaller) -> Manifest
             )
 
     def publish_version(run: Run) -> Manifest:
-        manifest = next_manifest(run, steps, extracted.chunks, extracted.totals, dropped, tokenized)
+        manifest = next_manifest(
+            run, steps, extracted.chunks, extracted.totals, dropped, tokenized, benchmarks
+        )
         publish(run.folder, manifest, partial(write_derived_files, run.folder, progress))
         return manifest
 
@@ -81,10 +88,10 @@ def all_stages(request: Request, change: Change, stage: StageCaller) -> Manifest
 
 
 def extract(
-    run: Run, request: Request, steps: ActiveSteps, progress: Progress
+    run: Run, request: Request, steps: ActiveSteps, benchmarks: list[Wanted], progress: Progress
 ) -> Extracted | NothingNew:
     chunks = read_sources(run, request.sources)
-    began = carry_on(run, request, chunks, progress)
+    began = carry_on(run, request, chunks, benchmarks, progress)
     drafts = clean(run, steps, chunks, began)
     if run.change.kind == "add" and not drafts.totals.taken_in:
         return NothingNew(drafts.totals.already_seen, drafts.totals.held_back, run.warnings)
@@ -94,13 +101,15 @@ def extract(
     staying = Published() if run.change.rebuild else published
     furniture = learn_furniture(run, drafts.parts | staying.parts)
     splits = fix_splits(run, drafts.parts, published.parts)
-    return Extracted(chunks, drafts.totals, finish(run, steps, drafts, furniture, splits), staying)
+    finished = finish(run, steps, drafts, furniture, splits, benchmarks)
+    return Extracted(chunks, drafts.totals, finished, staying)
 
 
 def dedupe(run: Run, steps: ActiveSteps, extracted: Extracted) -> Deduped:
     parts, withheld = extracted.new.parts | extracted.staying.parts, open_withheld(run)
     articles = drop_equal(run, parts | withheld.parts)
     articles = drop_similar(run, articles)
+    articles = drop_sentence_leaks(run, articles, withheld.parts)
     dropped = record_drops(run, extracted.totals, extracted.new.drops, articles, withheld)
     record_cleaning(run, extracted.new.notes)
     documents = articles.among(parts.by_number)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from duckdb import DuckDBPyConnection
 
 from newsmill.sql.connection import open_corpus
-from newsmill.sql.effects import drops_since, edits_since
+from newsmill.sql.effects import BENCHMARK_HEADER, benchmark_rows, drops_since, edits_since
 from newsmill.sql.output import printable, text_table
 from newsmill.transforms.corpus.comparison import read_comparison
 from newsmill.transforms.corpus.manifest import Manifest, RunRecord, read_manifest
@@ -91,12 +91,15 @@ def _sections(folder: CorpusFolder, outcome: "Manifest | NothingNew") -> list[Se
                 "held back as too young. The corpus is unchanged."
             )
         sections, warnings = [Section("Nothing new", notes=[note])], outcome.warnings
+    elif outcome.runs[-1].kind == "benchmarks":
+        with open_corpus(folder.root, outcome) as db:
+            sections, warnings = [*_benchmarks(db, outcome), _corpus(outcome)], []
     else:
         run = outcome.runs[-1]
         is_new = outcome.tokenizer.run == run.run
         seconds = [[stage, f"{taken:.1f}"] for stage, taken in run.seconds.items()]
         with open_corpus(folder.root, outcome) as db:
-            effects = [_rows(db, outcome), *_rules(db, run)]
+            effects = [_rows(db, outcome), *_rules(db, run), *_benchmarks(db, outcome)]
         sections = [
             *effects,
             _tokenizer(folder.path(outcome.tokenizer.comparison.path)) if is_new else _fit(run),
@@ -121,6 +124,11 @@ def _rows(db: DuckDBPyConnection, manifest: Manifest) -> Section:
 def _rules(db: DuckDBPyConnection, run: RunRecord) -> list[Section]:
     rows = [[rule, f"{n:,}", f"{chars:,}"] for rule, n, chars in edits_since(db, run.run)]
     return [Section("Rules", ["rule", "articles", "characters removed"], rows)] if rows else []
+
+
+def _benchmarks(db: DuckDBPyConnection, manifest: Manifest) -> list[Section]:
+    rows = benchmark_rows(db, manifest)
+    return [Section("Benchmarks", BENCHMARK_HEADER, rows)] if rows else []
 
 
 def _rebuild_gain(db: DuckDBPyConnection, manifest: Manifest) -> list[str]:

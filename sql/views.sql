@@ -19,6 +19,10 @@ FROM {stripped};
 CREATE OR REPLACE VIEW edits AS
 FROM {edits};
 
+CREATE OR REPLACE VIEW masks AS
+SELECT doc_id, lang, feed, split, kind, masks
+FROM (SELECT DISTINCT doc_id, kind, masks FROM {masks}) JOIN documents USING (doc_id);
+
 CREATE OR REPLACE VIEW vocab AS
 SELECT id, piece, score, kind
 FROM {vocab};

@@ -22,5 +22,9 @@ class InputError(NewsmillError):
     """Wrong usage, settings or input: trying again unchanged cannot help."""
 
 
+class MissingSource(InputError):
+    """A path that leads to no file that can be read."""
+
+
 class Busy(InputError):
     """Another run holds the corpus."""

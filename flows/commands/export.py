@@ -45,6 +45,7 @@ def export(
 ) -> None:
     """Write each split, shuffled, in a training framework's format."""
     from newsmill.flows.progress import Progress
+    from newsmill.sql.card import data_card
     from newsmill.transforms.tools.export.flat import llmc_advice
     from newsmill.transforms.tools.export.job import plan_export
 
@@ -61,7 +62,7 @@ def export(
     )
     progress = Progress()
     with progress.stage("export", {}):
-        job.write(to, progress.update)
+        job.write(to, data_card(job.root, job.manifest), progress.update)
 
     stems = {subset.stem for subset in job.subsets}
     wanted = {stem.removesuffix("train") + "val" for stem in stems if stem.endswith("train")}

@@ -25,6 +25,7 @@ def _load() -> None:
     import newsmill.transforms.stages.duplicates.equal
     import newsmill.transforms.stages.duplicates.near.rounds
     import newsmill.transforms.stages.duplicates.reuse
+    import newsmill.transforms.stages.duplicates.sentence_leaks
     import newsmill.transforms.stages.finishing.finish
     import newsmill.transforms.stages.publishing.tokenize
     import newsmill.transforms.stages.tokenizer.adopt

@@ -1,6 +1,7 @@
 """What changed settings would do to a corpus, estimated from the corpus alone."""
 
 from dataclasses import replace
+from typing import Any
 
 from newsmill.sql.connection import open_corpus
 from newsmill.sql.forecast.returning import RETURNING_SETTINGS, returning_rows
@@ -31,8 +32,10 @@ def forecast(root: str, change: Change, own_code: OwnCode, model: bytes | None) 
     return list(described(base, changed, samples, returning, unknown))
 
 
-def _is_foreseen(name: str, before: float, after: float) -> bool:
+def _is_foreseen(name: str, before: Any, after: Any) -> bool:
     """Whether a corpus shows a setting's effect. It has no trace of what a stricter pass finds."""
+    if name == "privacy.mask":
+        return set(before) <= set(after)
     if name.startswith((*RETURNING_SETTINGS, "boilerplate.remove")):
         return not after if isinstance(after, bool) else after > before
     return name.startswith(SAMPLED_SETTINGS)

@@ -28,6 +28,7 @@ from newsmill.transforms.stages.filtering.filters import Filter
 from newsmill.transforms.stages.filtering.measuring import loss_totals, remeasured
 from newsmill.transforms.stages.steps import ActiveSteps
 from newsmill.transforms.text.edits import Edits
+from newsmill.transforms.text.privacy.masks import find_values, with_placeholders
 
 SAMPLED_SETTINGS = (
     *("filters.", "signals.", "cleaning.", "source.languages"),
@@ -83,6 +84,7 @@ class Resampler:
         effects: list[dict[str, str]] = [{} for _ in range(len(sample))]
         texts, passages = self._with_returning(sample, passages, effects)
         texts = self._with_new_rules(sample, texts, effects)
+        texts = self._with_new_masks(texts, effects)
         is_edited = flags(pc.not_equal(texts, sample["text"].cast(TEXT)))
         judged = self._judged(sample, texts, passages, bool(is_edited.any()))
 
@@ -125,6 +127,15 @@ class Resampler:
             for row in rows:
                 effects[row][f"Changed by the rule {rule}"] = lost.get((rule, row), "")
         return texts
+
+    def _with_new_masks(self, texts: pa.Array, effects: list[dict[str, str]]) -> pa.Array:
+        values = find_values(texts, set(self.settings.privacy.mask) - set(self.base.masked_kinds))
+        for row, found in values.items():
+            for start, end, kind in found:
+                effects[row][f"Masked as {kind.name}"] = texts[row].as_py()[
+                    max(0, start - 60) : end
+                ]
+        return with_placeholders(texts, values)
 
     def _judged(
         self, sample: pa.Table, texts: pa.Array, passages: pa.Table, is_edited: bool

@@ -14,6 +14,7 @@ from newsmill.sql.report.sections.examples import examples
 from newsmill.sql.report.sections.feeds import feeds
 from newsmill.sql.report.sections.funnel import funnel
 from newsmill.sql.report.sections.lengths import lengths
+from newsmill.sql.report.sections.masks import masks
 from newsmill.sql.report.sections.readiness import readiness
 from newsmill.sql.report.sections.sample import sample
 from newsmill.sql.report.sections.signals import signals
@@ -34,6 +35,7 @@ _SECTIONS = {
     "Funnel": funnel,
     "Drops": drops,
     "What was stripped": stripped,
+    "Personal data": masks,
     "Tokenizer": adopted_tokenizer,
     "Sample": sample,
     "Training": training,

@@ -9,7 +9,14 @@ from pydantic import ValidationError
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.files import check_footer, check_hashes, check_sizes, in_threads
-from newsmill.transforms.corpus.manifest import MANIFEST, Manifest, Removal, RunKind, read_manifest
+from newsmill.transforms.corpus.manifest import (
+    MANIFEST,
+    Benchmark,
+    Manifest,
+    Removal,
+    RunKind,
+    read_manifest,
+)
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.settings.section import Section
@@ -50,6 +57,11 @@ class Change:
     def removals(self) -> list[Removal]:
         """Those in force, which outlast a rebuild."""
         return self.base.removals if self.base else []
+
+    @property
+    def benchmarks(self) -> list[Benchmark]:
+        """Those that the corpus remembers, which outlast a rebuild too."""
+        return self.base.benchmarks if self.base else []
 
     def settings_to_remember(self) -> dict[str, Any]:
         """The settings for the run's record, without those left off: a rebuild turns them on."""

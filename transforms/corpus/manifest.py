@@ -15,7 +15,7 @@ from newsmill.transforms.base import storage
 from newsmill.transforms.errors import HOW_TO_REPAIR, InputError
 
 FORMAT_VERSION = 2
-MANIFEST = "manifest.json"
+MANIFEST, CARD = "manifest.json", "card.md"
 
 # A manifest of format 1 lists no steps. These are the ones that every such corpus was made with.
 _STEPS_OF_FORMAT_1 = [
@@ -23,7 +23,9 @@ _STEPS_OF_FORMAT_1 = [
     *("filter too_long", "filter malformed", "filter language", "filter empty"),
 ]
 
-RunKind = Literal["first", "add", "rebuild", "retrain", "remeasure", "repair", "remove", "restore"]
+RunKind = Literal[
+    "first", "add", "rebuild", "retrain", "remeasure", "repair", "remove", "restore", "benchmarks"
+]
 
 
 class Versions(BaseModel):
@@ -157,6 +159,17 @@ class Removal(BaseModel):
         return self.model_copy(update={"rows": rows, "withheld": withheld})
 
 
+class Benchmark(BaseModel):
+    """A benchmark that `train` is kept free of. `sha256` is that of its items' texts."""
+
+    name: str
+    paths: list[str]
+    n_items: int
+    n_too_short: int
+    sha256: str
+    items: File
+
+
 class Manifest(BaseModel):
     """One version of a corpus. `steps` are the rules, signals and filters that it is made with."""
 
@@ -166,6 +179,7 @@ class Manifest(BaseModel):
     shards: list[Shard]
     tables: dict[str, list[File]]
     removals: list[Removal] = []
+    benchmarks: list[Benchmark] = []
     runs: list[RunRecord]
 
     @field_validator("runs")
@@ -201,6 +215,10 @@ class Manifest(BaseModel):
         return any(step.startswith("signal ") for step in self.steps)
 
     @property
+    def masked_kinds(self) -> list[str]:
+        return list(self.runs[-1].settings.get("privacy", {}).get("mask", []))
+
+    @property
     def records_passages(self) -> bool:
         """Whether `stripped` has what all documents lost, which the first release did not note."""
         return not self.runs_since_built()[0].newsmill_version.startswith("0.1.")
@@ -209,6 +227,7 @@ class Manifest(BaseModel):
         return [
             *self.tokenizer.files(),
             *(file for removal in self.removals for file in removal.files()),
+            *(benchmark.items for benchmark in self.benchmarks),
             *(file for shard in self.shards for file in shard.files()),
             *(file for files in self.tables.values() for file in files),
         ]

@@ -48,6 +48,9 @@ SAMPLE = pa.schema(
     {"doc_id": pa.string(), "lang": pa.string(), "n_chars": pa.int64(), "purpose": pa.string()}
 )
 
+# A benchmark's items. `place` is where each stands in its `file`.
+ITEMS = pa.schema({"file": pa.string(), "place": pa.string(), "text": pa.large_string()})
+
 
 def id_type(vocab_size: int) -> pa.DataType:
     return pa.uint16() if vocab_size <= 2**16 else pa.uint32()

@@ -19,6 +19,7 @@ from newsmill.transforms.settings.corpus import (
     SplitSettings,
 )
 from newsmill.transforms.settings.filtering import FilterSettings, SignalSettings
+from newsmill.transforms.settings.publishable import BenchmarkSettings, PrivacySettings
 from newsmill.transforms.settings.report import ReportSettings
 from newsmill.transforms.settings.run import RunSettings
 from newsmill.transforms.settings.section import Section
@@ -31,8 +32,10 @@ class Settings(Section):
     intake: IntakeSettings = IntakeSettings()
     cleaning: CleaningSettings = CleaningSettings()
     boilerplate: BoilerplateSettings = BoilerplateSettings()
+    privacy: PrivacySettings = PrivacySettings()
     signals: SignalSettings = SignalSettings()
     filters: FilterSettings = FilterSettings()
+    benchmarks: BenchmarkSettings = BenchmarkSettings()
     dedupe: DedupeSettings = DedupeSettings()
     split: SplitSettings = SplitSettings()
     sample: SampleSettings = SampleSettings()

@@ -53,6 +53,7 @@ class DedupeSettings(Section):
     near_threshold: Similarity = 0.8
     leaks: bool = True
     leak_threshold: Similarity = 0.7
+    sentence_leaks: bool = True
 
     def thresholds(self) -> tuple[float, float]:
         """The similarities that drop an article: within a split, and across two."""

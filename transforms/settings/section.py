@@ -52,12 +52,17 @@ class NamedSection(Section):
 
     model_config = ConfigDict(extra="allow")
 
+    # The pattern of a name, and the words for it.
+    NAME: ClassVar = ("[a-z][a-z0-9_]{0,62}", "small letters, digits and _")
+    TAKES_LISTS: ClassVar = False
+
     @model_validator(mode="after")
     def _are_names_with_texts(self) -> Self:
         for name, value in self.named.items():
-            if not re.fullmatch("[a-z][a-z0-9_]{0,62}", name):
-                raise ValueError(f"the name {name!r} must be of small letters, digits and _")
-            if not isinstance(value, str):
+            if not re.fullmatch(self.NAME[0], name):
+                raise ValueError(f"the name {name!r} must be of {self.NAME[1]}")
+            texts = value if self.TAKES_LISTS and isinstance(value, list) else [value]
+            if not all(isinstance(each, str) for each in texts):
                 raise ValueError(f"the value of {name} must be text in quotes")
         return self
 
@@ -67,7 +72,7 @@ class NamedSection(Section):
         return dict(sorted((self.model_extra or {}).items()))
 
     def remembered_keys(self, stored: Iterable[str] = ()) -> list[str]:
-        return sorted({*self.named, *stored})
+        return sorted({*self.named, *stored}) if self.APPLIED_BY else []
 
     @classmethod
     def off(cls, key: str) -> None:

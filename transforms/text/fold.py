@@ -25,6 +25,15 @@ def folded_bytes(text: str) -> int:
     return sum(n * len(fold_letters(each).encode()) for each, n in Counter(text).items())
 
 
+def letters_of(text: str) -> str:
+    """The folded letters and digits alone.
+
+    >>> letters_of("“Ｉt's 3.5 km”, 港・町。")
+    'its35km港町'
+    """
+    return "".join(filter(str.isalnum, fold_letters(text)))
+
+
 def fold(text: str) -> str:
     """Fold away the width, case and spacing of clean text, but not digits or voicing marks.
 

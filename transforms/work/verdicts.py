@@ -57,8 +57,11 @@ class Tier(IntEnum):
     PUBLISHED = 0
     # In a rebuild, no story may change sides between train and the held-out splits.
     FORMERLY_HELD_OUT = 1
-    NEW = 2
-    NEWLY_HELD_OUT = 3
+    FORMERLY_IN_TRAIN = 2
+    # The source has put it in val or test.
+    GIVEN_AS_HELD_OUT = 3
+    NEW = 4
+    NEWLY_HELD_OUT = 5
 
 
 # The row id decides only between rows that are equal in every field.

@@ -1,7 +1,7 @@
--- Three random drops of each reason, and of each filter
+-- Three random drops of each reason, and of each filter and benchmark
 SELECT unnest(examples)
 FROM (
-    SELECT reason, if(reason = 'filtered', detail, NULL) AS name,
+    SELECT reason, if(reason IN ('filtered', 'benchmark'), detail, NULL) AS name,
            min_by(dropped, (doc_id, detail), 3) AS examples
     FROM dropped WHERE reason <> 'removed' GROUP BY reason, name
 )

@@ -1,9 +1,10 @@
-"""Some drops of each kind with their evidence, and the removals."""
+"""Some drops of each kind with their evidence, the benchmarks, and the removals."""
 
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from newsmill.sql.effects import BENCHMARK_HEADER, benchmark_rows
 from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.figures import counted, shortened
 from newsmill.sql.report.page import Block, Code, Excerpt, Heading, Note, Table
@@ -26,6 +27,7 @@ def drops(corpus: Corpus) -> Iterator[Block]:
             yield Excerpt(caption, "\n".join(_evidence(row, kept.get(row["duplicate_of"]))))
     if rows:
         yield Note([Code("newsmill explain DIR LINK"), " says more about any article."])
+    yield from _benchmarks(corpus)
     yield from _removals(corpus)
 
 
@@ -36,6 +38,12 @@ def _evidence(drop: Row, kept: Row | None) -> Iterator[str]:
     if kept:
         yield f"Kept instead: {known_as(kept)}"
         yield from filter(None, [shortened(kept["title"] or "", 200)])
+
+
+def _benchmarks(corpus: Corpus) -> Iterator[Block]:
+    if rows := benchmark_rows(corpus.db, corpus.manifest):
+        yield Heading(f"{counted(len(rows), 'benchmark')} kept out of train")
+        yield Table(BENCHMARK_HEADER, rows)
 
 
 def _removals(corpus: Corpus) -> Iterator[Block]:

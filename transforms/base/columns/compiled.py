@@ -22,7 +22,12 @@ index = cast(Callable[[Any], int], np.uint64)
 
 # Indices are checked, so that a fault is an error and never a garbled text. Callers allocate all
 # arrays, which spares counting the references to them.
-_OPTIONS: dict[str, Any] = {"boundscheck": True, "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "boundscheck": True,
+    "nogil": True,
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
 _NOT_FROM_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True}
 
 

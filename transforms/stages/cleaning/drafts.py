@@ -24,6 +24,11 @@ from newsmill.transforms.corpus.tables import EDITS, STRIPPED
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.stages.cleaning.intake import Intake
 from newsmill.transforms.stages.cleaning.languages import with_languages
+from newsmill.transforms.stages.cleaning.masking import (
+    hold_values,
+    with_complaints_masked,
+    with_masks,
+)
 from newsmill.transforms.stages.cleaning.own_rules import with_own_rules
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.cleaning.swelling import with_swelling_marked
@@ -77,7 +82,9 @@ class Cleaner:
         edits, removals = Edits(self.settings.boilerplate.keep), self.settings.cleaning.remove
         cleaned = clean_articles(title, description, content, self.steps.rules, are_plain, edits)
         text = with_own_rules(cleaned.text, records, removals, self.steps.own_code.rules, edits)
-        cleaned = cleaned._replace(text=text)
+        kinds = self.settings.privacy.mask
+        cleaned = with_masks(cleaned._replace(text=text), edits, kinds)
+        records = with_complaints_masked(records, kinds)
         records = with_languages(records, cleaned.text, self.settings.source)
         records = records.append_column("removal", self.intake.removals_of(records))
         records = filtered(records, (REMOVED, *self.steps.row_filters), self.settings)
@@ -89,7 +96,7 @@ class Cleaner:
         notes = _edit_tables(records, edits, stays & ~is_held)
         records, cleaned = rows_where(records, ~is_held), cleaned.rows_where(stays & ~is_held)
         count_notable(counts.by_source, records)
-        return Batch(records, _drafts(columns, cleaned, samples), *notes)
+        return Batch(records, _drafts(columns, cleaned, samples, kinds), *notes)
 
     def _new_records(self, tables: list[RowTable], counts: RowCounts) -> tuple[pa.Table, Flags]:
         """The records that no run has seen; for a rebuild all, and which of them were seen."""
@@ -106,7 +113,9 @@ class Cleaner:
         return with_swelling_marked(records, self.settings.source), is_known
 
 
-def _drafts(columns: dict[str, pa.Array], cleaned: Cleaned, samples: Samples) -> pa.Table:
+def _drafts(
+    columns: dict[str, pa.Array], cleaned: Cleaned, samples: Samples, masked_kinds: list[str]
+) -> pa.Table:
     raw = [columns[name] for name in TEXT_FIELDS]
     raw_chars, n_chars = sum(map(lengths, raw)), lengths(cleaned.text)
     field_chars = np.array([lengths(field) for field in cleaned.fields])
@@ -117,6 +126,7 @@ def _drafts(columns: dict[str, pa.Array], cleaned: Cleaned, samples: Samples) ->
     sampled = samples.wants(columns["doc_id"])
     shown = (columns["doc_id"], columns["lang"], cleaned.text, *raw, *cleaned.fields)
     sampled &= (markup_chars > 0) | (repeated_chars > 0)
+    sampled &= ~hold_values([*raw, *cleaned.fields], sampled, masked_kinds)
     for doc_id, lang, text, *fields in zip(*(chosen(each, sampled) for each in shown), strict=True):
         as_read, plain = ("\n".join(filter(None, some)) for some in (fields[:3], fields[3:]))
         samples.add(doc_id, lang, "markup", as_read, plain)

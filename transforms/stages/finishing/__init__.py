@@ -1,1 +1,1 @@
-"""Finishing drafts: furniture removed, splits assigned, signals measured, filters applied."""
+"""Finishing drafts: furniture removed, splits assigned, signals, filters and benchmarks."""

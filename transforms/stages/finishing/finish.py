@@ -1,5 +1,6 @@
 """Finishing all parts of a run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from types import NoneType
@@ -11,13 +12,21 @@ import pyarrow.compute as pc
 from newsmill.transforms.base.columns.texts import TEXT, chosen, columns_of, flags, replaced
 from newsmill.transforms.corpus.keys.columns import title_keys
 from newsmill.transforms.corpus.tables import CLEANING_SAMPLES
+from newsmill.transforms.stages.benchmarks.verdicts import SharedScreen
+from newsmill.transforms.stages.benchmarks.wanted import Wanted
 from newsmill.transforms.stages.cleaning.clean import Drafts
 from newsmill.transforms.stages.cleaning.drafts import LOSSES
 from newsmill.transforms.stages.cleaning.samples import Samples
 from newsmill.transforms.stages.filtering.apply import DROPS
 from newsmill.transforms.stages.finishing.articles import Finisher
 from newsmill.transforms.stages.finishing.purged import purged_traces, with_purged_as_removed
-from newsmill.transforms.stages.finishing.tables import COUNTS, CleaningNotes, counted
+from newsmill.transforms.stages.finishing.tables import (
+    COUNTS,
+    MASK_COUNTS,
+    CleaningNotes,
+    counted,
+    counted_masks,
+)
 from newsmill.transforms.stages.furniture.learn import Furniture
 from newsmill.transforms.stages.furniture.strip import Stripped, strip_furniture
 from newsmill.transforms.stages.steps import ActiveSteps
@@ -43,12 +52,18 @@ class _Outputs:
     drops: WorkTable
     losses: WorkTable
     counts: WorkTable
+    masks: WorkTable
     samples: WorkTable
     sampled_share: float
 
 
 def finish(
-    run: Run, steps: ActiveSteps, drafts: Drafts, furniture: Furniture, splits: dict[int, Slice]
+    run: Run,
+    steps: ActiveSteps,
+    drafts: Drafts,
+    furniture: Furniture,
+    splits: dict[int, Slice],
+    benchmarks: Sequence[Wanted],
 ) -> Finished:
     signals = steps.signal_columns
     out = _Outputs(
@@ -56,21 +71,19 @@ def finish(
         run.new_table("dropped articles", DROPS),
         run.new_table("lost furniture", LOSSES),
         run.new_table("cleaning counts", COUNTS),
+        run.new_table("mask counts", MASK_COUNTS),
         run.new_table("furniture samples", CLEANING_SAMPLES.schema),
         drafts.notes.sampled_share,
     )
     finisher = Finisher(run.settings, steps, run.change.run, run.change.rebuild)
     parts = drafts.parts.new_parts()
     units = [(part.number, (part, splits.get(part.number))) for part in parts]
-    run.executor.for_each(
-        "finish",
-        partial(_finish_part, finisher, furniture, drafts.notes.losses, purged_traces(run), out),
-        units,
-        NoneType,
-    )
+    screen = SharedScreen.of(run, benchmarks if parts else ())
+    inputs = (furniture, drafts.notes.losses, purged_traces(run), screen)
+    run.executor.for_each("finish", partial(_finish_part, finisher, *inputs, out), units, NoneType)
 
     losses, samples = (drafts.notes.losses, out.losses), (drafts.notes.samples, out.samples)
-    notes = CleaningNotes(out.counts, drafts.notes.edits, losses, samples)
+    notes = CleaningNotes(out.counts, drafts.notes.edits, out.masks, losses, samples)
     finished = {part.number: replace(part, finished=out.articles) for part in parts}
     return Finished(Parts(finished, signals), (drafts.notes.drops, out.drops), notes)
 
@@ -80,6 +93,7 @@ def _finish_part(
     furniture: Furniture,
     earlier_losses: WorkTable,
     purged: WorkTable | None,
+    screen: SharedScreen | None,
     out: _Outputs,
     number: int,
     unit: tuple[NewPart, Slice | None],
@@ -95,6 +109,8 @@ def _finish_part(
     )
     if purged:
         articles = with_purged_as_removed(articles, purged.read(0))
+    if screen:
+        articles = screen.read().judged(articles)
 
     columns, is_kept = columns_of(articles), flags(articles["reason"].is_null())
     # Not `if_else`, which leaves the bytes of a text behind its null.
@@ -108,6 +124,7 @@ def _finish_part(
     out.drops.write(number, pa.table(columns | {"n_chars": n_chars}).filter(~is_kept))
     out.losses.write(number, stripped.losses)
     out.counts.write(number, counted(articles))
+    out.masks.write(number, counted_masks(articles, finisher.settings.privacy.mask))
     out.samples.write(number, _samples(drafts, stripped, out.sampled_share))
 
 

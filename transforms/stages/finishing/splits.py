@@ -15,8 +15,11 @@ from newsmill.transforms.work.verdicts import Tier
 
 _COLUMNS = ["doc_id", "link_key", "split", "row_id"]
 
-# Where a source gives one link several splits, the commonest wins, and then the held-out one.
-_FIXED = """
+# A link with more rows is a home page, and one of them must not take all others out of train.
+_MOST_ROWS_OF_A_STORY = 100
+
+# Where a source gives one link several splits, a held-out one wins, and then the commonest.
+_FIXED = f"""
 CREATE TABLE fixed AS
 WITH votes AS (
     SELECT link_key, split, is_former, count(*) AS votes
@@ -27,7 +30,9 @@ WITH votes AS (
     )
     GROUP BY link_key, split, is_former
     QUALIFY 1 = row_number() OVER (
-        PARTITION BY link_key ORDER BY is_former DESC, votes DESC, split = 'train', split
+        PARTITION BY link_key
+        ORDER BY is_former DESC, split = 'train' AND votes <= {_MOST_ROWS_OF_A_STORY},
+                 votes DESC, split
     )
 )
 SELECT drafts.row_id, drafts.split AS given,
@@ -37,6 +42,20 @@ FROM drafts
 LEFT JOIN former ON former.doc_id = drafts.doc_id
 LEFT JOIN votes ON votes.link_key = drafts.link_key
 WHERE coalesce(former.split, votes.split, drafts.split) NOT NULL
+"""
+# A longer copy may displace a document of train in a rebuild, unless one could be held out.
+_TIERS = f"""
+SELECT row_id, split, CASE
+    WHEN $rebuild AND was_published AND split <> 'train' THEN {Tier.FORMERLY_HELD_OUT}
+    WHEN $rebuild AND was_published AND bool_or(is_given AND NOT was_published) OVER ()
+        THEN {Tier.FORMERLY_IN_TRAIN}
+    WHEN is_given THEN {Tier.GIVEN_AS_HELD_OUT}
+END::TINYINT AS tier
+FROM (SELECT *, given <> 'train' AND split <> 'train' AS is_given FROM fixed)
+ORDER BY row_id
+"""
+_OVERRULED = """
+SELECT count(*), count(*) FILTER (split = 'train') FROM fixed WHERE given <> split
 """
 
 
@@ -49,12 +68,14 @@ def fix_splits(run: Run, drafts: Parts, published: Parts) -> dict[int, Slice]:
         drafts.load(db, "drafts", _COLUMNS)
         published.load(db, "former", _COLUMNS)
         db.execute(_FIXED)
-        fixed = db.sql("SELECT row_id, split, was_published FROM fixed").to_arrow_table()
-        [(overruled,)] = db.sql("SELECT count(*) FROM fixed WHERE given <> split").fetchall()
+        fixed = db.sql(_TIERS, params={"rebuild": run.change.rebuild}).to_arrow_table()
+        [(overruled, into_train)] = db.sql(_OVERRULED).fetchall()
     if overruled:
         run.warnings.append(
             "Articles in another split than their source gave, to be with others of their link: "
             f"{overruled:,}."
+            + f" Of those, {into_train:,} were meant for val or test, but train has their link."
+            * bool(into_train)
         )
     return dict(run.new_units("fixed splits", Routed(fixed, part_of(fixed["row_id"].to_numpy()))))
 
@@ -66,11 +87,11 @@ def assign_splits(
     names = pa.array(SPLITS)
     hashed = hashed_splits(byte_rows(pc.coalesce(columns["link_key"], columns["text_key"])), shares)
     splits = np.array(pc.coalesce(pc.index_in(columns["split"], names), hashed))
-    was_published = np.zeros(len(splits), bool)
+    tiers = np.full(len(splits), -1)
     if fixed:
         rows = row_of(fixed["row_id"].to_numpy())
         splits[rows] = pc.index_in(fixed["split"], names)
-        was_published[rows] = fixed["was_published"]
-    held_out = np.where(was_published, Tier.FORMERLY_HELD_OUT, Tier.NEWLY_HELD_OUT)
-    tiers = np.where(rebuilding & (splits != SPLITS.index("train")), held_out, Tier.NEW)
+        tiers[rows] = fixed["tier"].fill_null(-1)
+    is_newly_held_out = rebuilding & (splits != SPLITS.index("train"))
+    tiers = np.select([tiers >= 0, is_newly_held_out], [tiers, Tier.NEWLY_HELD_OUT], Tier.NEW)
     return {"split": names.take(splits), "tier": pa.array(tiers, pa.int8())}

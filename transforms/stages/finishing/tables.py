@@ -1,16 +1,27 @@
 """The corpus's tables of what cleaning removed."""
 
+import re
 from dataclasses import dataclass
 
 import pyarrow as pa
 
+from newsmill.transforms.base.batches import table_of
+from newsmill.transforms.base.columns.texts import matching
 from newsmill.transforms.corpus.reasons import Reason
-from newsmill.transforms.corpus.tables import CLEANING, CLEANING_SAMPLES, DROPPED, EDITS, STRIPPED
+from newsmill.transforms.corpus.tables import (
+    CLEANING,
+    CLEANING_SAMPLES,
+    DROPPED,
+    EDITS,
+    MASKS,
+    STRIPPED,
+)
+from newsmill.transforms.text.privacy.placeholders import PLACEHOLDERS
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.sql import load, load_rows
 from newsmill.transforms.work.tables import WorkTable
 
-COUNTS = CLEANING.without_run()
+COUNTS, MASK_COUNTS = CLEANING.without_run(), MASKS.without_run()
 
 _SUMS = ", ".join(f"sum({name})::BIGINT AS {name}" for name in COUNTS.names[2:])
 _SUMMED = f"SELECT lang, feed, {_SUMS} FROM counts GROUP BY ALL ORDER BY lang, feed"
@@ -27,6 +38,7 @@ class CleaningNotes:
 
     counts: WorkTable
     edits: WorkTable
+    masks: WorkTable
     losses: tuple[WorkTable, ...]
     samples: tuple[WorkTable, ...]
 
@@ -41,6 +53,15 @@ def counted(articles: pa.Table) -> pa.Table:
     return groups.rename_columns(COUNTS.names)
 
 
+def counted_masks(articles: pa.Table, kinds: list[str]) -> pa.Table:
+    """The placeholders in the finished texts. Those that went with the furniture do not count."""
+    cue = "|".join(re.escape(PLACEHOLDERS[kind]) for kind in kinds)
+    some = articles.select(["doc_id", "text"])
+    rows = some.filter(matching(articles["text"], cue)).to_pylist() if kinds else []
+    counts = ((x["doc_id"], k, x["text"].count(PLACEHOLDERS[k])) for x in rows for k in kinds)
+    return table_of([each for each in counts if each[-1]], MASK_COUNTS)
+
+
 def record_cleaning(run: Run, notes: CleaningNotes) -> None:
     """Add the notes to the corpus's tables, after the drops: a removed row leaves no text."""
     drops = pa.schema(map(DROPPED.schema.field, ("doc_id", "reason")))
@@ -49,10 +70,12 @@ def record_cleaning(run: Run, notes: CleaningNotes) -> None:
         db.execute(f"CREATE TABLE removed AS FROM drops WHERE reason = '{Reason.REMOVED}'")
         load(db, "counts", notes.counts)
         load(db, "edits", notes.edits)
+        load(db, "masks", notes.masks)
         for name, tables in (("losses", notes.losses), ("samples", notes.samples)):
             load(db, name, *tables)
             db.execute(f"DELETE FROM {name} WHERE doc_id IN (SELECT doc_id FROM removed)")
         run.add_rows(STRIPPED, db.sql("FROM losses"))
         run.add_rows(CLEANING, db.sql(_SUMMED))
         run.add_rows(EDITS, db.sql("FROM edits ORDER BY doc_id, rule"))
+        run.add_rows(MASKS, db.sql("SELECT DISTINCT * FROM masks ORDER BY ALL"))
         run.add_rows(CLEANING_SAMPLES, db.sql(_SOME_SAMPLES))

@@ -14,11 +14,11 @@ from newsmill.transforms.work.parts import ROW_BITS
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.sql import load, load_rows
 from newsmill.transforms.work.tables import WorkTable
-from newsmill.transforms.work.verdicts import VERDICTS, Articles, best_first_sql
+from newsmill.transforms.work.verdicts import VERDICTS, Articles, Tier, best_first_sql
 
 _NUMBERED_VERDICTS = VERDICTS.append(pa.field("pass", pa.int64()))
 _WITHHELD = pa.schema({"part": pa.int64(), "label": pa.string()})
-_LABELS = ["row_id", "doc_id", "id", "link", "lang", "feed", "n_chars", "tier"]
+_LABELS = ["row_id", "doc_id", "id", "link", "lang", "feed", "n_chars", "tier", "split"]
 
 _INVOLVED = "SELECT row_id FROM given UNION SELECT keeper FROM given WHERE keeper NOT NULL"
 # An article may have several: it has two keys for its text, for one.
@@ -41,10 +41,15 @@ FROM withheld WHERE part = keeper >> {ROW_BITS}
 """
 _VERDICTS_AS_DROPS = """
 INSERT INTO drops BY NAME
-SELECT copy.* EXCLUDE (row_id, tier), reason, keeper.doc_id AS duplicate_of, detail
+SELECT copy.* EXCLUDE (row_id, tier, split), reason, keeper.doc_id AS duplicate_of, detail
 FROM verdicts
 JOIN labels AS copy USING (row_id)
 LEFT JOIN labels AS keeper ON keeper.row_id = verdicts.keeper
+"""
+_GIVEN_IN_VAIN = f"""
+SELECT count(*), min(coalesce(copy.link, copy.id, copy.doc_id)) FROM verdicts
+JOIN labels AS copy USING (row_id) JOIN labels AS kept ON kept.row_id = keeper
+WHERE copy.tier = {Tier.GIVEN_AS_HELD_OUT} AND kept.split = 'train' AND reason <> '{Reason.REMOVED}'
 """
 
 
@@ -71,6 +76,13 @@ def record_drops(
         db.execute(_VERDICTS_AS_DROPS)
         run.add_rows(DROPPED, db.sql("FROM drops ORDER BY reason, doc_id, detail"))
         counts = dict(db.sql("SELECT reason, count(*) FROM drops GROUP BY 1 ORDER BY 1").fetchall())
+        [(given_in_vain, example)] = db.sql(_GIVEN_IN_VAIN).fetchall()
+    if given_in_vain:
+        run.warnings.append(
+            "Rows that the source puts in val or test, dropped as a copy is already published in "
+            f"train: {given_in_vain:,}, such as {example}. To take such copies out of train, name "
+            "the rows' file under [benchmarks]."
+        )
     if not run.change.extended and sum(counts.values()) == totals.taken_in:
         fates = counts | {"held back": totals.held_back}
         told = "".join(f", {count:,} {fate}" for fate, count in fates.items() if count)

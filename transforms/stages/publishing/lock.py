@@ -17,7 +17,15 @@ from newsmill.transforms.work.lease import Lease
 from newsmill.transforms.work.staging import WORK, CorpusFolder
 
 _LOCK = "lock"
-_OWN_FOLDERS = {"shards", "documents", "keys", "tokenizer", "versions", *(t.name for t in TABLES)}
+_OWN_FOLDERS = {
+    "shards",
+    "documents",
+    "keys",
+    "tokenizer",
+    "versions",
+    "benchmarks",
+    *(t.name for t in TABLES),
+}
 
 
 def check_usable(folder: CorpusFolder) -> None:

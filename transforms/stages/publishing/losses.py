@@ -30,6 +30,7 @@ def dispensable(manifest: Manifest, lost: Collection[str]) -> dict[str, str]:
         for removal in manifest.removals
         for file in removal.files()
     }
+    held |= {x.items.path: f"it kept out the benchmark {x.name}" for x in manifest.benchmarks}
     return {path: what for path, what in held.items() if path in lost}
 
 
@@ -73,6 +74,7 @@ def repaired_version(
     }
     removals = [each.without(given_up) for each in mended.removals]
     new = mended.model_copy(update={"shards": shards, "tables": tables, "removals": removals})
+    new.benchmarks = [each for each in mended.benchmarks if each.items.path not in given_up]
     has_all_drops = tables.get(DROPPED.name) == mended.tables.get(DROPPED.name)
     dropped = {} if has_all_drops else _change_in_drops(folder, new)
     return amended(mended, new, "repair", run, dropped, notes)

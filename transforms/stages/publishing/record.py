@@ -1,11 +1,14 @@
 """The manifest of the version that a run has made."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 
 from newsmill.transforms.base import hashing
+from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.corpus.comparison import read_comparison
 from newsmill.transforms.corpus.manifest import FORMAT_VERSION, File, Manifest, RunRecord, Versions
+from newsmill.transforms.stages.benchmarks.wanted import Wanted
 from newsmill.transforms.stages.cleaning.clean import Totals
 from newsmill.transforms.stages.publishing.compact import merged_table
 from newsmill.transforms.stages.publishing.tokenize import Tokenized
@@ -23,6 +26,7 @@ def next_manifest(
     totals: Totals,
     dropped: dict[str, int],
     tokenized: Tokenized,
+    benchmarks: Sequence[Wanted],
 ) -> Manifest:
     change, tokenizer = run.change, tokenized.tokenizer
     earlier_runs = change.base.runs if change.base else []
@@ -40,6 +44,7 @@ def next_manifest(
             "--rebuild turns them on. --remeasure is enough for signals, and --retrain for the "
             "tokenizer's."
         )
+    warnings += _still_unmasked(change)
     record = RunRecord(
         run=change.run,
         kind=change.kind,
@@ -66,8 +71,20 @@ def next_manifest(
         shards=sorted(tokenized.older + tokenized.encoded, key=lambda shard: shard.ids.path),
         tables=_tables(run),
         removals=change.removals,
+        benchmarks=[each.staged(run.folder, change.run) for each in benchmarks],
         runs=[*earlier_runs, record],
     )
+
+
+def _still_unmasked(change: Change) -> list[str]:
+    """A warning if a rebuild masks what the corpus's older files have."""
+    if not change.base or set(change.settings.privacy.mask) <= set(change.base.masked_kinds):
+        return []
+    removals = [str(each.number) for each in change.removals if not each.purged]
+    return [
+        "Personal data is masked from this version on. Older ones keep it until newsmill prune."
+        + f" So do these removals, until they are purged: {', '.join(removals)}." * bool(removals)
+    ]
 
 
 def _tables(run: Run) -> dict[str, list[File]]:

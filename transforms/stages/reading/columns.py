@@ -16,6 +16,9 @@ FIELDS = ("id", "link", "lang", *TEXT_FIELDS, "published", "feed", "split")
 # Exports also use these names for flags and objects, which are then not read.
 OFTEN_NOT_TEXT = ("published", "feed")
 
+# As the column for `content`, it makes readers fetch all columns. No source has this name.
+EVERY_COLUMN = "\0"
+
 # In order of preference. A new name here would change the ids of rows that have such a column.
 USUAL_NAMES = {
     "id": "id guid uuid article_id entry_id item_id post_id",
@@ -126,6 +129,8 @@ def readable_columns(
     source: str, names: Sequence[str], chosen: Chosen, nested: Mapping[str, str]
 ) -> list[str]:
     """The columns to fetch from a table. `nested` says which are a "list" or a "record"."""
+    if chosen.get("content") == EVERY_COLUMN:
+        return [name for name in dict.fromkeys(names) if spelling(name)]
     layout = map_columns(names, chosen)
     if not layout.has_text:
         raise InputError(no_text_column(source, names))

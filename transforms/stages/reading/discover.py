@@ -9,10 +9,10 @@ from functools import cache
 
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.passwords import without_password
-from newsmill.transforms.errors import InputError
+from newsmill.transforms.errors import InputError, MissingSource
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.discover_s3 import kinds_in_bucket
-from newsmill.transforms.stages.reading.kinds import READABLE, kind_of
+from newsmill.transforms.stages.reading.kinds import READABLE, Recognizer, kind_of
 
 _POSTGRESQL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 _FILE_ADDRESS = re.compile(r"(?:sqlite3?|duckdb|file)://", re.IGNORECASE)
@@ -37,7 +37,9 @@ class Sources:
     passed_over: list[str]
 
 
-def discover(arguments: Sequence[str], out: str, settings: SourceSettings) -> Sources:
+def discover(
+    arguments: Sequence[str], out: str, settings: SourceSettings, recognize: Recognizer = kind_of
+) -> Sources:
     """Each source once, in an order that does not depend on the arguments'."""
     names, passed_over = set[str](), set[str]()
     sources: dict[str, Source] = {}
@@ -48,14 +50,16 @@ def discover(arguments: Sequence[str], out: str, settings: SourceSettings) -> So
             sources[name] = Source(name, "PostgreSQL", address)
         elif storage.is_remote(argument.lower()):
             name = storage.absolute(argument)
-            kinds = kinds_in_bucket(name, out, settings)
+            kinds = kinds_in_bucket(name, out, settings, recognize)
             if not any(kinds.values()):
-                raise InputError(f"The source {name} holds no file that can be read: {READABLE}.")
+                raise MissingSource(
+                    f"The source {name} holds no file that can be read: {READABLE}."
+                )
             sources |= {file: Source(file, kind) for file, kind in kinds.items() if kind}
             passed_over.update(file for file, kind in kinds.items() if not kind)
         else:
             name = _path(argument)
-            found, others = _expand(name, without_password(argument), out, settings)
+            found, others = _expand(name, without_password(argument), out, settings, recognize)
             for source in found:
                 real = os.path.realpath(source.name)
                 sources[real] = min(source, sources.get(real, source), key=lambda each: each.name)
@@ -84,11 +88,11 @@ def _path(argument: str) -> str:
 
 
 def _expand(
-    path: str, shown: str, out: str, settings: SourceSettings
+    path: str, shown: str, out: str, settings: SourceSettings, recognize: Recognizer
 ) -> tuple[list[Source], list[str]]:
     matches = [path] if os.path.exists(path) else _matches(path)
     if not matches:
-        raise InputError(
+        raise MissingSource(
             f"The source {shown} does not exist. "
             "Name a file, a folder, a glob, or an s3:// or postgresql:// address."
         )
@@ -99,7 +103,7 @@ def _expand(
             if is_in_corpus(file):
                 continue
             hidden = "/." in file.removeprefix(match)
-            kind = None if hidden else kind_of(file, settings, named=file == path)
+            kind = None if hidden else recognize(file, settings, named=file == path)
             if not kind:
                 passed_over.append(file)
             elif storage.is_file(file) and os.access(file, os.R_OK):
@@ -107,7 +111,7 @@ def _expand(
             else:
                 raise InputError(f"The source {file} cannot be opened. Check its permissions.")
     if not found:
-        raise InputError(f"The source {shown} holds no file that can be read: {READABLE}.")
+        raise MissingSource(f"The source {shown} holds no file that can be read: {READABLE}.")
     return found, passed_over
 
 

@@ -5,22 +5,24 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.errors import InputError
+from newsmill.transforms.errors import InputError, MissingSource
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.stages.reading.kinds import kind_of, reader_of
+from newsmill.transforms.stages.reading.kinds import PLAIN_TEXT, Recognizer, reader_of
 
 _PATTERN = re.compile(r"[*?\[]")
 
 
-def kinds_in_bucket(address: str, out: str, settings: SourceSettings) -> dict[str, str | None]:
+def kinds_in_bucket(
+    address: str, out: str, settings: SourceSettings, recognize: Recognizer
+) -> dict[str, str | None]:
     """The kind of each object that `address` names, or None if it is skipped, as on a disk."""
 
     def kind(match_and_file: tuple[str, str]) -> str | None:
         match, file = match_and_file
         if "/." in file.removeprefix(match):
             return None
-        found = kind_of(file, settings, named=file == address)
-        if found and reader_of(found).connect:
+        found = recognize(file, settings, named=file == address)
+        if found and found != PLAIN_TEXT and reader_of(found).connect:
             raise InputError(
                 f"{file} is a {found} database, which can be read only from a disk. "
                 "Download it and name the copy, or export its table to Parquet."
@@ -28,7 +30,9 @@ def kinds_in_bucket(address: str, out: str, settings: SourceSettings) -> dict[st
         return found
 
     if not (matches := list(_matches(address))):
-        raise InputError(f"The source {address} does not exist. Name a file, a folder or a glob.")
+        raise MissingSource(
+            f"The source {address} does not exist. Name a file, a folder or a glob."
+        )
     matches = [(match, file) for match, file in matches if not file.startswith(out + "/")]
     kinds = storage.each(kind, matches, address)
     return {file: found for (_, file), found in zip(matches, kinds, strict=True)}

@@ -1,6 +1,7 @@
 """The kinds of source, and which of them a file is."""
 
 import posixpath
+from typing import Protocol
 
 from newsmill.transforms.settings.source import SourceSettings
 from newsmill.transforms.stages.reading.readers import columnar, csv_files, feeds, json_files
@@ -26,11 +27,25 @@ READABLE = (
     "SQLite and DuckDB files, and s3:// and postgresql:// addresses"
 )
 
+# Only a benchmark can be this, with an item a line.
+PLAIN_TEXT = "plain text"
+
 _HEAD_BYTES = 1 << 16
+
+
+class Recognizer(Protocol):
+    def __call__(self, path: str, settings: SourceSettings, *, named: bool) -> str | None: ...
 
 
 def reader_of(kind: str) -> Reader:
     return next(reader for reader in READERS if reader.kind == kind)
+
+
+def kind_or_plain_text(path: str, settings: SourceSettings, *, named: bool) -> str | None:
+    """Like `kind_of`, but a .txt file is plain text, and so is a named one of no other kind."""
+    if COMPRESSED_ENDING.sub("", path.lower()).endswith(".txt"):
+        return PLAIN_TEXT
+    return kind_of(path, settings, named=named) or (PLAIN_TEXT if named else None)
 
 
 def kind_of(path: str, settings: SourceSettings, *, named: bool) -> str | None:

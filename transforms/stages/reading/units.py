@@ -14,7 +14,7 @@ from newsmill.transforms.stages.reading.kinds import READERS, reader_of
 from newsmill.transforms.stages.reading.readers import tables
 from newsmill.transforms.stages.reading.readers.lines import parse_overlong
 from newsmill.transforms.stages.reading.readers.reader import Parser
-from newsmill.transforms.stages.reading.readers.streams import DAMAGE, cut_short, is_system_fault
+from newsmill.transforms.stages.reading.readers.streams import telling_damage
 from newsmill.transforms.stages.reading.row_table import RowTable
 from newsmill.transforms.stages.reading.rows import Chunk, Row
 from newsmill.transforms.stages.reading.selection import Selection
@@ -76,12 +76,8 @@ def chunks(unit: Unit, settings: SourceSettings) -> Generator[Chunk, None, None]
         return
     cut = reader_of(unit.source.kind).cut
     assert cut, "only a database has no `cut`"
-    try:
+    with telling_damage(unit.source.name):
         yield from cut(unit.source.name, settings)
-    except DAMAGE as error:
-        if is_system_fault(error):
-            raise
-        raise cut_short(unit.source.name, error) from error
 
 
 def parse(chunk: Chunk, chosen: Chosen) -> Iterator[Row]:

@@ -30,7 +30,7 @@ _OUR_FILE = re.compile(r"/(?:\d{5}[\w-]*\.(?:arrow|parquet)|\.newsmill-[^/]*)$")
 
 def begin(rewriter: Rewriter) -> None:
     with while_locked(folder := rewriter.folder):
-        note = folder.published(purging_note(rewriter.removal.number))
+        note = folder.published(purging_note(rewriter.number))
         content = json.dumps([rewriter.origins, rewriter.phrases])
         storage.write_bytes(note, content.encode(), durable=True)
 
@@ -44,7 +44,9 @@ def finish_purging(folder: CorpusFolder) -> list[int]:
             if removal.number == number and removal.rows:
                 rows = pa.concat_tables(folder.read_parquet(removal.rows, ["doc_id"]))
                 origins, phrases = json.loads(storage.read_bytes(note))
-                rewriter = Rewriter(folder, removal, whole(rows["doc_id"]), origins, phrases)
+                rewriter = Rewriter.of_removal(
+                    folder, removal, whole(rows["doc_id"]), origins, phrases
+                )
                 from_older_versions(rewriter, current)
                 finished.append(number)
         with while_locked(folder):
@@ -54,12 +56,13 @@ def finish_purging(folder: CorpusFolder) -> list[int]:
 
 def from_older_versions(rewriter: Rewriter, current: Manifest) -> None:
     """Replace each older version with one without the text, and delete the files that had it."""
+    assert rewriter.purge
     folder, needed = rewriter.folder, {file.path for file in current.files()}
     for older in older_versions(folder.root, current):
-        is_done = rewriter.removal in older.removals
+        is_done = rewriter.purge in older.removals
         manifest = older if is_done else _recounted(older, rewriter.version(older, is_older=True))
         if manifest != older:
-            manifest.removals = [*manifest.removals, rewriter.removal]
+            manifest.removals = [*manifest.removals, rewriter.purge]
             _replace(folder, manifest)
         needed.update(file.path for file in manifest.files() if manifest.shards)
     with while_locked(folder):
@@ -68,7 +71,7 @@ def from_older_versions(rewriter: Rewriter, current: Manifest) -> None:
                 if path.removeprefix(f"{folder.root}/") not in needed:
                     storage.remove(path)
         discard(folder.work)
-        storage.remove(folder.published(purging_note(rewriter.removal.number)))
+        storage.remove(folder.published(purging_note(rewriter.number)))
 
 
 def _recounted(older: Manifest, rewritten: Rewritten) -> Manifest:

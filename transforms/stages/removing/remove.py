@@ -116,7 +116,9 @@ def remove(plan: Plan, write_derived: WriteDerived) -> None:
     for work in (folder.reading, folder.work):
         discard(work)
     removal = with_its_files(plan.holders, plan.removal, targets)
-    rewriter = Rewriter(folder, removal, targets.doc_ids, targets.origins, plan.phrases or [])
+    rewriter = Rewriter.of_removal(
+        folder, removal, targets.doc_ids, targets.origins, plan.phrases or []
+    )
     changed, dropped = rewriter.version(plan.base, is_older=False)
     changed.removals = [*changed.removals, removal]
     manifest = amended(plan.base, changed, "remove", removal.number, dropped)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,16 +12,19 @@ import pyarrow.compute as pc
 from newsmill.transforms.base.batches import conformed
 from newsmill.transforms.base.columns.texts import Flags, columns_of, flags, whole
 from newsmill.transforms.corpus.documents import checked_condition, document_columns
-from newsmill.transforms.corpus.files import check_sizes, open_parquet
+from newsmill.transforms.corpus.files import check_sizes
 from newsmill.transforms.corpus.manifest import File, Manifest, Removal, Shard
 from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.corpus.schemas import optional_columns
 from newsmill.transforms.corpus.tables import DROPPED
 from newsmill.transforms.errors import InputError
+from newsmill.transforms.stages.benchmarks.verdicts import Screen
+from newsmill.transforms.stages.benchmarks.wanted import stored_benchmarks
 from newsmill.transforms.stages.publishing.amend import amended
 from newsmill.transforms.stages.publishing.publish import WriteDerived, publish
 from newsmill.transforms.stages.publishing.shards import ShardWriter, with_ids
 from newsmill.transforms.stages.removing.holders import are_among
+from newsmill.transforms.text.privacy.masks import find_values
 from newsmill.transforms.work.resume import discard
 from newsmill.transforms.work.staging import CorpusFolder
 
@@ -28,7 +33,8 @@ from newsmill.transforms.work.staging import CorpusFolder
 class Restorer:
     """Puts back the documents of a removal, and makes its copies the drops that they were.
 
-    The rows that it has kept out of later runs are forgotten, so the next run takes them in.
+    The rows that it has kept out of later runs are forgotten, so the next run takes them in. So are
+    the documents that a benchmark or a mask, which came since, would drop or change.
     """
 
     folder: CorpusFolder
@@ -82,15 +88,31 @@ class Restorer:
     def _shard(self, run: int, number: int, file: File) -> Shard | None:
         """The withheld documents of one shard, encoded anew, as the tokenizer may be another."""
         model = self.folder.checked_path(self.base.tokenizer.model)
+        fit = (
+            x.filter(~are_among(x["doc_id"], self._unfit)) for x in self.folder.read_parquet(file)
+        )
         batches = (
             with_ids(model, self._since_built(rows).drop_columns("n_tokens"))
-            for rows in self.folder.read_parquet(file)
+            for rows in filter(len, fit)
         )
-        with open_parquet(self.folder.path(file.path)) as parquet:
-            if not parquet.metadata.num_rows:
-                return None
+        if not (first := next(batches, None)):
+            return None
         writer = ShardWriter(self.folder, self.base.tokenizer, run)
-        return writer.write(number, batches, optional_columns(self.base.shards))
+        return writer.write(number, chain([first], batches), optional_columns(self.base.shards))
+
+    @cached_property
+    def _unfit(self) -> pa.Array:
+        """The `doc_id`s of the documents that hold a benchmark's item, or a value to mask."""
+        screen, found = Screen.of(stored_benchmarks(self.folder, self.base)), []
+        for file in self.removal.withheld:
+            for rows in self.folder.read_parquet(file, ["doc_id", "split", "text"]):
+                with_values = find_values(whole(rows["text"]), self.base.masked_kinds)
+                found += [rows["doc_id"][row].as_py() for row in with_values]
+                if screen:
+                    found += (
+                        rows["doc_id"].filter(screen.judged(rows)["reason"].is_valid()).to_pylist()
+                    )
+        return pa.array(sorted(set(found)), pa.string())
 
     def _drops(self, run: int) -> tuple[list[File], Counter[str]]:
         """The files of `dropped`, and how its counts have changed."""
@@ -113,6 +135,7 @@ class Restorer:
                 rows = rows.filter(
                     flags(rows["reason"].is_valid()) & are_among(rows["doc_id"], doc_ids)
                 )
+                rows = rows.filter(~are_among(rows["duplicate_of"], self._unfit))
                 changes.update(rows["reason"].to_pylist())
                 yield self._since_built(rows)
 
@@ -122,6 +145,11 @@ class Restorer:
     def _notes(self) -> list[str]:
         notes, base = [f"Undone: {self.removal.label}."], self.base
         later = {run.kind for run in base.runs if run.run > self.removal.number}
+        if len(self._unfit):
+            notes.append(
+                f"Of its documents, {len(self._unfit):,} are not put back, as they hold personal "
+                "data or a benchmark's item. The next run judges them anew."
+            )
         if "rebuild" in later:
             notes.append("Its documents have missed the cleaning and filters of the last rebuild.")
         if later & {"rebuild", "remeasure"}:

@@ -1,10 +1,10 @@
 """A version without some articles. Only the files that hold one are written anew."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -25,6 +25,8 @@ from newsmill.transforms.work.staging import CorpusFolder
 
 LABELS = [name for name in DROPPED.schema.names if name in DOCUMENTS.names]
 
+VERDICTS = pa.schema(map(DROPPED.schema.field, ("doc_id", "reason", "detail", "evidence")))
+
 _FILES_A_VERSION = 100_000
 
 
@@ -37,22 +39,37 @@ class Rewritten(NamedTuple):
 
 @dataclass
 class Rewriter:
-    """Makes the rows `doc_ids` drops of `removal`, in as many versions as it is asked to.
+    """Makes rows drops with these `verdicts`, in as many versions as it is asked to.
 
-    A purge also erases their text, the furniture of the feeds and sites in `origins`, and the
-    notes that quote one of `phrases`. A file that several versions share is rewritten once, and the
-    new ones are staged.
+    `number` is that of the new version. A `purge` also erases their text, the furniture of the
+    feeds and sites in `origins`, and the notes that quote one of `phrases`. A file that several
+    versions share is rewritten once, and the new ones are staged.
     """
 
     folder: CorpusFolder
-    removal: Removal
-    doc_ids: pa.Array
-    origins: list[int]
-    phrases: list[str]
+    number: int
+    verdicts: pa.Table
+    purge: Removal | None = None
+    origins: Sequence[int] = ()
+    phrases: Sequence[str] = ()
     _shards: dict[tuple[str, str], tuple[Shard | None, pa.Table]] = field(default_factory=dict)
     _files: dict[str, File] = field(default_factory=dict)
     _drop_changes: dict[str, Counter[str]] = field(default_factory=dict)
     _numbers: Iterator[int] = field(default_factory=count)
+
+    @classmethod
+    def of_removal(
+        cls,
+        folder: CorpusFolder,
+        removal: Removal,
+        doc_ids: pa.Array,
+        origins: list[int],
+        phrases: list[str],
+    ) -> Self:
+        reason, detail = (pa.repeat(x, len(doc_ids)) for x in (Reason.REMOVED.value, removal.label))
+        verdicts = conformed(pa.table([doc_ids, reason, detail], VERDICTS.names[:3]), VERDICTS)
+        purge = removal if removal.purged else None
+        return cls(folder, removal.number, verdicts, purge, origins, phrases)
 
     def version(self, manifest: Manifest, *, is_older: bool) -> Rewritten:
         # Each older version numbers its own, so that a purge which carries on replaces no file.
@@ -61,17 +78,18 @@ class Rewriter:
         taken = pa.concat_tables(labels for _, labels in rewritten)
         tables, drops = dict(manifest.tables), manifest.tables.get(DROPPED.name, [])
         tables[DROPPED.name] = [self._drops(file) for file in drops]
-        dropped = Counter({str(Reason.REMOVED): len(taken)})
+        dropped = Counter[str]()
         for file in drops:
             dropped.update(self._drop_changes[file.path])
         if len(taken):
-            run = manifest.version if is_older else self.removal.number
-            rows = self._as_removed(pa.table(columns_of(taken) | {"run": [run] * len(taken)}))
+            run = manifest.version if is_older else self.number
+            rows = self._judged(pa.table(columns_of(taken) | {"run": [run] * len(taken)}))
+            dropped.update(rows["reason"].to_pylist())
             path = self._new_path(DROPPED.name)
             tables[DROPPED.name].append(self.folder.write_parquet(path, DROPPED.schema, [rows]))
         changes = {"shards": [shard for shard, _ in rewritten if shard], "tables": tables}
         manifest = manifest.model_copy(update=changes)
-        return Rewritten(self._erased(manifest) if self.removal.purged else manifest, dropped)
+        return Rewritten(self._erased(manifest) if self.purge else manifest, dropped)
 
     def _shard(self, tokenizer: Tokenizer, shard: Shard) -> tuple[Shard | None, pa.Table]:
         """What is left of a shard, if anything, and the labels of the documents that it lost."""
@@ -83,7 +101,7 @@ class Rewriter:
                 optional = optional_columns([shard])
                 batches = shard_rows(self.folder, shard, optional)
                 kept = filter(len, (rows.filter(~self._are_taken(rows)) for rows in batches))
-                writer = ShardWriter(self.folder, tokenizer, self.removal.number)
+                writer = ShardWriter(self.folder, tokenizer, self.number)
                 left = writer.write(next(self._numbers), kept, optional)
                 # Whether it is merged with other nights' goes by its run.
                 left.run = shard.run
@@ -96,10 +114,9 @@ class Rewriter:
         def relabelled(drops: pa.Table) -> pa.Table:
             drops, are_taken = self._unquoted(drops), self._are_taken(drops)
             changes.subtract(drops["reason"].filter(are_taken).to_pylist())
-            changes[Reason.REMOVED.value] += int(are_taken.sum())
-            return pa.concat_tables(
-                [drops.filter(~are_taken), self._as_removed(drops.filter(are_taken))]
-            )
+            taken = self._judged(drops.filter(are_taken))
+            changes.update(taken["reason"].to_pylist())
+            return pa.concat_tables([drops.filter(~are_taken), taken])
 
         return self._rewritten(file, self._are_concerned, relabelled)
 
@@ -108,10 +125,9 @@ class Rewriter:
         evidence = pc.if_else(are_quoting(drops, self.phrases), None, columns["evidence"])
         return pa.table(columns | {"evidence": evidence})
 
-    def _as_removed(self, rows: pa.Table) -> pa.Table:
-        verdict = {"reason": Reason.REMOVED.value, "detail": self.removal.label, "evidence": None}
-        columns = {k: pa.repeat(pa.scalar(v, pa.string()), len(rows)) for k, v in verdict.items()}
-        return conformed(pa.table(columns_of(rows) | columns), DROPPED.schema)
+    def _judged(self, rows: pa.Table) -> pa.Table:
+        verdicts = self.verdicts.take(pc.index_in(rows["doc_id"], whole(self.verdicts["doc_id"])))
+        return conformed(pa.table(columns_of(rows) | columns_of(verdicts)), DROPPED.schema)
 
     def _erased(self, manifest: Manifest) -> Manifest:
         tables = dict(manifest.tables)
@@ -165,7 +181,7 @@ class Rewriter:
         return self._are_taken(rows) | are_quoting(rows, self.phrases)
 
     def _are_taken(self, rows: pa.Table) -> Flags:
-        return are_among(rows["doc_id"], self.doc_ids)
+        return are_among(rows["doc_id"], whole(self.verdicts["doc_id"]))
 
     def _new_path(self, folder: str) -> str:
-        return f"{folder}/{self.removal.number:05}-{next(self._numbers):05}.parquet"
+        return f"{folder}/{self.number:05}-{next(self._numbers):05}.parquet"

@@ -1,4 +1,4 @@
-"""The dataset card, whose front matter tells Hugging Face `datasets` which files are which."""
+"""An export's README, whose front matter tells Hugging Face `datasets` which files are which."""
 
 import json
 from collections import Counter, defaultdict
@@ -30,13 +30,21 @@ licence to them.{selection}
 | `id`, `link`, `lang`, `feed`, `title` | the article's labels |
 | `published` | the time in UTC, where known |
 | `n_chars`, `n_tokens` | the length of `text`; tokens are those of `tokenizer.model`, without EOS |
+
+The sections below describe the whole corpus.
+{sections}"""
+
+SELECTION = """
+## This export
+
+The files beside this card are a selection from that corpus. `export.json` has their counts.
 """
 
 
-def dataset_card(manifest: Manifest, subsets: list[Subset], is_selection: bool) -> str:
+def dataset_card(manifest: Manifest, subsets: list[Subset], is_selection: bool, card: str) -> str:
     """The README of a Parquet export. Subsets by language add a configuration for each.
 
-    The default configuration has all of them.
+    The default configuration has all of them. It ends with the sections of the corpus's `card`.
     """
     configs = {"default": subsets} | {
         subset.lang: [each for each in subsets if each.lang == subset.lang]
@@ -56,6 +64,7 @@ def dataset_card(manifest: Manifest, subsets: list[Subset], is_selection: bool) 
     ]
     return _CARD.format(
         front_matter="\n".join(front_matter),
+        sections="".join(card.partition("\n## ")[1:]),
         version=manifest.version,
         selection=" They are a selection, which `export.json` describes." * is_selection,
         published=manifest.runs[-1].finished,

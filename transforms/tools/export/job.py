@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from newsmill.transforms.base import storage
-from newsmill.transforms.corpus.manifest import Manifest, read_manifest
+from newsmill.transforms.corpus.manifest import CARD, Manifest, read_manifest
 from newsmill.transforms.errors import InputError
-from newsmill.transforms.tools.export.card import dataset_card
+from newsmill.transforms.tools.export.card import SELECTION, dataset_card
 from newsmill.transforms.tools.export.flat import write_llmc, write_nanogpt
 from newsmill.transforms.tools.export.formats import ExportFormat
 from newsmill.transforms.tools.export.megatron import write_megatron
@@ -41,7 +41,8 @@ class Export:
     def tokens(self, subset: Subset) -> int:
         return subset.tokens_with_eos - (subset.documents if self.eos_id is None else 0)
 
-    def write(self, folder: str, progress: Callable[[str, int, int], None]) -> None:
+    def write(self, folder: str, card: str, progress: Callable[[str, int, int], None]) -> None:
+        """Write the export. `card` is the data card of its version."""
         done, total = 0, sum(subset.documents for subset in self.subsets)
 
         def advance(documents: int) -> None:
@@ -54,9 +55,10 @@ class Export:
             for subset in self.subsets:
                 self._write_subset(f"{staging}/{subset.stem}", subset, advance)
             beside = {"tokenizer.model": model, "export.json": self._description().encode()}
+            beside[CARD] = (card + SELECTION * bool(self.selection)).encode()
             if self.format == ExportFormat.PARQUET:
-                card = dataset_card(self.manifest, self.subsets, bool(self.selection))
-                beside["README.md"] = card.encode()
+                readme = dataset_card(self.manifest, self.subsets, bool(self.selection), card)
+                beside["README.md"] = readme.encode()
             for name, data in beside.items():
                 storage.write_bytes(f"{staging}/{name}", data, durable=True)
 

@@ -39,7 +39,7 @@ def made(tmp_path_factory):
 
 
 def export(made, format, folder, **options):
-    plan_export(made.root, ExportFormat(format), **options).write(str(folder), lambda *_: None)
+    plan_export(made.root, ExportFormat(format), **options).write(str(folder), "", lambda *_: None)
     return folder
 
 

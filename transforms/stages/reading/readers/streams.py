@@ -41,6 +41,17 @@ def is_system_fault(error: Exception) -> bool:
 
 
 @contextmanager
+def telling_damage(path: str) -> Iterator[None]:
+    """Raise a fault in the file's bytes as bad input."""
+    try:
+        yield
+    except DAMAGE as error:
+        if is_system_fault(error):
+            raise
+        raise cut_short(path, error) from error
+
+
+@contextmanager
 def _telling_system_faults(path: str) -> Iterator[None]:
     """Raise a failure of the disk as one that may pass, so that nobody takes it for `DAMAGE`."""
     try:

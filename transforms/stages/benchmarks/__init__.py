@@ -1,0 +1,1 @@
+"""Decontamination: finding the articles that hold an item of one of the user's benchmarks."""

@@ -1,0 +1,61 @@
+"""E-mail addresses."""
+
+import re
+from collections.abc import Iterator
+
+from newsmill.transforms.text.privacy.surroundings import Span, before
+
+_LETTER = "A-Za-z0-9À-ÖØ-öø-ž"
+_AT = r"(?i:[\[({](?:at|ät)[\])}])"
+_DOT = r"(?:\.| ?(?i:[\[({](?:dot|punkt|point)[\])}]) ?)"
+# The ending has one case, so that a sentence which follows without a space keeps its first word.
+_FROM_THE_AT = re.compile(
+    rf"(?:@|(?:{_AT}) ?)(?![0-9]+\.[0-9])(?:[{_LETTER}][{_LETTER}\-]{{0,62}}{_DOT}){{1,8}}"
+    r"(?P<ending>[a-z]{2,24}|[A-Z]{2,24}(?![a-z])|(?:Com|Org|Net|De|Fr|Jp)\b)(?![a-z])"
+)
+_NAME = re.compile(rf"[{_LETTER}_](?:[{_LETTER}_%+\-]|\.(?!\.\.)|(?<=\b[OoDd])['’](?=[A-Za-z]))*\Z")
+_MOST_NAME = 64
+# As in logo@2x.png and getty@tty1.service.
+_NO_DOMAINS = frozenset(
+    [
+        "png",
+        "jpg",
+        "jpeg",
+        "gif",
+        "webp",
+        "svg",
+        "avif",
+        "js",
+        "css",
+        "json",
+        "ts",
+        "html",
+        "pdf",
+        "txt",
+        "yaml",
+        "yml",
+        "toml",
+        "service",
+    ]
+)
+# A handle such as @ann@social.example, or the user of an address such as ssh://git@host.example.
+_NO_MAILBOX = re.compile(r"(?:@|://(?:[!-.0-~]*:)?)\Z")
+_REMOTE_PATH = re.compile(r":[\w.~-]*/")
+
+
+def emails(text: str) -> Iterator[Span]:
+    """
+    >>> text = "詳細はann.lee@news.exampleまで。 @ann@social.example logo@2x.png"
+    >>> [text[start:end] for start, end in emails(text)]
+    ['ann.lee@news.example']
+    """
+    done = 0
+    for domain in _FROM_THE_AT.finditer(text):
+        end = domain.start()
+        end -= text[end] != "@" and text[end - 1 : end] == " "
+        name = _NAME.search(text, max(done, end - _MOST_NAME), end)
+        if not name or domain["ending"].lower() in _NO_DOMAINS:
+            continue
+        if _NO_MAILBOX.search(before(text, name.start())) or _REMOTE_PATH.match(text, domain.end()):
+            continue
+        yield name.start(), (done := domain.end())
