@@ -5,11 +5,13 @@ with the worse tier gives way, and of equal ones the held-out article.
 """
 
 from functools import partial
+from itertools import product
 from types import NoneType
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection
 
 from newsmill.transforms.base.columns.texts import flags, whole
 from newsmill.transforms.corpus.keys.sentences import sentence_sizes
@@ -24,12 +26,16 @@ _KEYS = pa.schema({"key": pa.uint64()})
 _SENTENCES = pa.schema({"row_id": pa.int64(), "key": pa.uint64(), "size": pa.int64()})
 # A sentence that more articles have is a stock phrase, and is no reason to drop them all.
 _MOST_HOLDERS = 20
+# With what rounding may add to it.
+_HALF = 0.5 + 1e-9
+# A sentence weighs its size to this power: so they count by their number, and then by their bytes.
+_POWERS = (0, 1)
 
 # Each sentence of a held-out article, with the best of the articles in train that have it.
 _SHARED = f"""
 CREATE OR REPLACE TABLE shared AS
 SELECT row_id, key, size, tier, holders, keeper,
-       size / sum(size) OVER (PARTITION BY row_id) AS share,
+       pow(size, $power) / sum(pow(size, $power)) OVER (PARTITION BY row_id) AS share,
        best_tier = {Tier.PUBLISHED} AS is_published,
        best_tier > tier AND holders <= {_MOST_HOLDERS} AS may_go
 FROM held_out JOIN articles USING (row_id)
@@ -39,22 +45,22 @@ LEFT JOIN (
     FROM holders JOIN articles USING (row_id) GROUP BY key
 ) USING (key)
 """
-_LEAKS = """
+_LEAKS = f"""
 CREATE OR REPLACE TABLE leaks AS
 SELECT row_id, tier, sum(share) AS share, coalesce(sum(share) FILTER (NOT may_go), 0) AS stays,
        coalesce(sum(share) FILTER (is_published), 0) AS published,
        arg_max(keeper, (size, key)) AS keeper
-FROM shared WHERE holders > 0 GROUP BY row_id, tier HAVING sum(shared.share) > $most
+FROM shared WHERE holders > 0 GROUP BY row_id, tier HAVING sum(shared.share) > {_HALF}
 """
 # The holders of the rarest and longest sentences, of as few sentences as are needed.
 _TRAIN_GIVES_WAY = f"""
 INSERT INTO verdicts
 WITH going AS (
     SELECT key, row_id AS keeper FROM shared JOIN leaks USING (row_id)
-    WHERE may_go AND stays <= $most
+    WHERE may_go AND stays <= {_HALF}
     QUALIFY leaks.share + shared.share - sum(shared.share) OVER (
         PARTITION BY row_id ORDER BY holders, size DESC, key ROWS UNBOUNDED PRECEDING
-    ) > $most
+    ) > {_HALF}
 )
 SELECT holders.row_id, arg_min(keeper, doc_id), '{Reason.SPLIT_LEAK}',
        'has sentences that are most of a document in ' || arg_min(split, doc_id)
@@ -69,11 +75,9 @@ SELECT row_id, keeper, '{Reason.SPLIT_LEAK}',
 FROM leaks WHERE tier >= {Tier.NEW}
 """
 _REMAINING = f"""
-SELECT count(*), min(doc_id) FROM leaks JOIN articles USING (row_id, tier)
-WHERE tier < {Tier.NEW} AND (tier > {Tier.PUBLISHED} OR published <= $most)
+SELECT doc_id FROM leaks JOIN articles USING (row_id, tier)
+WHERE tier < {Tier.NEW} AND (tier > {Tier.PUBLISHED} OR published <= {_HALF})
 """
-# Half, and what rounding may add to it.
-_MOST = {"most": 0.5 + 1e-9}
 
 
 def drop_sentence_leaks(run: Run, articles: Articles, withheld: Parts) -> Articles:
@@ -95,19 +99,28 @@ def drop_sentence_leaks(run: Run, articles: Articles, withheld: Parts) -> Articl
         run.executor.for_each("held-out sentences", find, parts.units(), NoneType)
         load(db, "holders", holders)
         load_rows(db, "verdicts", [], VERDICTS)
-        for giving_way in ((_TRAIN_GIVES_WAY, _MOST), (_HELD_OUT_GIVES_WAY, None)):
-            db.execute("DELETE FROM articles WHERE row_id IN (SELECT row_id FROM verdicts)")
-            db.execute(_SHARED).execute(_LEAKS, _MOST).execute(*giving_way)
-        [(remaining, example)] = db.execute(_REMAINING, _MOST).fetchall()
+        for judge, power in product((_TRAIN_GIVES_WAY, _HELD_OUT_GIVES_WAY), _POWERS):
+            _with_leaks(db, power).execute(judge)
+        remaining = {
+            doc_id
+            for power in _POWERS
+            for (doc_id,) in _with_leaks(db, power).execute(_REMAINING).fetchall()
+        }
         verdicts = run.new_table("sentence verdicts", VERDICTS)
         verdicts.write(0, db.sql("FROM verdicts ORDER BY row_id").to_arrow_table())
     if remaining:
         run.warnings.append(
-            f"Documents of val or test that are mostly sentences of train: {remaining:,}, such as "
-            f"{example}. They are published or have their split from the source, and those "
-            "sentences are published or in too many articles."
+            f"Documents of val or test that are mostly sentences of train: {len(remaining):,}, "
+            f"such as {min(remaining)}. They are published or have their split from the source, "
+            "and those sentences are published or in too many articles."
         )
     return articles.without(verdicts)
+
+
+def _with_leaks(db: DuckDBPyConnection, power: int) -> DuckDBPyConnection:
+    """Make the table `leaks` for the articles that have no verdict so far."""
+    db.execute("DELETE FROM articles WHERE row_id IN (SELECT row_id FROM verdicts)")
+    return db.execute(_SHARED, {"power": power}).execute(_LEAKS)
 
 
 def _sentences(articles: pa.Table) -> pa.Table:

@@ -23,7 +23,7 @@ _ENDS = re.compile(ENDS)
 # What follows a whole number after a space is another one, as in 03-1234-5678 24 hours a day.
 _WHOLE = re.compile(
     r"(?:0[0-9](?: [0-9]{2}){4}|0 ?8[0-9]{2}(?: [0-9]{2}){3}|.*?[ /)\-][0-9]{6,}|\+?[0-9]{10,}"
-    r"|.{6,}[.\-)][0-9]{4})(?= )|.{9,}?(?= ?/ ?[0+]| ?\([1-9])"
+    r"|(?:\D*[0-9]){6,}[.\-)][0-9]{4})(?= )|.{9,}?(?= ?/ ?[0+]| ?\([1-9])"
 )
 
 _NORTH_AMERICAN = re.compile(
