@@ -78,7 +78,7 @@ def _described(plan: Decontamination) -> Iterator[str]:
 def _table(wanted: list[Wanted], taken: Counter[str] | None) -> Iterator[str]:
     header = ["benchmark", "items", "too short", *["documents"] * (taken is not None)]
     rows = [
-        [x.name, *(f"{n:,}" for n in (len(x.items), x.n_too_short, (taken or {}).get(x.name, 0)))]
+        [x.name, *(f"{n:,}" for n in (len(x.items), x.n_too_short, taken[x.name] if taken else 0))]
         for x in wanted
     ]
     numeric = [name != "benchmark" for name in header]

@@ -51,7 +51,12 @@ def test_the_manifest_names_every_file_with_its_checksum(corpus):
     ]
     files += [shard[kind] for shard in content["shards"] for kind in ("ids", "documents", "keys")]
     made_from_them = ["manifest.json", "versions/00001.json.gz", "views.sql", "report.html"]
-    made_from_them += ["report.md", "tokenizer/tokenizer.model", "tokenizer/tokenizer.vocab"]
+    made_from_them += [
+        "report.md",
+        "card.md",
+        "tokenizer/tokenizer.model",
+        "tokenizer/tokenizer.vocab",
+    ]
     assert all((corpus / name).is_file() for name in made_from_them)
     on_disk = {
         str(path.relative_to(corpus)): hashlib.sha256(path.read_bytes()).hexdigest()

@@ -72,7 +72,7 @@ def test_every_listed_statistic_answers(corpus):
     listed = json.loads(here("stats", corpus, "--format", "json").stdout)
     assert [row["name"] for row in listed] == list(statistics())
     empty = {name for name, sql in statistics().items() if not query(corpus, sql)}
-    assert empty <= {"boilerplate", "drift", "filters"}
+    assert empty <= {"benchmarks", "boilerplate", "drift", "filters", "masks"}
     tokens = json.loads(here("stats", corpus, "tokens", "--format", "json").stdout)
     assert [(sum(row["tokens"] for row in tokens),)] == query(
         corpus, "SELECT sum(len(input_ids)) FROM documents"

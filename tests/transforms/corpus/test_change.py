@@ -58,6 +58,8 @@ def test_what_it_does_not_remember_is_off_until_a_rebuild(root):
         assert change.left_off == (
             "source.check_language",
             "boilerplate.passages",
+            "privacy.mask",
+            "dedupe.sentence_leaks",
             "dedupe.sentences",
             "masking.on",
             "masking.kinds",

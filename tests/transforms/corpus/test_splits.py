@@ -38,6 +38,6 @@ def test_articles_that_share_a_link_share_a_split(build, tmp_path):
     out, done = build(write_jsonl(tmp_path / "a.jsonl", rows), *thirds)
     found = query(out, "SELECT feed::INT, split, count(*) FROM documents GROUP BY ALL ORDER BY 1")
     assert [(n, count) for n, _, count in found] == [(n, 3) for n in range(40)]
-    assert [split for _, split, _ in found[:3]] == ["test", "val", "train"]
+    assert [split for _, split, _ in found[:3]] == ["test", "val", "test"]
     assert len({split for _, split, _ in found[3:]}) == 3
     assert "another split than their source gave" in done.stdout

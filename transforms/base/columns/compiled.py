@@ -57,7 +57,7 @@ def utf8_of(texts: pa.Array) -> tuple[Bytes, Integers]:
     return read_only(data or b"")[bounds[0] : bounds[-1]], bounds - bounds[0]
 
 
-def read_only(data: bytes | pa.Buffer) -> Bytes:
+def read_only(data: bytes | memoryview | pa.Buffer) -> Bytes:
     """A read-only array over `data`. For a writable one, Numba would compile a function again."""
     return np.frombuffer(memoryview(data).toreadonly(), np.uint8)
 

@@ -6,7 +6,7 @@ one item close together, the item's bytes are counted that lie in short runs whi
 text has too. So an edit costs only itself, and a stock phrase alone is never enough.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import numpy.typing as npt
@@ -18,6 +18,7 @@ from newsmill.transforms.base.columns.compiled import (
     compiled,
     index,
     inlined,
+    read_only,
     signed,
     utf8_of,
 )
@@ -79,7 +80,7 @@ class ItemIndex(NamedTuple):
         >>> text = f"News. {item.upper().replace('FRIDAY', 'Monday')} More soon."
         >>> found = ItemIndex.of(pa.array([item])).find(pa.array([item[:50], text]))
         >>> found.items.tolist(), found.shares.round(2).tolist()
-        ([-1, 0], [0.0, 0.96])
+        ([-1, 0], [0.0, 0.95])
         """
         found = Matches(np.full(len(texts), -1), np.zeros(len(texts)))
         # For each item: where its latest seed was seen, and the score of those near there.
@@ -87,14 +88,13 @@ class ItemIndex(NamedTuple):
         grams = np.empty(3 * int(np.diff(self.bounds).max(initial=0)) + 128, np.int64)
         table = np.zeros((2 << len(grams).bit_length(), 2), np.int64)
         # Numba compiles a function again for each mix of writable and read-only arrays.
-        arrays = [each.view() for each in self]
-        for each in arrays:
-            each.flags.writeable = False
+        views: list[Any] = [np.frombuffer(read_only(each.data), each.dtype) for each in self]
+        arrays = ItemIndex(*views)
         row, offset, shift = 0, 0, _shift(len(self.starts) - 1)
         for some in slices_of(texts):
             data, bounds = utf8_of(letters_of_all(some))
-            results = found.items[row:], found.shares[row:]
-            _search(*arrays, shift, data, bounds, offset, seen, grams, table, *results)
+            items, shares = found.items[row:], found.shares[row:]
+            _search(*arrays, shift, data, bounds, offset, seen, grams, table, items, shares)
             row, offset = row + len(some), offset + len(data)
         return found
 

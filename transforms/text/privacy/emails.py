@@ -13,30 +13,12 @@ _FROM_THE_AT = re.compile(
     rf"(?:@|(?:{_AT}) ?)(?![0-9]+\.[0-9])(?:[{_LETTER}][{_LETTER}\-]{{0,62}}{_DOT}){{1,8}}"
     r"(?P<ending>[a-z]{2,24}|[A-Z]{2,24}(?![a-z])|(?:Com|Org|Net|De|Fr|Jp)\b)(?![a-z])"
 )
-_NAME = re.compile(rf"[{_LETTER}_](?:[{_LETTER}_%+\-]|\.(?!\.\.)|(?<=\b[OoDd])['’](?=[A-Za-z]))*\Z")
+_APOSTROPHE = r"(?<=[OoDd])(?<![A-Za-zÀ-ž].)['’](?=[A-Za-z])"
+_NAME = re.compile(rf"[{_LETTER}_](?:[{_LETTER}_%+\-]|\.(?!\.\.)|{_APOSTROPHE})*\Z")
 _MOST_NAME = 64
 # As in logo@2x.png and getty@tty1.service.
-_NO_DOMAINS = frozenset(
-    [
-        "png",
-        "jpg",
-        "jpeg",
-        "gif",
-        "webp",
-        "svg",
-        "avif",
-        "js",
-        "css",
-        "json",
-        "ts",
-        "html",
-        "pdf",
-        "txt",
-        "yaml",
-        "yml",
-        "toml",
-        "service",
-    ]
+_NO_DOMAIN = re.compile(
+    "(?i)png|jpe?g|gif|webp|svg|avif|js|css|json|ts|html|pdf|txt|ya?ml|toml|service"
 )
 # A handle such as @ann@social.example, or the user of an address such as ssh://git@host.example.
 _NO_MAILBOX = re.compile(r"(?:@|://(?:[!-.0-~]*:)?)\Z")
@@ -54,7 +36,7 @@ def emails(text: str) -> Iterator[Span]:
         end = domain.start()
         end -= text[end] != "@" and text[end - 1 : end] == " "
         name = _NAME.search(text, max(done, end - _MOST_NAME), end)
-        if not name or domain["ending"].lower() in _NO_DOMAINS:
+        if not name or _NO_DOMAIN.fullmatch(domain["ending"]):
             continue
         if _NO_MAILBOX.search(before(text, name.start())) or _REMOTE_PATH.match(text, domain.end()):
             continue

@@ -36,6 +36,8 @@ _DATE = re.compile(
     r"|\(?[0-9]{2}[ ./\-](?:19|20)[0-9]{2} ?[/\-] ?(?:[0-9]{2}[./]|(?:19|20)?[0-9]{2}\Z)"
 )
 _THOUSANDS = re.compile(r"\+? ?[0-9]{1,3}(?:[ .][0-9]{3})+")
+# The end of a parcel's or an account's number.
+_IN_FOURS = re.compile(r"(?:[0-9]{4} ){2}[0-9]{4}\Z")
 _PAIRS = re.compile(r"[0-9]{2}(?:[ \-]+[0-9]{2})+")
 
 _PHONE_WORD = re.compile(
@@ -141,6 +143,8 @@ def _is_other_number(text: str, start: int, number: str) -> bool:
     if not _AREA_CODE.match(number) or len(groups[0]) > 6:
         return True
     if _THOUSANDS.fullmatch(number) and re.search(r"[0-9] \Z", before(text, start, 2)):
+        return True
+    if _IN_FOURS.search(before(text, start, 10) + groups[0]):
         return True
     if _PAIRS.fullmatch(number):
         is_draw = groups[:5] == sorted(groups[:5]) and _DRAW_WORD.search(before(text, start, 150))

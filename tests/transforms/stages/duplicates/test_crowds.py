@@ -16,6 +16,7 @@ from newsmill.transforms.work.verdicts import Tier
 from support import prose, query, run_here, story, write_jsonl
 
 KEPT = "SELECT id, text, split FROM documents"
+ONLY_TWINS = ("--set", "dedupe.sentence_leaks=false")
 
 
 def from_one_template(numbers):
@@ -26,7 +27,7 @@ def from_one_template(numbers):
         text = " ".join(
             f"{prose(at, 45)} {prose((at, chance.randrange(4)), 11)}" for at in range(12)
         )
-        split = "val" if number % 50 == 0 else "train"
+        split = "val" if number in (250, 650) else "train"
         return story(number, title=None, content=text, split=split)
 
     return [article(number) for number in numbers]
@@ -71,9 +72,9 @@ def test_one_new_member_brings_in_its_whole_published_crowd(tmp_path, new_byte, 
 @pytest.mark.slow
 def test_a_crowd_keeps_no_twins_even_as_it_grows(build, tmp_path):
     rows = from_one_template(range(700))
-    out, first = build(write_jsonl(tmp_path / "a.jsonl", rows[:600]), "--workers=1")
+    out, first = build(write_jsonl(tmp_path / "a.jsonl", rows[:600]), *ONLY_TWINS)
     published = query(out, KEPT)
-    second = run_here(write_jsonl(tmp_path / "b.jsonl", rows[600:]), "--out", out, "--workers=1")
+    second = run_here(write_jsonl(tmp_path / "b.jsonl", rows[600:]), "--out", out)
     assert "too large" not in first.stdout + second.stdout
     assert set(published) < set(query(out, KEPT)) and len(published) > 100
 

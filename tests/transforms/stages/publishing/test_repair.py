@@ -45,7 +45,7 @@ def test_what_follows_from_other_files_comes_back_to_the_byte(tiny, harm):
         assert "Version 2 is whole" in mended
     # These are written by today's newsmill, which knows more fields and views.
     changed = {name for name, _ in snapshot(tiny).items() ^ whole.items()}
-    assert changed == {"manifest.json", "versions/00002.json.gz", "views.sql"}
+    assert changed == {"manifest.json", "versions/00002.json.gz", "views.sql", "card.md"}
     assert read_manifest(str(tiny)) == read_manifest(str(CHECKOUT / "tests/stored/format-1"))
 
 
