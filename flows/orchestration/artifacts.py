@@ -1,5 +1,6 @@
 """Progress in Prefect's UI as well as on standard error."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -32,8 +33,9 @@ class ProgressInPrefect(Progress):
     @contextmanager
     def stage(self, name: str, seconds: dict[str, float]) -> Iterator[None]:
         self._artifact, self._last_update = None, time.monotonic()
+        key = re.sub("[^a-z0-9]", "-", f"newsmill-{name}")
         with suppress(httpx.HTTPError):
-            self._artifact = cast(UUID, create_progress_artifact(0, f"newsmill-{name}", name))
+            self._artifact = cast(UUID, create_progress_artifact(0, key, name))
         with super().stage(name, seconds):
             yield
         self._show(100, f"{name}: done in {seconds[name]:.1f} s")

@@ -21,7 +21,7 @@ from newsmill.flows.orchestration import set_environment
 from newsmill.flows.orchestration.order import Order
 from newsmill.transforms.stages.publishing.lock import locked
 from newsmill.transforms.work.staging import CorpusFolder
-from support import NEWSMILL, contents, here, write_jsonl
+from support import NEWSMILL, contents, here, query, write_jsonl
 
 pytestmark = pytest.mark.slow
 
@@ -280,6 +280,15 @@ def test_a_plain_run_gives_its_summary(served):
         assert (
             "Nothing new" in here("run", demo.ARTICLES, "--out", served.out, "--workers=1").stdout
         )
+
+
+def test_a_plain_run_adds_a_benchmark(served, tmp_path):
+    out, quiz = shutil.copytree(served.out, tmp_path / "out"), tmp_path / "quiz.txt"
+    [(text,)] = query(out, "SELECT max_by(text, n_chars) FROM documents WHERE split = 'train'")
+    quiz.write_text(text.replace("\n", " "))
+    with configured(f"{served.ui}/api"):
+        here("run", "--out", out, "--set", f"benchmarks.quiz='{quiz}'", "--workers=1")
+    assert text not in [each for (each,) in query(out, "SELECT text FROM documents")]
 
 
 @pytest.mark.parametrize("command", [["run"], ["serve", "--cron", NEW_YEAR]])
