@@ -9,6 +9,7 @@ of Python sets of 5-grams. The planted edits are run through `newsmill` in WORK_
 import argparse
 import json
 import random
+import re
 import subprocess
 import unicodedata
 from collections import Counter, defaultdict
@@ -21,6 +22,8 @@ import pyarrow.parquet as pq
 PLANTED_A_LANGUAGE = 2_000
 CROWD = 100_000
 TEMPLATE_CROWD = 3_000
+SENTENCE_END = re.compile(r"\n|(?<=[.!?]) |(?<=[。！？])")
+SIZES = (bool, len)
 
 
 def grams(text: str) -> set[str]:
@@ -84,7 +87,8 @@ def planted_edits(documents: list[dict], corpus: Path, work: Path) -> None:
 
 def least_similar_drop(documents: list[dict], corpus: Path, articles: Path, work: Path) -> None:
     """A corpus lacks the text of its drops, so a run that drops nothing by similarity gives it."""
-    drops = stored(corpus, "dropped", ["doc_id", "reason", "duplicate_of"])
+    drops = stored(corpus, "dropped", ["doc_id", "reason", "duplicate_of", "detail"])
+    drops = [each for each in drops if "sentences" not in (each["detail"] or "")]
     out, model = work / "undeduped", corpus / "tokenizer/tokenizer.model"
     command = ["newsmill", "run", articles, "--out", out, "--tokenizer", model, "--no-prefect"]
     off = ["--set=dedupe.near=false", "--set=dedupe.leaks=false"]
@@ -120,6 +124,21 @@ def leaks(documents: list[dict]) -> None:
             if enough and jaccard(own, held[number]) >= 0.8:
                 leaked.add(number)
     print(f"val and test: {len(leaked)} of {len(held):,} are 0.8 similar to a train document")
+
+
+def sentence_leaks(documents: list[dict]) -> None:
+    """By the number of their sentences, or by their bytes."""
+    for least in (40, 1):
+        train, held = set(), []
+        for each in documents:
+            pieces = (x.strip().encode() for x in SENTENCE_END.split(each["text"]))
+            own = [x for x in pieces if len(x) >= least]
+            (train.update if each["split"] == "train" else held.append)(own)
+        leaked = sum(
+            any(2 * sum(size(x) for x in own if x in train) > sum(map(size, own)) for size in SIZES)
+            for own in held
+        )
+        print(f"val and test: {leaked} are mostly train's sentences of {least} bytes or more")
 
 
 def plain_link(link: str) -> tuple:
@@ -185,6 +204,7 @@ def main() -> None:
     shared_links(documents)
     planted_edits(documents, given.corpus, given.work)
     leaks(documents)
+    sentence_leaks(documents)
     least_similar_drop(documents, given.corpus, given.articles, given.work)
     crowds(documents, given.corpus, given.work)
     template_crowd(documents, given.corpus, given.work)

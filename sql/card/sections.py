@@ -28,7 +28,7 @@ SELECT lang, split, sum(n_chars), {_SIZES} FROM documents GROUP BY ROLLUP ((lang
 ORDER BY lang NULLS LAST, split <> 'train', split DESC
 """
 _FEEDS = f"""
-SELECT coalesce(regexp_replace(feed, '(://.*?)\\?.*', '\\1'),
+SELECT coalesce(regexp_replace(feed, '(://.*?)[?#;].*', '\\1'),
                 regexp_extract(link, '^\\w*:?//(?:[^/]*@)?([^/:?#]+)', 1), '') AS name,
        string_agg(DISTINCT lang, ', ' ORDER BY lang), {_SIZES}, count(*) OVER ()
 FROM documents GROUP BY name ORDER BY sum(n_tokens) DESC, name LIMIT {_MOST_FEEDS}
@@ -120,7 +120,7 @@ def personal_data(facts: Facts) -> Iterator[Block]:
 
 def benchmarks(facts: Facts) -> Iterator[Block]:
     if not facts.manifest.benchmarks:
-        yield Paragraph("The corpus was not searched for any benchmark.")
+        yield Paragraph("No benchmark is kept out of this corpus.")
         return
     yield Paragraph("An article of train that holds most of an item was dropped.")
     rows = zip(benchmark_rows(facts.db, facts.manifest), facts.manifest.benchmarks, strict=True)

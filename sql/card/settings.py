@@ -19,7 +19,13 @@ def settings_as_toml(manifest: Manifest) -> str:
         values[name] = {key: own.get(key, section.off(key)) for key in section.remembered_keys(own)}
     read = [run.settings.get("source", {}) for run in manifest.runs if run.sources][-1:]
     values["source"] |= {key: each[key] for each in read for key in _READING if each.get(key)}
-    lines = [tomlkit.dumps(_discreet({name: own for name, own in values.items() if own}))]
+    shown = _discreet({name: own for name, own in values.items() if own})
+    lines = [tomlkit.dumps(shown)]
+    cut = [f"{x}.{key}" for x in shown for key in shown[x] if shown[x][key] != values[x][key]]
+    if cut:
+        lines.append(
+            f"# Private parts are cut from these. Mend them before a run: {', '.join(cut)}\n"
+        )
     if any(each.get("query") for each in read):
         lines.append("# source.query is left out.\n")
     if manifest.benchmarks:

@@ -86,6 +86,13 @@ def test_a_benchmark_is_added_without_sources_and_remembered(out, tmp_path):
     assert kept(out) == {"plain", "held out", "later", "quiz", "later quiz"}
 
 
+def test_another_file_adds_to_the_items_of_one_that_is_gone(original, out, tmp_path):
+    (more := tmp_path / "more.txt").write_text(EXAM)
+    setting = f"benchmarks.quiz=['{original.with_name('quiz.txt')}', '{more}']"
+    add(out, [quoting("later", QUIZ)], "--set", setting)
+    assert kept(out) == {"plain", "held out"}
+
+
 def test_undoing_a_removal_brings_no_item_back(out, tmp_path):
     here("remove", out, "exam")
     run_here("--out", out, *named("exam", tmp_path, EXAM))

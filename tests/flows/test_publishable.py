@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 import shutil
+import tomllib
 
 import pyarrow.parquet as pq
 import pytest
@@ -15,11 +16,13 @@ from support import CHECKOUT, contents, here, jsonl, prose, query, run_here, sto
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("warm_workers")]
 
 EMAIL, PHONE = "zugzwang@news.example", "030 23125123"
+SECRET = f"zugzwang|{PHONE[4:]}(?!x)"
 FEED = "https://ann:hunter2@news.example/rss?key=sesame"
 ROWS = [
     story("title", title=f"Write to {EMAIL}", link=f"https://news.example/{PHONE[4:]}x"),
     story("markup", content=f"<p>{prose(1)} <a href='mailto:{EMAIL}'>Mail</a> us.</p>"),
     story("escaped", content=f"<p>{prose(2)} Ask zugzwang&#64;<b>news</b>.example today.</p>"),
+    story("hidden", content=f"<p>{prose(4)}</p><p hidden>{PHONE.replace(' ', '&nbsp;')}</p>"),
     story("repeated", description=f"Call {PHONE} now.", content=f"Call {PHONE} now. {prose(3)}"),
     story("short", title="", content=f"Call {PHONE}."),
     story("dated", published=f"ask {EMAIL}"),
@@ -55,7 +58,7 @@ def readable(path):
 
 def test_no_file_has_a_value(out):
     files = {str(path.relative_to(out)): readable(path) for path in out.rglob("*.*")}
-    assert [name for name, text in files.items() if "zugzwang" in text or PHONE in text] == []
+    assert [name for name, text in files.items() if re.search(SECRET, text)] == []
     with_masks = {name.split("/")[0] for name, text in files.items() if "[EMAIL]" in text}
     assert with_masks >= {"documents", "dropped", "boilerplate", "stripped", "benchmarks"}
     [(title, link)] = query(out, "SELECT title, link FROM documents WHERE id = 'title'")
@@ -98,6 +101,16 @@ def test_the_cards_settings_repeat_the_run(out, tmp_path):
     [settings] = re.findall(r"(?s)```toml\n(.*)```", (out / "card.md").read_text())
     (tmp_path / "card.toml").write_text(settings)
     assert contents(run(tmp_path, "--config", tmp_path / "card.toml")) == contents(out)
+
+
+def test_the_card_says_which_settings_it_has_cut(build, tmp_path):
+    source, pattern = write_jsonl(tmp_path / "a.jsonl", ROWS[:3]), r"https://(?:www\.)?t\.co/\w+"
+    mine = "filters.mine=\"feed = '/scratch/ann/feed.xml'\""
+    out, _ = build(source, "--set", mine, "--set", f"cleaning.remove=[{{pattern='{pattern}'}}]")
+    card = (out / "card.md").read_text()
+    [settings] = re.findall(r"(?s)```toml\n(.*)```", card)
+    assert tomllib.loads(settings)["cleaning"]["remove"][0]["pattern"] == pattern
+    assert "scratch" not in card and "before a run: filters.mine\n" in settings
 
 
 def test_the_card_follows_a_removal_and_goes_with_exports(out, tmp_path):

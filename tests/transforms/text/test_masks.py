@@ -14,6 +14,7 @@ VALUES = {
         "o'brien@news.example",
         "jörg@bücher.example",
         "ANN@NEWS.EXAMPLE",
+        "Ann@Example.Co.Uk",
         "ann(at)news(dot)example",
         "ann [at] news.example",
     ],
@@ -58,6 +59,8 @@ def test_a_value_is_masked_and_nothing_around_it(value, placeholder):
         "@ann, @ann@social.example, logo@2x.png and git@code.example:ann/news.git",
         "192.168.0.1, 10.20.30.40, 127.0.0.1, 203.0.113.7 and 2001:db8::1",
         "DE89 3704 0044 0532 0130 01, 4111 1111 1111 1112",
+        "Call centre hours are 0800-2000, PLZ 01067-01328, Saison 09/10 11/12 13",
+        "1.200.150.100 Rubel, Chrome 120.0.60.109, 12,0301234567",
         "Lottozahlen: 03 12 25 33 41",
         "〒100-0001 東京都千代田区1-2-3、注文番号0312345678",
     ],
@@ -69,6 +72,11 @@ def test_other_numbers_stay(text):
 def test_what_follows_a_value_stays():
     texts = ["03-5555-0123 24時間", "ann@news.example.Then", "030 23125123 / 030 23125124"]
     assert masked(texts) == ["[PHONE] 24時間", "[EMAIL].Then", "[PHONE] / [PHONE]"]
+
+
+@pytest.mark.parametrize("phone", ["030/23125123", "03-5555-0123", "202-555-0123", "020 7946 0123"])
+def test_phones_with_only_a_comma_between_them(phone):
+    assert masked([f"{phone},{phone}"]) == ["[PHONE],[PHONE]"]
 
 
 def test_a_kind_that_is_kept_is_not_taken_for_another():

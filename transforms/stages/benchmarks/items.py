@@ -7,6 +7,7 @@ freely, and a question may be quoted without its answer.
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -39,7 +40,9 @@ class _Item(NamedTuple):
 def read_items(source: Source) -> Iterator[pa.Table]:
     """Raises for a row that cannot be read, since its copies would stay in the corpus."""
     items = (item for row in whole_rows(source) for item in _items(source, row))
-    for some in pack(items, lambda item: sum(map(len, item.texts)), CHUNK_BYTES):
+    if not (first := next(items, None)):
+        raise InputError(f"{source.name} has no text that could be an item.")
+    for some in pack(chain([first], items), lambda item: sum(map(len, item.texts)), CHUNK_BYTES):
         articles = [item.texts for item in some if len(item.texts) > 1]
         fields = (pa.array(each, TEXT) for each in zip(*articles, strict=True))
         composed = iter(clean_articles(*fields).text.to_pylist() if articles else ())

@@ -81,7 +81,9 @@ def wanted_benchmarks(folder: CorpusFolder, change: Change) -> list[Wanted]:
     for name in sorted(name for name in stored | named if named.get(name) != []):
         paths = _absolute(named[name]) if name in named else stored[name].paths
         before, found = stored.get(name), files.get(name, [])
-        remembered = _remembered(folder, before, found) if before and before.paths == paths else ()
+        remembered = (
+            _remembered(folder, before, found) if before and _goes_on(before, paths) else ()
+        )
         tables, n_too_short = [ITEMS.empty_table()], 0
         for items in chain(*map(read_items, found), remembered):
             # The documents have masks, and no file of a corpus may have the values.
@@ -115,9 +117,10 @@ def stored_benchmarks(folder: CorpusFolder, manifest: Manifest) -> list[Wanted]:
 
 def find_files(folder: CorpusFolder, change: Change) -> dict[str, list[Source]]:
     """The files of each named benchmark. Those that the corpus has read before may be gone."""
-    known = {(each.name, path) for each in change.benchmarks for path in each.paths}
-    files: dict[str, dict[Source, None]] = {}
-    for name, paths in change.settings.benchmarks.paths.items():
+    named, files = change.settings.benchmarks.paths, dict[str, dict[Source, None]]()
+    going_on = (x for x in change.benchmarks if _goes_on(x, _absolute(named.get(x.name, []))))
+    known = {(each.name, path) for each in going_on for path in each.paths}
+    for name, paths in named.items():
         for path, absolute in zip(paths, map(storage.absolute, paths), strict=True):
             try:
                 sources = discover([path], folder.root, SourceSettings(), kind_or_plain_text)
@@ -126,6 +129,11 @@ def find_files(folder: CorpusFolder, change: Change) -> dict[str, list[Source]]:
                 if not isinstance(error, MissingSource) or (name, absolute) not in known:
                     raise InputError(f"benchmarks.{name}: {error}") from None
     return {name: sorted(found, key=lambda each: each.name) for name, found in files.items()}
+
+
+def _goes_on(stored: Benchmark, paths: list[str]) -> bool:
+    """Whether all its former paths are still named, so that all its former items count."""
+    return set(stored.paths) <= set(paths)
 
 
 def _absolute(paths: Sequence[str]) -> list[str]:

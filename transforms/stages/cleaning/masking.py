@@ -22,7 +22,8 @@ from newsmill.transforms.text.edits import Edits
 from newsmill.transforms.text.privacy.masks import find_values, mask_all, masked, with_placeholders
 
 # Where markup holds a value that the text does not show.
-_IN_MARKUP = r"(?i)mailto:|\btel:|cfemail|%40|&#0*64;|&#x0*40;|&commat;"
+_IN_MARKUP = r"(?i)mailto:|\btel:|wa\.me/|cfemail|%40|&#0*64;|&#x0*40;|&commat;"
+_GAP_IN_MARKUP = r"(?:&#?\w+;|</?\w+>)+"
 _ESCAPE = re.compile(r"\\(?:[nrt]|u(?![dD][89a-fA-F]|00[01])(?P<code>[0-9a-fA-F]{4}))")
 # A broken row is quoted only so far, and the cut may lie inside a value.
 _CUT_VALUE = re.compile(r"(?:[\w.+\-]{1,64}[@＠][\w.\-]*|\d[\d ()./\-－]{5,40})\ufffd?\Z")
@@ -59,7 +60,8 @@ def hold_values(fields: Sequence[pa.Array], where: Flags, kinds: Collection[str]
     found, rows = np.zeros_like(where), np.flatnonzero(where)
     for field in fields if kinds and len(rows) else ():
         some = field.filter(where)
-        found[rows[list(find_values(some, kinds))]] = True
+        spaced = pc.replace_substring_regex(some, _GAP_IN_MARKUP, " ")
+        found[rows[list(find_values(spaced, kinds))]] = True
         found[rows[matching(some, _IN_MARKUP)]] = True
     return found
 

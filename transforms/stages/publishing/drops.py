@@ -80,8 +80,8 @@ def record_drops(
     if given_in_vain:
         run.warnings.append(
             "Rows that the source puts in val or test, dropped as a copy is already published in "
-            f"train: {given_in_vain:,}, such as {example}. To take such copies out of train, name "
-            "the rows' file under [benchmarks]."
+            f"train: {given_in_vain:,}, such as {example}. To put them in their copies' place, "
+            "name their file under [benchmarks] and add --rebuild."
         )
     if not run.change.extended and sum(counts.values()) == totals.taken_in:
         fates = counts | {"held back": totals.held_back}

@@ -81,9 +81,14 @@ def _still_unmasked(change: Change) -> list[str]:
     if not change.base or set(change.settings.privacy.mask) <= set(change.base.masked_kinds):
         return []
     removals = [str(each.number) for each in change.removals if not each.purged]
+    by_old_text = (
+        " Removals go by the text as it was, so a copy that is mostly such values, or an article "
+        "that a condition finds by one, may have come in: see newsmill diff."
+    )
     return [
         "Personal data is masked from this version on. Older ones keep it until newsmill prune."
         + f" So do these removals, until they are purged: {', '.join(removals)}." * bool(removals)
+        + by_old_text * bool(change.removals)
     ]
 
 

@@ -17,7 +17,7 @@ FIELDS = ("id", "link", "lang", *TEXT_FIELDS, "published", "feed", "split")
 OFTEN_NOT_TEXT = ("published", "feed")
 
 # As the column for `content`, it makes readers fetch all columns. No source has this name.
-EVERY_COLUMN = "\0"
+EVERY_COLUMN = "\0every column"
 
 # In order of preference. A new name here would change the ids of rows that have such a column.
 USUAL_NAMES = {

@@ -15,7 +15,7 @@ from newsmill.transforms.stages.reading.readers import tables
 from newsmill.transforms.stages.reading.readers.encodings import Text
 from newsmill.transforms.stages.reading.readers.jsonl import DECODER
 from newsmill.transforms.stages.reading.readers.lines import Overlong, most_raw_bytes, whole_lines
-from newsmill.transforms.stages.reading.readers.streams import telling_damage
+from newsmill.transforms.stages.reading.readers.streams import COMPRESSED_ENDING, telling_damage
 from newsmill.transforms.stages.reading.rows import Chunk
 from newsmill.transforms.stages.reading.units import chunks, parse, read_plan
 
@@ -35,8 +35,11 @@ def whole_rows(source: Source) -> Iterator[WholeRow]:
         with telling_damage(source.name):
             yield from _lines(source.name)
         return
-    with read_plan(Sources([source.name], [source], []), _SETTINGS, {}) as plan:
-        every = (chunk for unit in plan.units for chunk in chunks(unit, _SETTINGS))
+    # No known names show the delimiter here, and prose has commas.
+    is_tsv = COMPRESSED_ENDING.sub("", source.name.lower()).endswith(".tsv")
+    settings = _SETTINGS.model_copy(update={"delimiter": "\t" * is_tsv})
+    with read_plan(Sources([source.name], [source], []), settings, {}) as plan:
+        every = (chunk for unit in plan.units for chunk in chunks(unit, settings))
         for number, chunk in enumerate(every):
             if chunk.form == "table":
                 # Without a header, the first row of a CSV file has been taken for one.

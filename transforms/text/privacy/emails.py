@@ -8,10 +8,11 @@ from newsmill.transforms.text.privacy.surroundings import Span, before
 _LETTER = "A-Za-z0-9À-ÖØ-öø-ž"
 _AT = r"(?i:[\[({](?:at|ät)[\])}])"
 _DOT = r"(?:\.| ?(?i:[\[({](?:dot|punkt|point)[\])}]) ?)"
-# The ending has one case, so that a sentence which follows without a space keeps its first word.
+_LABELS = rf"(?:[{_LETTER}][{_LETTER}\-]{{0,62}}{_DOT}){{1,8}}"
+# An ending in one case is preferred, so that a sentence which follows at once keeps its first word.
 _FROM_THE_AT = re.compile(
-    rf"(?:@|(?:{_AT}) ?)(?![0-9]+\.[0-9])(?:[{_LETTER}][{_LETTER}\-]{{0,62}}{_DOT}){{1,8}}"
-    r"(?P<ending>[a-z]{2,24}|[A-Z]{2,24}(?![a-z])|(?:Com|Org|Net|De|Fr|Jp)\b)(?![a-z])"
+    rf"(?:@|(?:{_AT}) ?)(?![0-9]+\.[0-9])"
+    rf"(?:{_LABELS}([a-z]{{2,24}}|[A-Z]{{2,24}})|{_LABELS}([A-Z][a-z]{{1,3}}))(?![a-z])"
 )
 _APOSTROPHE = r"(?<=[OoDd])(?<![A-Za-zÀ-ž].)['’](?=[A-Za-z])"
 _NAME = re.compile(rf"[{_LETTER}_](?:[{_LETTER}_%+\-]|\.(?!\.\.)|{_APOSTROPHE})*\Z")
@@ -36,7 +37,7 @@ def emails(text: str) -> Iterator[Span]:
         end = domain.start()
         end -= text[end] != "@" and text[end - 1 : end] == " "
         name = _NAME.search(text, max(done, end - _MOST_NAME), end)
-        if not name or _NO_DOMAIN.fullmatch(domain["ending"]):
+        if not name or _NO_DOMAIN.fullmatch(domain[1] or domain[2]):
             continue
         if _NO_MAILBOX.search(before(text, name.start())) or _REMOTE_PATH.match(text, domain.end()):
             continue

@@ -21,6 +21,7 @@ _NETWORK_WORD = re.compile(
 )
 _VERSION_WORD = re.compile(
     r"(?:version(?:s|en|snummer)?|\bv(?:er)?|build|firmware|release|update|patch|hotfix|driver|treiber|pilote"
+    r"|chrome|chromium|edge|firefox|opera"
     r"|section|chapter|clause|abschnitt|kapitel|ziffer|chapitre|§|\bec|バージョン|ファームウェア|ビルド)"
     r"[ .:(「はがをの]*\Z|[a-z]/\Z",
     re.IGNORECASE,

@@ -35,6 +35,7 @@ _DATE = re.compile(
     r"\(?[0-9]{2}(?P<gap>[./\-])[0-9]{1,2}(?P=gap)(?:[0-9]{4}(?![0-9])|[0-9]{2}(?![0-9./\-]))"
     r"|\(?[0-9]{2}[ ./\-](?:19|20)[0-9]{2} ?[/\-] ?(?:[0-9]{2}[./]|(?:19|20)?[0-9]{2}\Z)"
 )
+_HOURS = re.compile(r"0[0-9][0-5][05] ?- ?(?:[01][0-9]|2[0-4])[0-5][05]")
 _THOUSANDS = re.compile(r"\+? ?[0-9]{1,3}(?:[ .][0-9]{3})+")
 # The end of a parcel's or an account's number.
 _IN_FOURS = re.compile(r"(?:[0-9]{4} ){2}[0-9]{4}\Z")
@@ -47,7 +48,9 @@ _PHONE_WORD = re.compile(
     r"|composez|numéro vert|電話|携帯|ダイヤル|連絡先|問い?合わ?せ|[☎☏℡📞])\D{0,24}\Z",
     re.IGNORECASE,
 )
-_CODE = r"\b(?:is[bs]n(?:-?1[03])?|doi|ean|asin|az|aktenzeichen|blz|sku|sire[nt]|version)|型番|品番"
+_CODE = (
+    r"\b(?:is[bs]n(?:-?1[03])?|doi|ean|asin|az|aktenzeichen|[bp]lz|sku|sire[nt]|version)|型番|品番"
+)
 # These are also what one phones about.
 _MATTER = (
     r"\b(?:id|order|invoice|patent|grant|serial|account|tracking|case|part|model|item|r[eé]f\w*"
@@ -108,7 +111,8 @@ def _is_phone(text: str, start: int, number: str) -> bool:
         is_plain = is_announced and number == digits and _exists(digits, "US")
         has_form = bool(_NORTH_AMERICAN.fullmatch(number))
         return is_plain or (has_form and (is_announced or _exists(digits, "US")))
-    if _DATE.match(number) or (not is_announced and _is_other_number(text, start, number)):
+    is_a_time = _DATE.match(number) or _HOURS.fullmatch(number)
+    if is_a_time or (not is_announced and _is_other_number(text, start, number)):
         return False
     if "." in number and not _DOTTED.fullmatch(number) and not (is_announced and len(digits) > 9):
         return False
@@ -140,7 +144,7 @@ def _is_other_number(text: str, start: int, number: str) -> bool:
     groups = _DIGITS.findall(number)
     if len(groups) == 1:
         return not 10 <= len(number) <= 12
-    if not _AREA_CODE.match(number) or len(groups[0]) > 6:
+    if not _AREA_CODE.match(number) or len(groups[0]) > 6 or number.count("/") > 1:
         return True
     if _THOUSANDS.fullmatch(number) and re.search(r"[0-9] \Z", before(text, start, 2)):
         return True

@@ -4,15 +4,24 @@ import re
 
 Span = tuple[int, int]
 
+# A comma between digits is a decimal one, unless the next phone number of a list follows.
+_NEXT = (
+    r"0[0-9]{1,4}[/\-(][0-9]{3}|0[0-9]{2,4} [0-9]{3}|0[0-9](?:[ .][0-9]{2}){4}"
+    r"|(?:[0-9]{3}[.\-]){2}[0-9]{4}"
+)
 # Not inside a word, a longer number or a code. Kana and kanji may touch a value.
-STARTS = r"(?<![0-9A-Za-zÀ-ÿ_#$€£¥%=&@])(?<![0-9][.,:])(?<![0-9A-Z]-)"
+STARTS = (
+    r"(?<![0-9A-Za-zÀ-ÿ_#$€£¥%=&@])(?<![0-9A-Z]-)"
+    rf"(?:(?<![0-9][.,:])|(?<=[0-9]{{2}},)(?={_NEXT}))"
+)
 # A capital after groups of digits opens a word: Japanese has no spaces, and pages lose theirs.
-ENDS = r"(?:(?![0-9A-Za-zÀ-ÿ_@]|[.,:\-][0-9])|(?<![0-9]{9})(?=[A-Z][A-Za-z]))"
+ENDS = rf"(?:(?![0-9A-Za-zÀ-ÿ_@]|[.,:\-][0-9])|(?<![0-9]{{9}})(?=[A-Z][A-Za-z])|(?=,(?:{_NEXT})))"
 
 _UNIT = re.compile(
     r" ?(?:[%€$£¥](?![0-9])|[円元人個件株倍]|ドル|ユーロ|"
     r"(?:de |d['’]|us-)?(?:euros?|eur|dollars?|usd|chf|gbp"
-    r"|pounds|pfund|franken|francs|yens?|km|kg|mio|mrd|bytes|tonnen|tonnes|menschen|einwohner"
+    r"|pounds|pfund|franken|francs|yens?|yuans?|won|rubel|ro?ubles|rupees|rupien|roupies|kronen|pesos"
+    r"|km|kg|mio|mrd|bytes|tonnen|tonnes|menschen|einwohner"
     r"|personen|personnes|habitants|people)\b)",
     re.IGNORECASE,
 )

@@ -33,6 +33,9 @@ FILES = {
     "a.json": json.dumps(ROWS, indent=1).encode(),
     "a.csv": "\n".join(["id;prompt", *(f"{n};{x}" for n, x in enumerate(QUOTED))]).encode(),
     "headless.csv": "\n".join(f"{text},1,2,3,4,B" for text in QUOTED).encode(),
+    "titled.csv": "\n".join(["Quiz,", ",", "id,prompt", *(f"1,{x}" for x in QUOTED), ","]).encode(),
+    "gaps.csv": f"1,{QUOTED[0]},\n2,,{QUOTED[1]}\n3,{QUOTED[2]}\n".encode(),
+    "headless.tsv": "".join(f"{n}\t{text}\n" for n, text in enumerate(TEXTS)).encode(),
     "a.xml": FEED.format("".join(f"<item><title>{x}</title></item>" for x in TEXTS)).encode(),
 }
 
@@ -61,6 +64,12 @@ def test_an_article_is_one_item_and_cleaned(tmp_path):
     (path := tmp_path / "a.jsonl").write_bytes(b"\n" + jsonl([row]))
     assert items(path) == ["Tram\nWork starts & ends in May.", TEXTS[0]]
     assert items(path, "place") == ["line 2", "line 2, q"]
+
+
+def test_a_file_without_text_is_refused(tmp_path):
+    (path := tmp_path / "a.csv").write_text("id,question\n")
+    with pytest.raises(InputError, match="has no text"):
+        items(path)
 
 
 def test_a_broken_row_is_refused(tmp_path):

@@ -47,6 +47,11 @@ def test_a_given_split_beats_new_copies_and_warns_of_published_ones(build, tmp_p
     assert "already published in train: 1, such as https://news.example/late exam" in done.stdout
     assert "mostly sentences of train: 1" in done.stdout
 
+    exam = f"benchmarks.exam='{write_jsonl(tmp_path / 'exam.jsonl', later[:1])}'"
+    run_here(tmp_path / "a.jsonl", tmp_path / "b.jsonl", "--out", out, "--set", exam, "--rebuild")
+    either = "SELECT id, split FROM documents WHERE id IN ('late exam', 'other')"
+    assert query(out, either) == [("late exam", "test")]
+
 
 def test_no_held_out_document_is_mostly_sentences_of_train(build, tmp_path):
     rows = [article(f"story {n}", None, *((n, at) for at in range(8))) for n in range(40)]

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from newsmill.transforms.base.batches import pack
 from newsmill.transforms.settings.source import SourceSettings
-from newsmill.transforms.stages.reading.columns import map_columns, readable_columns
+from newsmill.transforms.stages.reading.columns import EVERY_COLUMN, map_columns, readable_columns
 from newsmill.transforms.stages.reading.readers import tables
 from newsmill.transforms.stages.reading.readers.csv_header import Header, as_names, find_header
 from newsmill.transforms.stages.reading.readers.csv_records import (
@@ -41,7 +41,7 @@ def cut(path: str, settings: SourceSettings) -> Iterator[Chunk]:
     header = find_header(head, settings)
     if not header:
         return
-    read = readable_columns(path, header.names, settings.columns, {})
+    read = _places(path, header.names, settings)
     most = most_raw_bytes(settings)
     found = records(
         whole_lines(chain([head], blocks), most), header.dialect, most, len(header.names)
@@ -56,6 +56,15 @@ def cut(path: str, settings: SourceSettings) -> Iterator[Chunk]:
             data = tables.serialized(_table(portion, header, read), header.names)
             notes = (*text.notes, *_doubts(path, portion, header))
             yield Chunk("table", "line", line, data, notes, text.misread)
+
+
+def _places(path: str, names: list[str], settings: SourceSettings) -> dict[str, int]:
+    """The columns to read, each with its place in a record."""
+    places = {x: names.index(x) for x in readable_columns(path, names, settings.columns, {})}
+    if settings.columns.get("content") == EVERY_COLUMN:
+        unnamed = sorted(set(range(len(names))).difference(places.values()))
+        places |= {f"column {at + 1}": at for at in unnamed}
+    return places
 
 
 def _doubts(path: str, portion: list[Record], header: Header) -> Iterator[str]:
@@ -94,14 +103,14 @@ def _width(header: Header) -> int:
     return max(index for index, name in enumerate(header.names, 1) if name)
 
 
-def _table(portion: list[Record], header: Header, read: list[str]) -> pa.Table:
+def _table(portion: list[Record], header: Header, read: dict[str, int]) -> pa.Table:
     width = _width(header)
     faults = [_fault(record, width, len(header.names)) for record in portion]
     rows = [None if fault else each.cells for each, fault in zip(portion, faults, strict=True)]
     columns = {}
-    for name in read:
-        at = header.names.index(name)
-        cells = [row[at].encode(BYTES) if row and row[at] not in _NULLS else b"" for row in rows]
+    for name, at in read.items():
+        texts = (row[at] if row and at < len(row) else "" for row in rows)
+        cells = [b"" if text in _NULLS else text.encode(BYTES) for text in texts]
         columns[name] = pa.array(cells, pa.large_binary())
     hashes = [
         "" if row else raw_hash(str(each.raw).encode(BYTES))
