@@ -88,7 +88,8 @@ def planted_edits(documents: list[dict], corpus: Path, work: Path) -> None:
 def least_similar_drop(documents: list[dict], corpus: Path, articles: Path, work: Path) -> None:
     """A corpus lacks the text of its drops, so a run that drops nothing by similarity gives it."""
     drops = stored(corpus, "dropped", ["doc_id", "reason", "duplicate_of", "detail"])
-    drops = [each for each in drops if "sentences" not in (each["detail"] or "")]
+    # A leak of sentences need not be similar, nor need the copies that went with it.
+    drops = [each for each in drops if not re.search("sentences|too", each["detail"] or "")]
     out, model = work / "undeduped", corpus / "tokenizer/tokenizer.model"
     command = ["newsmill", "run", articles, "--out", out, "--tokenizer", model, "--no-prefect"]
     off = ["--set=dedupe.near=false", "--set=dedupe.leaks=false"]
