@@ -76,10 +76,9 @@ def _described(plan: Decontamination) -> Iterator[str]:
 
 
 def _table(wanted: list[Wanted], taken: Counter[str] | None) -> Iterator[str]:
-    header = ["benchmark", "items", "too short", *["documents"] * (taken is not None)]
-    rows = [
-        [x.name, *(f"{n:,}" for n in (len(x.items), x.n_too_short, taken[x.name] if taken else 0))]
-        for x in wanted
-    ]
-    numeric = [name != "benchmark" for name in header]
-    yield from text_table(header, [row[: len(header)] for row in rows], numeric)
+    header = ["benchmark", "items", "too short"]
+    rows = [[x.name, f"{len(x.items):,}", f"{x.n_too_short:,}"] for x in wanted]
+    if taken is not None:
+        header.append("documents")
+        rows = [[name, *counts, f"{taken[name]:,}"] for name, *counts in rows]
+    yield from text_table(header, rows, [name != "benchmark" for name in header])
