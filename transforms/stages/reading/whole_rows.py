@@ -12,6 +12,7 @@ from newsmill.transforms.stages.reading.columns import EVERY_COLUMN
 from newsmill.transforms.stages.reading.discover import Source, Sources
 from newsmill.transforms.stages.reading.kinds import PLAIN_TEXT
 from newsmill.transforms.stages.reading.readers import tables
+from newsmill.transforms.stages.reading.readers.csv_files import TSV_ENDINGS
 from newsmill.transforms.stages.reading.readers.encodings import Text
 from newsmill.transforms.stages.reading.readers.jsonl import DECODER
 from newsmill.transforms.stages.reading.readers.lines import Overlong, most_raw_bytes, whole_lines
@@ -36,7 +37,7 @@ def whole_rows(source: Source) -> Iterator[WholeRow]:
             yield from _lines(source.name)
         return
     # No known names show the delimiter here, and prose has commas.
-    is_tsv = COMPRESSED_ENDING.sub("", source.name.lower()).endswith(".tsv")
+    is_tsv = COMPRESSED_ENDING.sub("", source.name.lower()).endswith(TSV_ENDINGS)
     settings = _SETTINGS.model_copy(update={"delimiter": "\t" * is_tsv})
     with read_plan(Sources([source.name], [source], []), settings, {}) as plan:
         every = (chunk for unit in plan.units for chunk in chunks(unit, settings))

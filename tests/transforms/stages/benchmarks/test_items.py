@@ -21,6 +21,7 @@ TEXTS = [
 ]
 ROWS = [{"id": f"q-{n:012}", "question": text, "answer": "B"} for n, text in enumerate(TEXTS)]
 QUOTED = ['"{}"'.format(text.replace('"', '""')) for text in TEXTS]
+TABBED = "".join(f"{n}\t{text}\n" for n, text in enumerate(TEXTS)).encode()
 FEED = "<rss version='2.0'><channel><title>Quiz</title>{}</channel></rss>"
 FILES = {
     "a.txt": "\n".join(TEXTS).encode(),
@@ -35,7 +36,8 @@ FILES = {
     "headless.csv": "\n".join(f"{text},1,2,3,4,B" for text in QUOTED).encode(),
     "titled.csv": "\n".join(["Quiz,", ",", "id,prompt", *(f"1,{x}" for x in QUOTED), ","]).encode(),
     "gaps.csv": f"1,{QUOTED[0]},\n2,,{QUOTED[1]}\n3,{QUOTED[2]}\n".encode(),
-    "headless.tsv": "".join(f"{n}\t{text}\n" for n, text in enumerate(TEXTS)).encode(),
+    "headless.tsv": TABBED,
+    "headless.tab": TABBED,
     "a.xml": FEED.format("".join(f"<item><title>{x}</title></item>" for x in TEXTS)).encode(),
 }
 

@@ -29,6 +29,7 @@ from newsmill.transforms.stages.reading.readers.reader import Head, Reader
 from newsmill.transforms.stages.reading.readers.streams import cut_short
 from newsmill.transforms.stages.reading.rows import CHUNK_BYTES, Chunk
 
+TSV_ENDINGS = (".tsv", ".tab")
 # How PostgreSQL, MySQL and R write a missing value.
 _NULLS = frozenset(("\\N", "NULL", "NA"))
 _EXCERPT_BYTES = 200
@@ -136,4 +137,4 @@ def _has_a_header(head: Head) -> bool:
     return bool(header and map_columns(header.names, head.settings.columns).has_text)
 
 
-READER = Reader("CSV", endings=(".csv", ".tsv", ".tab"), recognizes=_has_a_header, cut=cut)
+READER = Reader("CSV", endings=(".csv", *TSV_ENDINGS), recognizes=_has_a_header, cut=cut)
