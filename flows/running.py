@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from newsmill.flows.engine.executor import BeamExecutor
@@ -12,6 +11,7 @@ from newsmill.flows.request import Request
 from newsmill.transforms.corpus.change import Change
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.stages.benchmarks.wanted import Wanted
+from newsmill.transforms.stages.cleaning.plan import CleaningPlan, plan_cleaning
 from newsmill.transforms.stages.reading.read import Chunks
 from newsmill.transforms.work.installation import installation
 from newsmill.transforms.work.resume import discard, resume
@@ -83,8 +83,8 @@ def give_up(run: Run) -> None:
 
 def carry_on(
     run: Run, request: Request, chunks: Chunks, benchmarks: list[Wanted], progress: Progress
-) -> datetime:
-    """Keep the work of an interrupted run if it had the same inputs. Returns when that began."""
+) -> CleaningPlan:
+    """Keep the work of an interrupted run, as far as it had the same inputs."""
     change = run.change
     inputs = [
         ascii(
@@ -102,9 +102,9 @@ def carry_on(
         *(function.digest for function in request.own_code.functions),
         *(ascii((each.name, each.sha256)) for each in benchmarks),
         (request.given_model or b"").hex(),
-        *(file.digest for file in chunks.files),
     ]
     began = resume(run.folder.work, inputs, run.started)
+    plan = plan_cleaning(run.folder.work, chunks.files, began, run.started)
     if run.folder.work.units_done():
         progress.say("Carrying on from the work of an interrupted run.")
-    return began
+    return plan

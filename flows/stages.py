@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-import pyarrow as pa
-
 from newsmill.flows.decontaminating import with_its_benchmarks
 from newsmill.flows.derived_files import write_derived_files
 from newsmill.flows.progress import Progress
@@ -38,6 +36,7 @@ from newsmill.transforms.stages.tokenizer.candidates import store_candidate
 from newsmill.transforms.stages.tokenizer.sample import draw_sample
 from newsmill.transforms.stages.tokenizer.train import train
 from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.tables import WorkTable
 from newsmill.transforms.work.verdicts import Articles
 
 
@@ -56,7 +55,7 @@ class Deduped(NamedTuple):
 
     kept: Articles
     dropped: dict[str, int]
-    reuse: pa.Table | None
+    reuse: WorkTable | None
 
 
 def all_stages(request: Request, change: Change, stage: StageCaller) -> Manifest | NothingNew:
@@ -72,7 +71,7 @@ def all_stages(request: Request, change: Change, stage: StageCaller) -> Manifest
         kept, dropped, reuse = stage("dedupe", run, dedupe, steps, extracted)
         tokenizer = _tokenizer(stage, run, kept, request.given_model)
         tokenized = stage("tokenize", run, tokenize, kept, reuse, tokenizer, extracted.staying)
-        if change.remeasure:
+        if change.remeasure and reuse:
             tokenized = stage(
                 "remeasure", run, remeasure, steps, tokenized, extracted.staying, reuse
             )
@@ -91,8 +90,7 @@ def extract(
     run: Run, request: Request, steps: ActiveSteps, benchmarks: list[Wanted], progress: Progress
 ) -> Extracted | NothingNew:
     chunks = read_sources(run, request.sources)
-    began = carry_on(run, request, chunks, benchmarks, progress)
-    drafts = clean(run, steps, chunks, began)
+    drafts = clean(run, steps, chunks, carry_on(run, request, chunks, benchmarks, progress))
     if run.change.kind == "add" and not drafts.totals.taken_in:
         return NothingNew(drafts.totals.already_seen, drafts.totals.held_back, run.warnings)
     published = open_published(run)

@@ -1,9 +1,11 @@
 """Running the steps of a stage on Beam, and showing how far they are."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from threading import Event, Thread
 from typing import Any, Self, TypeVar
 
 from newsmill.flows.engine.cluster import ClusterWorkers
@@ -14,13 +16,17 @@ from newsmill.flows.progress import Progress
 from newsmill.flows.request import Request
 from newsmill.transforms.base import storage
 from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.work import relays
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.permit import revoke
 from newsmill.transforms.work.pipelines import ForEachUnit, Pipeline, Shuffle
 from newsmill.transforms.work.resume import discard
+from newsmill.transforms.work.spending import Spending, Spends
 from newsmill.transforms.work.units import Unit, do_job
 
 T = TypeVar("T")
+
+_SECONDS_BETWEEN_SWEEPS = 3
 
 
 @dataclass(frozen=True)
@@ -57,19 +63,26 @@ class BeamExecutor:
         return replace(self, work=work)
 
     def for_each(
-        self, name: str, function: Callable[..., Any], units: Sequence[Unit], result: type[T]
+        self,
+        name: str,
+        function: Callable[..., Any],
+        units: Sequence[Unit],
+        result: type[T],
+        spends: Spends | None = None,
     ) -> list[T]:
         if undone := [unit for unit in units if not self.work.checkpoint(name, unit[0])]:
             pipeline = ForEachUnit(name, function, undone)
             pipeline.work = self.work
-            self._run(pipeline, len(undone), width=len(undone))
+            with _every_few_seconds(Spending(self.work, name, spends or {}).remove_spent):
+                self._run(pipeline, len(undone), width=len(undone))
         return self.work.checkpoints(name, result, expected=len(units))
 
     def shuffle(self, transform: Shuffle) -> None:
         transform.work = self.work
         done, width = f"{transform.name} done", transform.partitions.count
         if not self.work.checkpoint(done, 0):
-            self._run(transform, transform.TRIPS * (len(transform.units) + width), width)
+            hops = 1 + relays.levels_for(transform.partitions)
+            self._run(transform, transform.TRIPS * hops * (len(transform.units) + width), width)
             if not transform.delivered_each_slice_once():
                 discard(self.work)
                 raise NewsmillError(
@@ -101,3 +114,21 @@ class BeamExecutor:
     def _tick(self, name: str, units: int) -> Callable[[], None]:
         before = self.work.units_done()
         return lambda: self.progress.update(name, self.work.units_done() - before, units)
+
+
+@contextmanager
+def _every_few_seconds(sweep: Callable[[], None]) -> Iterator[None]:
+    ended = Event()
+
+    def repeat() -> None:
+        while not ended.wait(_SECONDS_BETWEEN_SWEEPS):
+            # What fails to be deleted here goes with the whole work folder.
+            with suppress(OSError, NewsmillError):
+                sweep()
+
+    (thread := Thread(target=repeat, daemon=True)).start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()

@@ -108,6 +108,14 @@ def row_group(parquet: pq.ParquetFile, group: int, columns: list[str] | None) ->
     return table
 
 
+def all_rows(parquet: pq.ParquetFile, columns: list[str]) -> pa.Table:
+    """Like `row_group` for all of them at once, which is faster for small columns."""
+    table = parquet.read(columns, use_threads=False)
+    if table.num_columns and len(table) != parquet.metadata.num_rows:
+        raise pa.ArrowInvalid("rows are missing")
+    return table
+
+
 def row_groups(path: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
     with open_parquet(path) as parquet:
         for group in range(parquet.num_row_groups):

@@ -56,6 +56,10 @@ STRIPPED = _table("stripped", doc_id=_TEXT, rule=_TEXT, passage=_TEXT, run=_RUN)
 EDITS = _table("edits", doc_id=_TEXT, lang=_TEXT, rule=_TEXT, removed_chars=_COUNT, run=_RUN)
 # A row for each kind of personal data that an article's text has placeholders for.
 MASKS = _table("masks", doc_id=_TEXT, kind=_TEXT, masks=_COUNT, run=_RUN)
+# Hashes of the files and chunks that a run has read. It is for later runs alone, and has no view.
+ORIGINS = _table(
+    "origins", key=_TEXT, stamp=_TEXT, chunks=pa.list_(_TEXT), rows=pa.list_(_COUNT), run=_RUN
+)
 
 # A table that a corpus lacks reads as empty, and a column as null, so neither needs a new format.
 TABLES = (DROPPED, CLEANING, CLEANING_SAMPLES, BOILERPLATE, STRIPPED, EDITS, MASKS)

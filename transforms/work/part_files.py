@@ -1,4 +1,4 @@
-"""The files of one part. Either kind is two files with the same rows in the same batches."""
+"""The files of one part. They all have the same rows in the same batches."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from newsmill.transforms.base.columns.spans import SPANS, kept_by
 from newsmill.transforms.base.columns.texts import TEXT, flags, whole
-from newsmill.transforms.corpus.files import open_parquet, row_group
+from newsmill.transforms.corpus.files import all_rows, open_parquet, row_group
 from newsmill.transforms.corpus.schemas import DOCUMENTS, KEYS
 from newsmill.transforms.work.tables import Integers, WorkTable, by_batch
 
@@ -25,10 +26,13 @@ DRAFTS = pa.schema(
         *((name, pa.int64()) for name in ("raw_chars", "markup_chars", "repeated_chars")),
     ]
 )
-# What finishing adds or replaces, beside the signals. `text` is null where the draft's stands.
+# Their texts are in a file of their own, which goes as soon as it is in shards.
+LABELS, TEXTS = DRAFTS.remove(DRAFTS.get_field_index("text")), pa.schema([DRAFTS.field("text")])
+# What finishing adds or replaces, beside the signals. A changed text is stored as the `spans` that
+# it keeps of the draft's, or else as `text`.
 FINISHED = pa.schema(
     [
-        *(("is_kept", pa.bool_()), ("text", TEXT), ("tier", pa.int8())),
+        *(("is_kept", pa.bool_()), ("spans", SPANS), ("text", TEXT), ("tier", pa.int8())),
         *map(DOCUMENTS.field, ("title", "split", "n_chars", "run")),
         *map(KEYS.field, ("n_bytes", "title_key", "text_key", "signature", "sentence_keys")),
     ]
@@ -40,13 +44,14 @@ ARTICLES = pa.unify_schemas([DRAFTS, FINISHED])
 class NewPart:
     """Articles that this run has read: their drafts, and then what finishing lays over those.
 
-    So a text is written once, and again only if finishing changes it.
+    So a text is written only once.
     """
 
     number: int
     n_articles: int
     text_bytes: int
     drafts: WorkTable
+    texts: WorkTable
     finished: WorkTable | None = None
 
     def read(self, columns: Sequence[str]) -> tuple[Integers, Columns]:
@@ -65,13 +70,11 @@ class NewPart:
 
     def _files(self, columns: Sequence[str]) -> list[tuple[WorkTable, list[str]]]:
         """The tables to read, each with its share of the columns."""
-        later = [name for name in columns if self.finished and name in self.finished.schema.names]
-        earlier = [
-            name
-            for name in columns
-            if name in DRAFTS.names and (name == "text" or name not in later)
-        ]
-        shares = ((self.drafts, earlier), (self.finished, later))
+        wanted = [*columns, "spans"] if "text" in columns else columns
+        later = [name for name in wanted if self.finished and name in self.finished.schema.names]
+        earlier = [name for name in columns if name in LABELS.names and name not in later]
+        texts = [name for name in columns if name in TEXTS.names]
+        shares = ((self.drafts, earlier), (self.texts, texts), (self.finished, later))
         return [(table, names) for table, names in shares if table and names]
 
 
@@ -84,23 +87,29 @@ class PublishedPart:
     keys: str
 
     def read(self, columns: Sequence[str]) -> tuple[Integers, Columns]:
-        rows = np.arange(self.n_articles)
-        batches = [pa.table(found) for found in self.read_rows(rows, columns)]
-        return rows, _laid_over([pa.concat_tables(batches)])
+        found = _laid_over([_read_all(path, columns) for path in (self.documents, self.keys)])
+        return np.arange(self.n_articles), found | _best_tier(self.n_articles)
 
     def read_rows(self, rows: Integers, columns: Sequence[str]) -> Iterator[Columns]:
         files = (_read_rows(path, rows, columns) for path in (self.documents, self.keys))
         for (count, documents), (_, keys) in zip(*files, strict=True):
-            # Tier 0 wins against any other article.
-            yield _laid_over([documents, keys]) | {
-                "tier": pa.chunked_array([np.zeros(count, "i1")])
-            }
+            yield _laid_over([documents, keys]) | _best_tier(count)
 
 
 def by_language(articles: pa.Table) -> Integers:
     """The batch of each article in a new part: one a language, so a shard reads no other's text."""
     languages = whole(articles["lang"]).dictionary_encode()
     return np.array(pc.rank(languages.dictionary).take(languages.indices), np.int64)
+
+
+def _best_tier(count: int) -> Columns:
+    """Tier 0 wins against any other article."""
+    return {"tier": pa.chunked_array([np.zeros(count, "i1")])}
+
+
+def _read_all(path: str, columns: Sequence[str]) -> pa.Table:
+    with open_parquet(path) as file:
+        return all_rows(file, [name for name in file.schema_arrow.names if name in columns])
 
 
 def _read_rows(path: str, rows: Integers, columns: Sequence[str]) -> Iterator[tuple[int, pa.Table]]:
@@ -118,7 +127,10 @@ def _laid_over(tables: Sequence[pa.Table]) -> Columns:
     found: Columns = {}
     for table in tables:
         for name, column in zip(table.column_names, table.columns, strict=True):
-            if name not in found:
+            if name == "spans":
+                if column.null_count < len(column):
+                    found["text"] = pa.chunked_array([kept_by(whole(column), whole(found["text"]))])
+            elif name not in found:
                 found[name] = column
             elif column.null_count < len(column):
                 found[name] = pc.coalesce(column, found[name])

@@ -79,6 +79,12 @@ class Parts:
                 yield _as_table(found, left[:count], schema)
                 left = left[count:]
 
+    def listed(self, part: int, rows: pa.Table | None, columns: Sequence[str]) -> pa.Table:
+        """The articles that a unit lists by `row_id`, or else all of its part."""
+        if rows is None:
+            return self.read(part, columns)
+        return pa.concat_tables(self.fetch(rows["row_id"], columns))
+
     def load(self, db: Sql, name: str, columns: Sequence[str]) -> None:
         """Copy some columns of all articles into the SQL table `name`."""
         tables = (self.read(part, columns) for part in self.by_number)

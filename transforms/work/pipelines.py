@@ -11,6 +11,7 @@ from typing import Any
 
 import apache_beam as beam
 
+from newsmill.transforms.work import relays
 from newsmill.transforms.work.delivery import Deliveries
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.partitions import Partitions, Routed
@@ -46,7 +47,7 @@ class ForEachUnit(Pipeline):
 
 
 class Shuffle(Pipeline):
-    """The Beam transform of a pass: `step`s, with a GroupByKey between each and the next."""
+    """The Beam transform of a pass: `route`s, a GroupByKey after each, and a last `step`."""
 
     # How many steps take the first units.
     BRANCHES = 1
@@ -57,15 +58,28 @@ class Shuffle(Pipeline):
         super().__init__(name, units)
         self.partitions = partitions
 
-    def step(self, function: Callable[..., Routed | None], *arguments: Any) -> Any:
+    def step(self, function: Callable[..., None], *arguments: Any) -> Any:
         """A transform that calls `function(*arguments, number, rows)` for each unit.
 
         `rows` are all that were routed to the unit. One without a reference gets only its number.
         """
-        label = function.__name__.replace("_", " ")
-        step = Step(self.work, f"{self.name}, {label}", partial(function, *arguments), self.permit)
-        each = beam.FlatMap(do_shuffled_unit, step, self.folder)
-        return label >> each.with_output_types(Unit)
+        return self._each(_label(function), partial(function, *arguments))
+
+    def route(self, function: Callable[..., Routed], *arguments: Any) -> Any:
+        """Like `step`, for a function that routes rows on. In a large pass they go by relays."""
+        label, call, radix = _label(function), partial(function, *arguments), relays.RADIX
+        if not (levels := relays.levels_for(self.partitions)):
+            return self._each(label, call)
+        steps = [self._each(label, partial(relays.to_relays, call, radix))]
+        for level in range(1, levels + 1):
+            relay = partial(relays.relay, radix ** (level + 1) if level < levels else None)
+            name = f"{label}, relay {level}"
+            steps += [f"to {name}" >> beam.GroupByKey(), self._each(name, relay)]
+        return label >> _InTurn(steps)
+
+    def _each(self, label: str, function: Callable[..., Routed | None]) -> Any:
+        step = Step(self.work, f"{self.name}, {label}", function, self.permit)
+        return label >> beam.FlatMap(do_shuffled_unit, step, self.folder).with_output_types(Unit)
 
     def delivered_each_slice_once(self) -> bool:
         """Whether the runner delivered each slice exactly once. Valid only after the run."""
@@ -75,3 +89,18 @@ class Shuffle(Pipeline):
     def folder(self) -> str:
         """Where its slices are, until it has run."""
         return self.work.folder(f"shuffle/{self.name}")
+
+
+class _InTurn(beam.PTransform[Any, Any]):
+    def __init__(self, steps: list[Any]) -> None:
+        super().__init__()
+        self._steps = steps
+
+    def expand(self, units: Any) -> Any:
+        for step in self._steps:
+            units = units | step
+        return units
+
+
+def _label(function: Callable[..., Any]) -> str:
+    return function.__name__.replace("_", " ")

@@ -6,7 +6,7 @@ shared, because that attempt may only be frozen, and may wake up and write again
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -45,6 +45,20 @@ def discard(work: WorkFolder) -> None:
     # First, so that a crash leaves no half-deleted work that passes for whole.
     storage.remove(work.fingerprint)
     storage.remove(work.root)
+
+
+def discard_all_but(work: WorkFolder, step: str, units: Collection[int]) -> None:
+    """Delete all work but these units of one step, whose tables are in the folder of its name."""
+    spared = {step, "checkpoints", *map(posixpath.basename, (work.fingerprint, work.log))}
+    stale = [f"checkpoints/{name}" for name in storage.names_in(work.folder("checkpoints"))]
+    stale = [name for name in stale if name != f"checkpoints/{step}"]
+    tables = [f"{step}/{table}" for table in storage.names_in(work.folder(step))]
+    for folder in (f"checkpoints/{step}", *tables):
+        names = storage.names_in(work.folder(folder))
+        stale += [f"{folder}/{name}" for name in names if int(name) not in units]
+    stale += [name for name in storage.names_in(work.root) if name not in spared]
+    for name in stale:
+        storage.remove(work.folder(name))
 
 
 def _start_time(work: WorkFolder, fingerprint: str) -> datetime | None:

@@ -1,10 +1,11 @@
 """What every stage is given beside its inputs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import pyarrow as pa
@@ -16,7 +17,8 @@ from newsmill.transforms.corpus.tables import Table
 from newsmill.transforms.settings import Settings
 from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.partitions import Routed
-from newsmill.transforms.work.slices import SliceUnits, write_slices
+from newsmill.transforms.work.slices import SliceUnits, by_unit, write_groups, write_slices
+from newsmill.transforms.work.spending import Spends
 from newsmill.transforms.work.sql import Sql, open_sql
 from newsmill.transforms.work.staging import CorpusFolder
 from newsmill.transforms.work.tables import WorkTable
@@ -38,9 +40,17 @@ class Executor(Protocol):
         """The same workers, with their checkpoints in another folder."""
 
     def for_each(
-        self, name: str, function: Callable[..., Any], units: Sequence[Unit], result: type[T]
+        self,
+        name: str,
+        function: Callable[..., Any],
+        units: Sequence[Unit],
+        result: type[T],
+        spends: Spends | None = None,
     ) -> list[T]:
-        """Call `function(number, reference)` for each unit. Returns the results by number."""
+        """Call `function(number, reference)` for each unit. Returns the results by number.
+
+        The files that it `spends` are deleted on the way.
+        """
 
     def shuffle(self, transform: "Shuffle") -> None:
         """Run the transform of a pass."""
@@ -85,6 +95,14 @@ class Run:
         """Store rows as the input of a step, with a unit for each number in `routed.units`."""
         return write_slices(f"{self.new_folder(name)}/units", *routed)
 
+    def listed_units(self, name: str, groups: Iterable[tuple[int, pa.Table]]) -> SliceUnits:
+        """Like `new_units`, a unit at a time, for more rows than memory holds."""
+        return write_groups(f"{self.new_folder(name)}/units", groups)
+
+    def queried_units(self, name: str, rows: DuckDBPyRelation) -> SliceUnits:
+        """Like `listed_units`, for rows that are ordered by their column `unit`."""
+        return self.listed_units(name, by_unit(rows.to_arrow_reader(100_000)))
+
     def new_folder(self, name: str) -> str:
         assert name not in self._names, f"two stages call their work {name!r}"
         self._names.add(name)
@@ -92,11 +110,19 @@ class Run:
 
     def add_rows(self, table: Table, rows: DuckDBPyRelation) -> None:
         """Write this run's file of one of the corpus's tables. A later run writes no empty one."""
+        self.add_tables(table, map(pa.table, rows.to_arrow_reader(100_000)))
+
+    def add_tables(self, table: Table, tables: Iterable[pa.Table]) -> None:
+        """Like `add_rows`, with a row group for each table."""
         assert table.name not in self.added, f"two stages write {table.name}"
-        if not self.change.extended or rows.limit(1).fetchall():
-            path = f"{table.name}/{self.change.run:05}.parquet"
-            batches = rows.select(f"*, {self.change.run} AS run").to_arrow_reader(100_000)
-            self.added[table.name] = self.folder.write_parquet(path, table.schema, batches)
+        run, filled = self.change.run, filter(len, tables)
+        if (first := list(islice(filled, 1))) or not self.change.extended:
+            rows = (
+                each.append_column("run", pa.repeat(run, len(each)))
+                for each in chain(first, filled)
+            )
+            path = f"{table.name}/{run:05}.parquet"
+            self.added[table.name] = self.folder.write_parquet(path, table.schema, rows)
 
     def rows_added(self, table: Table, columns: list[str]) -> Iterator[pa.Table]:
         """What an earlier stage has given to `add_rows`."""

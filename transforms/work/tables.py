@@ -28,7 +28,7 @@ class WorkTable:
 
     def write(self, unit: int, rows: pa.Table, batches: Integers | None = None) -> None:
         """Store a unit's rows. `batches` numbers them by the batch that they go into."""
-        path, rows = self._file(unit), conformed(rows, self.schema)
+        path, rows = self.file(unit), conformed(rows, self.schema)
         batches = np.zeros(len(rows), np.int64) if batches is None else batches
         tables = [table for _, table in grouped(rows, batches)]
         schema = self.schema.with_metadata({"sizes": json.dumps(list(map(len, tables)))})
@@ -53,15 +53,17 @@ class WorkTable:
         """The rows at these sorted positions, in a table for each batch that holds some."""
         with self._open(unit, columns) as reader:
             for index, within in by_batch(json.loads(reader.schema.metadata[b"sizes"]), rows):
-                batch = reader.get_batch(index).select(columns).take(within)
+                batch = reader.get_batch(index).select(columns)
+                if not np.array_equal(within, np.arange(len(batch))):
+                    batch = batch.take(within)
                 yield pa.Table.from_batches([batch]).replace_schema_metadata()
 
-    def _file(self, unit: int) -> str:
+    def file(self, unit: int) -> str:
         return f"{self.folder}/{unit:08}"
 
     @contextmanager
     def _open(self, unit: int, columns: Sequence[str] | None) -> Iterator[pa.RecordBatchFileReader]:
-        if not storage.is_remote(path := self._file(unit)):
+        if not storage.is_remote(path := self.file(unit)):
             # Of a mapped file, only what is used is read.
             with storage.map_file(path) as file:
                 yield pa.ipc.open_file(file, options=ONE_THREAD)

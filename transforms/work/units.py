@@ -52,8 +52,14 @@ class Step:
 def do_unit(unit: Unit, step: Step) -> None:
     """Do a unit that stands alone, and store its result as its checkpoint."""
     with step.working():
-        if not step.work.checkpoint(step.name, unit[0]):
+        if step.work.checkpoint(step.name, unit[0]):
+            return
+        try:
             step.work.write_checkpoint(step.name, unit[0], step.function(*unit))
+        except (OSError, NewsmillError):
+            # A cluster may run a unit twice at once, and the first to end spends its input.
+            if not step.work.checkpoint(step.name, unit[0]):
+                raise
 
 
 def do_job(work: WorkFolder, name: str, job: Callable[[], object]) -> None:

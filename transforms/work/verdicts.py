@@ -1,6 +1,6 @@
 """Verdicts: how a pass drops articles, and which of several copies it keeps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -8,9 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from newsmill.transforms.base.columns.texts import rows_where
-from newsmill.transforms.work.parts import ROW_BITS, Parts
+from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, ROW_BITS, Parts
+from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.sql import Sql, load_rows
 from newsmill.transforms.work.tables import WorkTable
+from newsmill.transforms.work.units import Unit
 
 # `row_id` is never a published article. `keeper` is the copy that it gives way to, if any.
 VERDICTS = pa.schema(
@@ -33,22 +35,31 @@ class Articles:
         """Those that are not published yet."""
         return self.among(part.number for part in self.parts.new_parts())
 
+    @property
+    def published(self) -> "Articles":
+        return self.among(part for part in self.parts.by_number if part >= FIRST_PUBLISHED_PART)
+
     def among(self, parts: Iterable[int]) -> "Articles":
         chosen = {number: self.parts.by_number[number] for number in parts}
         return replace(self, parts=replace(self.parts, by_number=chosen))
 
     def load(self, db: Sql, name: str, columns: Sequence[str]) -> None:
         """Copy their `row_id` and some more columns into the SQL table `name`."""
+        names = ["row_id", *columns]
+        load_rows(db, name, (rows for _, rows in self._by_part(names)), self.parts.schema(names))
+
+    def units(self, run: Run, name: str) -> list[Unit]:
+        """A unit for each part. A new one's has the row ids that stand; others have no verdicts."""
+        listed = (each for each in self.new._by_part(["row_id"]) if len(each[1]))
+        return [*run.listed_units(name, listed), *self.published.parts.units()]
+
+    def _by_part(self, columns: Sequence[str]) -> Iterator[tuple[int, pa.Table]]:
         found = (rows["row_id"] for table in self.verdicts for rows in table.read_all(["row_id"]))
         dropped = np.sort(np.concatenate([np.zeros(0, np.int64), *found]))
-        names = ["row_id", *columns]
-
-        def standing(part: int) -> pa.Table:
+        for part in self.parts.by_number:
             start, end = dropped.searchsorted([part << ROW_BITS, (part + 1) << ROW_BITS])
-            rows = self.parts.read(part, names)
-            return rows_where(rows, ~np.isin(rows["row_id"], dropped[start:end]))
-
-        load_rows(db, name, map(standing, self.parts.by_number), self.parts.schema(names))
+            rows = self.parts.read(part, columns)
+            yield part, rows_where(rows, ~np.isin(rows["row_id"], dropped[start:end]))
 
 
 class Tier(IntEnum):

@@ -14,6 +14,7 @@ from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.part_files import PublishedPart
 from newsmill.transforms.work.partitions import Routed
 from newsmill.transforms.work.parts import Parts
+from newsmill.transforms.work.sieve import Sieve
 from newsmill.transforms.work.slices import Slice
 from newsmill.transforms.work.units import Step, do_shuffled_unit
 
@@ -65,7 +66,9 @@ def test_a_runner_that_does_nothing_stops_the_run_and_no_work_is_kept(tmp_path, 
     monkeypatch.setattr("newsmill.flows.engine.direct.DirectWorkers.run_pipeline", lambda *_: None)
     work = WorkFolder(f"{tmp_path}/run")
     work.write_checkpoint("clean", 0)
-    transform = FindEqual(Parts({0: PublishedPart(1, "documents", "keys")}), False, None, None)
+    transform = FindEqual(
+        Parts({0: PublishedPart(1, "documents", "keys")}), False, None, None, Sieve()
+    )
     with pytest.raises(NewsmillError, match="lost, repeated or split"):
         BeamExecutor(work, DirectWorkers(1), Progress()).shuffle(transform)
     assert not work.units_done()

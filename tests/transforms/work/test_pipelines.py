@@ -1,5 +1,6 @@
 """The pipelines keep to what Beam's DaskRunner gets right. It gets the rest wrong in silence."""
 
+from copy import copy
 from importlib import import_module
 
 import apache_beam as beam
@@ -17,14 +18,14 @@ from newsmill.transforms.work.folder import WorkFolder
 from newsmill.transforms.work.part_files import PublishedPart
 from newsmill.transforms.work.partitions import Partitions
 from newsmill.transforms.work.parts import Parts
-from newsmill.transforms.work.pipelines import ForEachUnit, Pipeline
+from newsmill.transforms.work.pipelines import ForEachUnit, Pipeline, _InTurn
 
 PARTS, UNITS = Parts({0: PublishedPart(1, "documents", "keys")}), [(0, None)]
 EXAMPLES = [
     ForEachUnit("step", divmod, [(0, 1)]),
     LearnFurniture(UNITS, Partitions(2), PARTS, Settings().boilerplate, None),
-    FindEqual(PARTS, False, None, None),
-    FindCandidates("step", UNITS, Partitions(2), PARTS, Settings().dedupe, None),
+    FindEqual(PARTS, False, None, None, None),
+    FindCandidates("step", UNITS, Partitions(2), PARTS, Settings().dedupe, None, None),
     CheckPairs("step", UNITS, Partitions(2), PARTS, Settings().dedupe, {}, None),
     FindReused(UNITS, Partitions(2), PARTS, None, None),
 ]
@@ -37,7 +38,9 @@ class Steps(PipelineVisitor):
         self.found = []
 
     def visit_transform(self, node):
-        if node.parent and node.parent.parent and not node.parent.parent.parent:
+        is_ours = [type(each.transform) is _InTurn for each in (node, node.parent or node)]
+        is_inside = node.parent and node.parent.parent and not node.parent.parent.parent
+        if (is_inside and not is_ours[0]) or is_ours[1]:
             self.found.append(node)
 
     enter_composite_transform = visit_transform
@@ -65,8 +68,10 @@ def faults(transform):
 
 
 @pytest.mark.parametrize("transform", EXAMPLES, ids=lambda each: type(each).__name__)
-def test_only_safe_transforms_are_used(transform):
-    assert faults(transform) == set()
+@pytest.mark.parametrize("levels", [0, 2])
+def test_only_safe_transforms_are_used(transform, levels, monkeypatch):
+    monkeypatch.setattr("newsmill.transforms.work.relays.levels_for", lambda _: levels)
+    assert faults(copy(transform)) == set()
 
 
 def test_every_pipeline_has_an_example():

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.part_files import DRAFTS, FINISHED, NewPart, by_language
+from newsmill.transforms.work.part_files import FINISHED, LABELS, TEXTS, NewPart, by_language
 from newsmill.transforms.work.parts import Parts
 from newsmill.transforms.work.tables import WorkTable
 
@@ -21,7 +21,8 @@ COLUMNS = ["lang", "split", "text", "row_id"]
 @given(st.lists(st.lists(FATES, min_size=1, max_size=8), min_size=1, max_size=3), st.randoms())
 def test_fetching_by_row_id_gives_those_articles(tmp_path_factory, fates, chance):
     folder = tmp_path_factory.mktemp("parts")
-    drafts, finished = WorkTable(f"{folder}/a", DRAFTS), WorkTable(f"{folder}/b", FINISHED)
+    drafts, finished = WorkTable(f"{folder}/a", LABELS), WorkTable(f"{folder}/b", FINISHED)
+    raw = WorkTable(f"{folder}/c", TEXTS)
     by_number, expected = {}, set()
     for part, rows in enumerate(fates):
         langs, splits, changed, kept = zip(*rows, strict=True)
@@ -29,8 +30,9 @@ def test_fetching_by_row_id_gives_those_articles(tmp_path_factory, fates, chance
         later = [f"{text}!" if each else None for text, each in zip(texts, changed, strict=True)]
         batches = by_language(first := pa.table({"lang": langs, "text": texts}))
         drafts.write(part, first, batches)
+        raw.write(part, first, batches)
         finished.write(part, pa.table({"split": splits, "text": later, "is_kept": kept}), batches)
-        by_number[part] = NewPart(part, len(rows), 0, drafts, finished)
+        by_number[part] = NewPart(part, len(rows), 0, drafts, raw, finished)
         expected |= {
             (langs[at], splits[at], later[at] or texts[at]) for at in np.flatnonzero(kept).tolist()
         }

@@ -3,6 +3,8 @@
 import errno
 import os
 import posixpath
+import stat
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +17,8 @@ from newsmill.transforms.errors import InputError
 
 _FILES = fs.LocalFileSystem()
 _TEMPORARY = ".tmp"
+# The coarsest of any file system. Within it, a second change may leave a file's times as they are.
+_CLOCK_TICK_SECONDS = 2
 _FENCE: ContextVar[Callable[[], None]] = ContextVar("fence", default=lambda: None)
 
 
@@ -43,6 +47,14 @@ def size(path: str) -> int:
 
 def size_if_there(path: str) -> int | None:
     return size(path) if is_file(path) else None
+
+
+def stamp(path: str) -> str | None:
+    # The time of the last change, unlike that of modification, cannot be set back.
+    found = os.stat(path)
+    if not stat.S_ISREG(found.st_mode) or time.time() - found.st_ctime < _CLOCK_TICK_SECONDS:
+        return None
+    return f"{found.st_size} {found.st_ino} {found.st_mtime_ns} {found.st_ctime_ns}"
 
 
 def read_if_there(path: str) -> bytes | None:

@@ -53,6 +53,9 @@ class Objects:
     def size_if_there(self, path: str) -> int | None:
         return found["size"] if (found := _head(path)) else None
 
+    def stamp(self, path: str) -> str | None:
+        return _tag(path)
+
     def names_in(self, folder: str) -> list[str]:
         with request(folder) as (client, key):
             found = client.list_with_delimiter(key or None)

@@ -1,23 +1,23 @@
 """Cleaning all chunks of a run into parts of drafts."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 import pyarrow as pa
 
-from newsmill.transforms.base.batches import conformed, pack, unit_size
+from newsmill.transforms.base.batches import conformed, pack
 from newsmill.transforms.corpus.tables import CLEANING_SAMPLES
 from newsmill.transforms.stages.cleaning.drafts import DRAFT_EDITS, LOSSES, Cleaner, RowCounts
-from newsmill.transforms.stages.cleaning.intake import plan_intake
+from newsmill.transforms.stages.cleaning.intake import Intake, plan_intake
+from newsmill.transforms.stages.cleaning.plan import CLEAN, TEXTS_FOLDER, CleaningPlan
 from newsmill.transforms.stages.cleaning.samples import Samples, sampled_share
 from newsmill.transforms.stages.filtering.apply import DROPS
 from newsmill.transforms.stages.reading.chunk_files import ChunkFile
-from newsmill.transforms.stages.reading.counts import checked_total
+from newsmill.transforms.stages.reading.counts import SourceCounts, checked_total
 from newsmill.transforms.stages.reading.read import Chunks
-from newsmill.transforms.stages.reading.rows import CHUNK_BYTES
 from newsmill.transforms.stages.steps import ActiveSteps
-from newsmill.transforms.work.part_files import DRAFTS, NewPart, by_language
+from newsmill.transforms.work.part_files import LABELS, TEXTS, NewPart, by_language
 from newsmill.transforms.work.parts import Parts
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.tables import WorkTable
@@ -61,59 +61,61 @@ class Drafts:
 class _PartCounts(RowCounts):
     drafts: int = 0
     text_bytes: int = 0
+    chunk_rows: list[int] = field(default_factory=list)
 
 
-def clean(run: Run, steps: ActiveSteps, chunks: Chunks, now: datetime) -> Drafts:
+def clean(run: Run, steps: ActiveSteps, chunks: Chunks, plan: CleaningPlan) -> Drafts:
     """Make drafts of the rows that are new, and delete the chunks."""
-    units = list(enumerate(plan_parts(chunks.files)))
-    drafts = run.new_table("drafts", DRAFTS)
+    units = sorted(plan.parts.items())
+    out = run.new_table(f"{CLEAN}/labels", LABELS), run.new_table(TEXTS_FOLDER, TEXTS)
     notes = Notes(
-        run.new_table("dropped rows", DROPS),
-        run.new_table("edits", DRAFT_EDITS),
-        run.new_table("losses", LOSSES),
-        run.new_table("cleaning samples", CLEANING_SAMPLES.schema),
+        run.new_table(f"{CLEAN}/drops", DROPS),
+        run.new_table(f"{CLEAN}/edits", DRAFT_EDITS),
+        run.new_table(f"{CLEAN}/losses", LOSSES),
+        run.new_table(f"{CLEAN}/samples", CLEANING_SAMPLES.schema),
         # The report prices cleaning from a sample, which each build of the whole corpus draws anew.
         sampled_share=0 if run.change.extended else sampled_share(len(units)),
     )
     known = run.new_folder("known")
-    cleaner = Cleaner(run.settings, steps, plan_intake(run, known, now))
+    cleaner = Cleaner(run.settings, steps, plan_intake(run, known, plan.now) if units else Intake())
+    spends = {number: [file.path for file in files] for number, files in units}
     counts = run.executor.for_each(
-        "clean", partial(_clean_part, cleaner, drafts, notes), units, _PartCounts
+        CLEAN, partial(_clean_part, cleaner, out, notes), units, _PartCounts, spends
     )
     for spent in (chunks.folder, known):
         run.executor.remove_meanwhile(spent)
 
-    read = checked_total([each.by_source for each in counts], run.settings.source)
+    skipped = [{x.source: SourceCounts(x.seen_rows, unparsed=x.seen_rows)} for x in chunks.read]
+    read = checked_total([*(each.by_source for each in counts), *skipped], run.settings.source)
     run.warnings.extend(read.warnings())
-    seen, held = sum(each.already_seen for each in counts), sum(each.held_back for each in counts)
-    parts = {
-        number: NewPart(number, each.drafts, each.text_bytes, drafts)
-        for number, each in enumerate(counts)
-        if each.drafts
-    }
-    return Drafts(Parts(parts), notes, Totals(read.rows, seen, held))
-
-
-def plan_parts(files: list[ChunkFile]) -> list[list[ChunkFile]]:
-    """The chunks of each part. A worker holds one part in memory."""
-    total = sum(file.n_bytes for file in files)
-    size = unit_size(total, units=96, least=CHUNK_BYTES // 2, most=32 << 20)
-    return list(pack(files, lambda file: file.n_bytes, size))
+    seen = read.unparsed + sum(each.already_seen for each in counts)
+    totals = Totals(read.rows, seen, sum(each.held_back for each in counts))
+    parts, taken_in = {}, dict[str, int]()
+    for (number, files), each in zip(units, counts, strict=True):
+        if each.drafts:
+            parts[number] = NewPart(number, each.drafts, each.text_bytes, *out)
+        if not each.held_back:
+            taken_in.update(zip((file.path for file in files), each.chunk_rows, strict=True))
+    chunks.record(run, taken_in)
+    return Drafts(Parts(parts), notes, totals)
 
 
 def _clean_part(
-    cleaner: Cleaner, out: WorkTable, notes: Notes, part: int, files: list[ChunkFile]
+    cleaner: Cleaner, out: Sequence[WorkTable], notes: Notes, part: int, files: list[ChunkFile]
 ) -> _PartCounts:
     counts, samples = _PartCounts(), Samples(notes.sampled_share)
     drafts, drops, edits, losses = [], [], [], []
     for some in pack(files, lambda file: file.n_bytes, _BYTES_A_BATCH):
-        batch = cleaner.clean([file.rows() for file in some], counts, samples)
+        tables = [file.rows() for file in some]
+        counts.chunk_rows += [rows.count for rows in tables]
+        batch = cleaner.clean(tables, counts, samples)
         drafts.append(batch.drafts)
         drops.append(conformed(batch.records.filter(batch.records["reason"].is_valid()), DROPS))
         edits.append(batch.edits)
         losses.append(batch.losses)
     table = pa.concat_tables(drafts)
-    out.write(part, table, by_language(table))
+    for each in out:
+        each.write(part, table, by_language(table))
     notes.drops.write(part, pa.concat_tables(drops))
     notes.edits.write(part, pa.concat_tables(edits))
     notes.losses.write(part, pa.concat_tables(losses))

@@ -13,14 +13,16 @@ from newsmill.transforms.base import storage
 from newsmill.transforms.base.columns.compiled import utf8_of
 from newsmill.transforms.base.columns.texts import Flags, whole
 from newsmill.transforms.base.hashing import KEY_BYTES
-from newsmill.transforms.corpus.files import row_groups
+from newsmill.transforms.corpus.files import all_rows, open_parquet
 from newsmill.transforms.corpus.keys.columns import link_keys
 from newsmill.transforms.corpus.tables import DROPPED
 from newsmill.transforms.stages.reading.read import PLAUSIBLY_AHEAD
 from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.sql import stream_rows
 from newsmill.transforms.work.tables import WorkTable
 
 _ID = np.dtype(f"S{KEY_BYTES}")
+_HALVES = pa.schema({"high": pa.uint64(), "low": pa.uint64()})
 _REMOVED = pa.schema({"doc_id": pa.string(), "link_key": pa.binary(16), "label": pa.string()})
 
 
@@ -68,13 +70,24 @@ def plan_intake(run: Run, folder: str, now: datetime) -> Intake:
     base, known = run.change.base, None
     if base:
         paths = (run.folder.published(each.documents.path) for each in base.shards)
-        documents = (row_groups(path, ["doc_id"]) for path in paths)
-        tables = chain(*documents, run.folder.read_table(base, DROPPED, ["doc_id"]))
-        ids = np.concatenate([_packed(table["doc_id"]) for table in tables])
-        ids.sort()
-        storage.write_bytes(known := f"{folder}/ids", pa.py_buffer(ids))
+        tables = chain(map(_doc_ids, paths), run.folder.read_table(base, DROPPED, ["doc_id"]))
+        with run.sql() as db, storage.create(known := f"{folder}/ids") as file:
+            stream_rows(db, "ids", map(_halves, tables), _HALVES)
+            for batch in db.sql("FROM ids ORDER BY high, low").to_arrow_reader(1 << 20):
+                file.write(np.stack([*batch.columns], axis=1).astype(">u8").tobytes())
     min_age = timedelta(hours=run.settings.intake.min_age_hours)
     return Intake(known, run.change.rebuild, now, min_age, _removed(run))
+
+
+def _doc_ids(path: str) -> pa.Table:
+    with open_parquet(path) as file:
+        return all_rows(file, ["doc_id"])
+
+
+def _halves(table: pa.Table) -> pa.Table:
+    """Each id as two numbers, which sort as its bytes do."""
+    halves = _packed(table["doc_id"]).view(">u8").astype(np.uint64)
+    return pa.table([halves[::2], halves[1::2]], schema=_HALVES)
 
 
 def _removed(run: Run) -> WorkTable | None:

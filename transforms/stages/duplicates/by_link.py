@@ -17,6 +17,7 @@ from newsmill.transforms.stages.duplicates.versions import Texts, Version, super
 from newsmill.transforms.text.fold_columns import fold_all
 from newsmill.transforms.work.partitions import Partitions, Routed
 from newsmill.transforms.work.parts import Parts
+from newsmill.transforms.work.sieve import Sieve
 from newsmill.transforms.work.tables import WorkTable
 from newsmill.transforms.work.verdicts import BEST_FIRST, RANK_COLUMNS, VERDICTS, Tier
 
@@ -24,8 +25,9 @@ from newsmill.transforms.work.verdicts import BEST_FIRST, RANK_COLUMNS, VERDICTS
 MOST_TEXTS_A_LINK = 1_000
 
 
-def key_by_link(parts: Parts, partitions: Partitions, part: int) -> Routed:
+def key_by_link(parts: Parts, partitions: Partitions, sieve: Sieve, part: int) -> Routed:
     keys = parts.read(part, ["link_key", "text_key", "tier", "row_id"]).drop_null()
+    keys = keys.take(sieve.passing(leading_words(keys["link_key"])))
     return partitions.by_key(keys, leading_words(keys["link_key"]))
 
 

@@ -9,15 +9,20 @@ from newsmill.transforms.base.columns.repeats import may_repeat
 from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.work.partitions import Partitions, Routed
 from newsmill.transforms.work.parts import Parts
+from newsmill.transforms.work.sieve import Sieve
 from newsmill.transforms.work.tables import WorkTable
 from newsmill.transforms.work.verdicts import BEST_FIRST, RANK_COLUMNS, Tier
 
 # The key of the raw fields finds a copy even if other rules, or other furniture, cleaned it.
-_KEYS = ["text_key", "raw_key"]
+KEYS = ["text_key", "raw_key"]
 
 
-def key_by_text(parts: Parts, partitions: Partitions, part: int) -> Routed:
-    articles = parts.read(part, [*_KEYS, *RANK_COLUMNS])
+def key_by_text(parts: Parts, partitions: Partitions, sieve: Sieve, part: int) -> Routed:
+    articles = parts.read(part, [*KEYS, *RANK_COLUMNS])
+    if sieve.path:
+        articles = articles.take(
+            np.union1d(*(sieve.passing(leading_words(articles[key])) for key in KEYS))
+        )
     return to_text_partitions(partitions, articles, withdrawn=False)
 
 
@@ -25,7 +30,7 @@ def to_text_partitions(partitions: Partitions, articles: pa.Table, *, withdrawn:
     """Send each article to the partitions of both its keys, to take part or to be `withdrawn`."""
     ranks = articles.select(RANK_COLUMNS)
     ranks = ranks.append_column("withdrawn", pa.repeat(withdrawn, articles.num_rows))
-    keys = pa.concat_tables(ranks.append_column("key", articles[key]) for key in _KEYS)
+    keys = pa.concat_tables(ranks.append_column("key", articles[key]) for key in KEYS)
     return partitions.by_key(keys, leading_words(keys["key"]))
 
 

@@ -1,5 +1,7 @@
 """The pass that measures what a document shares with others: its sentences, and its copies."""
 
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import apache_beam as beam
@@ -7,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.transforms.base import storage
 from newsmill.transforms.base.columns.hashes import Words
 from newsmill.transforms.base.columns.repeats import may_repeat
 from newsmill.transforms.base.columns.texts import whole
@@ -21,14 +22,18 @@ from newsmill.transforms.work.partitions import Partitions, Routed
 from newsmill.transforms.work.parts import Parts
 from newsmill.transforms.work.pipelines import Shuffle
 from newsmill.transforms.work.run import Run
-from newsmill.transforms.work.slices import SliceUnits
+from newsmill.transforms.work.sieve import Sieve
 from newsmill.transforms.work.sql import load, load_rows
-from newsmill.transforms.work.tables import Integers, WorkTable
+from newsmill.transforms.work.tables import WorkTable
+from newsmill.transforms.work.units import Unit
 from newsmill.transforms.work.verdicts import Articles
 
 _REUSED = pa.schema({"row_id": pa.int64(), "n_bytes": pa.int64()})
+_SIGNAL_COLUMNS = pa.schema(
+    [("row_id", pa.int64()), *((each.name, each.type) for each in (REUSED_SHARE, N_COPIES))]
+)
 _COPIES = pa.schema(map(DROPPED.schema.field, ("reason", "duplicate_of")))
-_SIEVE_BITS = 26
+_SENTENCES_AN_ARTICLE = 30
 
 _SIGNALS = f"""
 SELECT row_id, coalesce(shared.n_bytes / wanted.n_bytes, 0) AS {REUSED_SHARE.name},
@@ -40,11 +45,10 @@ LEFT JOIN (
     SELECT duplicate_of AS doc_id, count(*) AS copies FROM drops
     WHERE reason <> '{Reason.REMOVED}' GROUP BY duplicate_of
 ) USING (doc_id)
-ORDER BY row_id
 """
 
 
-def measure_reuse(run: Run, steps: ActiveSteps, documents: Articles) -> pa.Table | None:
+def measure_reuse(run: Run, steps: ActiveSteps, documents: Articles) -> WorkTable | None:
     """By `row_id`, the signals of the new documents, or with `--remeasure` of all.
 
     None if the corpus is older than these signals.
@@ -54,20 +58,38 @@ def measure_reuse(run: Run, steps: ActiveSteps, documents: Articles) -> pa.Table
         return None
     parts, reused = documents.parts, run.new_table("reused sentences", _REUSED)
     partitions = Partitions.for_parts(wanted.parts)
-    sieve = None if wanted.parts.n_articles == parts.n_articles else _sieve(run, wanted.parts)
+    sieve = Sieve() if run.change.remeasure else new_sentences(run, "sentences to compare", parts)
+    if units := documents.units(run, "documents to compare"):
+        run.executor.shuffle(FindReused(units, partitions, parts, sieve, reused))
+    signals = run.new_table("reuse", _SIGNAL_COLUMNS)
     with run.sql() as db:
-        documents.load(db, "documents", [])
-        listed = db.sql("FROM documents").to_arrow_table().sort_by("row_id")
-        if units := run.new_units("documents to compare", partitions.by_part(listed)):
-            run.executor.shuffle(FindReused(units, partitions, parts, sieve, reused))
         load(db, "reused", reused)
         wanted.load(db, "wanted", ["doc_id", "n_bytes"])
         earlier = run.change.extended if run.change.remeasure else None
-        drops = [*run.folder.read_table(earlier, DROPPED, _COPIES.names)]
-        load_rows(db, "drops", [*drops, *run.rows_added(DROPPED, _COPIES.names)], _COPIES)
-        found = db.sql(_SIGNALS).to_arrow_table()
-    signals = {each.name: stored_form(found[each.name], each) for each in (REUSED_SHARE, N_COPIES)}
-    return pa.table({"row_id": found["row_id"]} | signals)
+        drops = run.folder.read_table(earlier, DROPPED, _COPIES.names)
+        load_rows(db, "drops", chain(drops, run.rows_added(DROPPED, _COPIES.names)), _COPIES)
+        for number, found in enumerate(map(pa.table, db.sql(_SIGNALS).to_arrow_reader(1 << 20))):
+            stored = [stored_form(found[each.name], each) for each in (REUSED_SHARE, N_COPIES)]
+            signals.write(number, pa.table([found["row_id"], *stored], _SIGNAL_COLUMNS.names))
+    return signals
+
+
+def new_sentences(run: Run, name: str, parts: Parts) -> Sieve:
+    """A sieve for the sentences of the new parts."""
+
+    def keys_of(part: int) -> Words:
+        return np.asarray(whole(parts.read(part, ["sentence_keys"])["sentence_keys"]).flatten())
+
+    return Sieve.of_new(run, name, parts, keys_of, _SENTENCES_AN_ARTICLE)
+
+
+def sentences_of(articles: pa.Table, sieve: Sieve) -> pa.Table:
+    """The `key` of each sentence that passes, with its article's `row_id`."""
+    lists = whole(articles["sentence_keys"])
+    keys = lists.flatten().to_numpy()
+    passing = sieve.passing(keys)
+    rows = pc.list_parent_indices(lists).to_numpy()[passing]
+    return pa.table({"row_id": articles["row_id"].to_numpy()[rows], "key": keys[passing]})
 
 
 class FindReused(Shuffle):
@@ -75,10 +97,10 @@ class FindReused(Shuffle):
 
     def __init__(
         self,
-        units: SliceUnits,
+        units: Sequence[Unit],
         partitions: Partitions,
         parts: Parts,
-        sieve: str | None,
+        sieve: Sieve,
         reused: WorkTable,
     ) -> None:
         super().__init__("shared sentences", units, partitions)
@@ -88,24 +110,17 @@ class FindReused(Shuffle):
         return (
             begin
             | self.create()
-            | self.step(key_by_sentence, self._parts, self.partitions, self._sieve)
+            | self.route(key_by_sentence, self._parts, self.partitions, self._sieve)
             | "sentences into partitions" >> beam.GroupByKey()
             | self.step(add_up_shared, self._reused)
         )
 
 
 def key_by_sentence(
-    parts: Parts, partitions: Partitions, sieve: str | None, _: int, listed: pa.Table
+    parts: Parts, partitions: Partitions, sieve: Sieve, part: int, listed: pa.Table | None = None
 ) -> Routed:
-    stored = pa.concat_tables(parts.fetch(listed["row_id"], ["sentence_keys", "row_id"]))
-    lists = whole(stored["sentence_keys"])
-    keys = lists.flatten().to_numpy()
-    row_ids = stored["row_id"].to_numpy()[pc.list_parent_indices(lists).to_numpy()]
-    if sieve:
-        bits, cells = np.frombuffer(storage.read_bytes(sieve), np.uint8), _cells(keys)
-        passes = bits[cells >> 3] >> (cells & 7) & 1 > 0
-        keys, row_ids = keys[passes], row_ids[passes]
-    return partitions.by_key(pa.table({"key": keys, "row_id": row_ids}), keys)
+    found = sentences_of(parts.listed(part, listed, ["sentence_keys", "row_id"]), sieve)
+    return partitions.by_key(found, found["key"].to_numpy())
 
 
 def add_up_shared(out: WorkTable, partition: int, sentences: pa.Table) -> None:
@@ -117,18 +132,3 @@ def add_up_shared(out: WorkTable, partition: int, sentences: pa.Table) -> None:
     shared = sentences.filter(pc.is_in(sentences["key"], shared_keys))
     sizes = sentence_sizes(shared["key"].to_numpy())
     out.write(partition, pa.table({"row_id": shared["row_id"], "n_bytes": sizes}))
-
-
-def _sieve(run: Run, new: Parts) -> str:
-    """A file with a bit set for each new sentence, so that few published ones are shuffled."""
-    cells = np.zeros(1 << _SIEVE_BITS, np.bool_)
-    for part in new.by_number:
-        keys = whole(new.read(part, ["sentence_keys"])["sentence_keys"]).flatten()
-        cells[_cells(keys.to_numpy())] = True
-    path = f"{run.new_folder('new sentences')}/sieve"
-    storage.write_bytes(path, np.packbits(cells, bitorder="little").tobytes())
-    return path
-
-
-def _cells(keys: Words) -> Integers:
-    return (keys >> np.uint64(64 - _SIEVE_BITS)).astype(np.int64)

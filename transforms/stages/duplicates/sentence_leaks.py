@@ -6,23 +6,23 @@ with the worse tier gives way, and of equal ones the held-out article.
 
 from functools import partial
 from itertools import product
-from types import NoneType
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from newsmill.transforms.base.columns.texts import flags, whole
+from newsmill.transforms.base.columns.texts import flags, rows_where, whole
 from newsmill.transforms.corpus.keys.sentences import sentence_sizes
 from newsmill.transforms.corpus.reasons import Reason
-from newsmill.transforms.work.parts import Parts
+from newsmill.transforms.stages.duplicates.reuse import new_sentences, sentences_of
+from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, ROW_BITS, Parts
 from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.sieve import Sieve
 from newsmill.transforms.work.sql import load, load_rows
 from newsmill.transforms.work.tables import WorkTable
 from newsmill.transforms.work.verdicts import VERDICTS, Articles, Tier
 
-_KEYS = pa.schema({"key": pa.uint64()})
+_COLUMNS = ["row_id", "doc_id", "split", "tier"]
 _SENTENCES = pa.schema({"row_id": pa.int64(), "key": pa.uint64(), "size": pa.int64()})
 # A sentence that more articles have is a stock phrase, and is no reason to drop them all.
 _MOST_HOLDERS = 20
@@ -31,6 +31,14 @@ _HALF = 0.5 + 1e-9
 # A sentence weighs its size to this power: so they count by their number, and then by their bytes.
 _POWERS = (0, 1)
 
+_ONLY_SHARED = """
+DELETE FROM holders WHERE key NOT IN (SELECT key FROM held_out);
+DELETE FROM held_out WHERE row_id NOT IN (SELECT row_id FROM held_out SEMI JOIN holders USING (key))
+"""
+_PUBLISHED = f"""
+SELECT DISTINCT row_id FROM (SELECT row_id FROM held_out UNION ALL SELECT row_id FROM holders)
+WHERE row_id >= {FIRST_PUBLISHED_PART << ROW_BITS}
+"""
 # Each sentence of a held-out article, with the best of the articles in train that have it.
 _SHARED = f"""
 CREATE OR REPLACE TABLE shared AS
@@ -85,19 +93,21 @@ def drop_sentence_leaks(run: Run, articles: Articles, withheld: Parts) -> Articl
     documents = articles.among(articles.parts.by_number.keys() - withheld.by_number.keys())
     if not (settings.leaks and settings.sentence_leaks and (parts := documents.parts).new_parts()):
         return articles
+    held_out, holders = (run.new_table(name, _SENTENCES) for name in ("held out", "holders"))
+    find = partial(_find_held_out, parts, new_sentences(run, "new sentences", parts), held_out)
+    if not (count := sum(run.executor.for_each("held-out articles", find, parts.units(), int))):
+        return articles
+    keys = (rows["key"].to_numpy() for rows in held_out.read_all(["key"]))
+    find = partial(_find_holders, parts, Sieve.of(run, "held-out sentences", keys, count), holders)
+    run.executor.for_each("held-out sentences", find, parts.units(), int)
     with run.sql() as db:
-        documents.load(db, "articles", ["doc_id", "split", "tier"])
-        row_ids = db.sql("SELECT row_id FROM articles WHERE split <> 'train'").to_arrow_table()
-        if not len(row_ids):
-            return articles
-        held_out = parts.fetch(row_ids["row_id"], ["row_id", "sentence_keys"])
-        load_rows(db, "held_out", map(_sentences, held_out), _SENTENCES)
-        keys = run.new_table("held-out sentences", _KEYS)
-        keys.write(0, db.sql("SELECT DISTINCT key FROM held_out ORDER BY key").to_arrow_table())
-        holders = run.new_table("holders of held-out sentences", _SENTENCES)
-        find = partial(_find_holders, parts, keys, holders)
-        run.executor.for_each("held-out sentences", find, parts.units(), NoneType)
+        load(db, "held_out", held_out)
         load(db, "holders", holders)
+        db.execute(_ONLY_SHARED)
+        documents.new.load(db, "articles", _COLUMNS[1:])
+        published = parts.fetch(db.sql(_PUBLISHED).to_arrow_table()["row_id"], _COLUMNS)
+        load_rows(db, "published", published, parts.schema(_COLUMNS))
+        db.execute("INSERT INTO articles FROM published")
         load_rows(db, "verdicts", [], VERDICTS)
         for judge, power in product((_TRAIN_GIVES_WAY, _HELD_OUT_GIVES_WAY), _POWERS):
             _with_leaks(db, power).execute(judge)
@@ -123,17 +133,28 @@ def _with_leaks(db: DuckDBPyConnection, power: int) -> DuckDBPyConnection:
     return db.execute(_SHARED, {"power": power}).execute(_LEAKS)
 
 
-def _sentences(articles: pa.Table) -> pa.Table:
-    lists = whole(articles["sentence_keys"])
-    keys = lists.flatten().to_numpy()
-    row_ids = articles["row_id"].take(pc.list_parent_indices(lists))
-    return pa.table([row_ids, keys, sentence_sizes(keys)], schema=_SENTENCES)
+def _find_held_out(parts: Parts, new: Sieve, out: WorkTable, part: int, _: None) -> int:
+    """Store the sentences of those held-out articles that have one of the `new` sentences."""
+    articles = _sentences_in(parts, part, train=False)
+    concerned = pc.is_in(articles["row_id"], whole(sentences_of(articles, new)["row_id"]))
+    return _store(out, part, sentences_of(articles.filter(concerned), Sieve()))
 
 
-def _find_holders(parts: Parts, keys: WorkTable, out: WorkTable, part: int, _: None) -> None:
-    """Store the sentences that a part's articles of train have among `keys`, which are sorted."""
-    articles = parts.read(part, ["row_id", "split", "sentence_keys"])
-    found = _sentences(articles.filter(flags(pc.equal(articles["split"], "train"))))
-    wanted, own = whole(keys.read(0)["key"]).to_numpy(), found["key"].to_numpy()
-    nearest = wanted.take(wanted.searchsorted(own), mode="clip") if len(wanted) else own + 1
-    out.write(part, found.filter(np.equal(nearest, own)))
+def _find_holders(parts: Parts, held_out: Sieve, out: WorkTable, part: int, _: None) -> int:
+    """Store the sentences of a part's articles of train that may be `held_out`."""
+    return _store(out, part, sentences_of(_sentences_in(parts, part, train=True), held_out))
+
+
+def _sentences_in(parts: Parts, part: int, *, train: bool) -> pa.Table:
+    """The sentence keys of a part's articles on one side. A shard of the other is not read."""
+    columns = ["row_id", "sentence_keys"]
+    wanted = flags(pc.equal(parts.read(part, ["split"])["split"], "train")) == train
+    if not wanted.any():
+        return parts.schema(columns).empty_table()
+    return rows_where(parts.read(part, columns), wanted)
+
+
+def _store(out: WorkTable, part: int, sentences: pa.Table) -> int:
+    sizes = sentence_sizes(sentences["key"].to_numpy())
+    out.write(part, sentences.append_column("size", pa.array(sizes)))
+    return len(sentences)

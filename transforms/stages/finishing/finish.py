@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.transforms.base.columns.texts import TEXT, chosen, columns_of, flags, replaced
+from newsmill.transforms.base.columns.spans import spans_of
+from newsmill.transforms.base.columns.texts import TEXT, chosen, columns_of, flags, replaced, whole
 from newsmill.transforms.corpus.keys.columns import title_keys
 from newsmill.transforms.corpus.tables import CLEANING_SAMPLES
 from newsmill.transforms.stages.benchmarks.verdicts import SharedScreen
@@ -30,7 +31,7 @@ from newsmill.transforms.stages.finishing.tables import (
 from newsmill.transforms.stages.furniture.learn import Furniture
 from newsmill.transforms.stages.furniture.strip import Stripped, strip_furniture
 from newsmill.transforms.stages.steps import ActiveSteps
-from newsmill.transforms.work.part_files import FINISHED, NewPart, by_language
+from newsmill.transforms.work.part_files import DRAFTS, FINISHED, NewPart, by_language
 from newsmill.transforms.work.parts import Parts
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.slices import Slice, read_slices
@@ -99,7 +100,7 @@ def _finish_part(
     unit: tuple[NewPart, Slice | None],
 ) -> None:
     part, fixed_splits = unit
-    drafts = part.drafts.read(number)
+    drafts = pa.table(part.read(DRAFTS.names)[1])
     stripped = strip_furniture(drafts, furniture.read(), finisher.settings.boilerplate)
     articles = finisher.finish(
         _retitled(drafts, stripped.titles),
@@ -113,11 +114,12 @@ def _finish_part(
         articles = screen.read().judged(articles)
 
     columns, is_kept = columns_of(articles), flags(articles["reason"].is_null())
+    changed = stripped.changed & is_kept
+    spans = spans_of(stripped.texts, whole(drafts["text"]), changed)
     # Not `if_else`, which leaves the bytes of a text behind its null.
-    changed_texts = stripped.texts.take(
-        pa.array(np.arange(len(drafts)), mask=~(stripped.changed & is_kept))
-    )
-    finished = pa.table(columns | {"is_kept": is_kept, "text": changed_texts})
+    rewritten = pa.array(np.arange(len(drafts)), mask=~(changed & flags(spans.is_null())))
+    stored = {"is_kept": is_kept, "spans": spans, "text": stripped.texts.take(rewritten)}
+    finished = pa.table(columns | stored)
     out.articles.write(number, finished, by_language(drafts))
     # The length of an empty text is left out, like that of a row which was never cleaned.
     n_chars = pc.if_else(columns["text_key"].is_valid(), columns["n_chars"], None)

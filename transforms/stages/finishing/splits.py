@@ -4,20 +4,26 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from newsmill.transforms.base.batches import conformed
 from newsmill.transforms.base.columns.hashes import byte_rows
 from newsmill.transforms.corpus.splits import SPLITS, hashed_splits
 from newsmill.transforms.settings.corpus import SplitSettings
-from newsmill.transforms.work.partitions import Routed
-from newsmill.transforms.work.parts import Parts, part_of, row_of
+from newsmill.transforms.work.part_files import DRAFTS
+from newsmill.transforms.work.parts import ROW_BITS, Parts, row_of
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.slices import Slice
+from newsmill.transforms.work.sql import stream_rows
 from newsmill.transforms.work.verdicts import Tier
 
 _COLUMNS = ["doc_id", "link_key", "split", "row_id"]
+_FORMER = pa.schema(map(DRAFTS.field, ("doc_id", "link_key", "split")))
 
 # A link with more rows is a home page, and one of them must not take all others out of train.
 _MOST_ROWS_OF_A_STORY = 100
 
+_CONCERNED = """
+CREATE TABLE former AS FROM published WHERE $rebuild OR link_key IN (SELECT link_key FROM drafts)
+"""
 # Where a source gives one link several splits, a held-out one wins, and then the commonest.
 _FIXED = f"""
 CREATE TABLE fixed AS
@@ -45,7 +51,7 @@ WHERE coalesce(former.split, votes.split, drafts.split) NOT NULL
 """
 # A longer copy may displace a document of train in a rebuild, unless one could be held out.
 _TIERS = f"""
-SELECT row_id, split, CASE
+SELECT row_id, row_id >> {ROW_BITS} AS unit, split, CASE
     WHEN $rebuild AND was_published AND split <> 'train' THEN {Tier.FORMERLY_HELD_OUT}
     WHEN $rebuild AND was_published AND bool_or(is_given AND NOT was_published) OVER ()
         THEN {Tier.FORMERLY_IN_TRAIN}
@@ -66,9 +72,14 @@ def fix_splits(run: Run, drafts: Parts, published: Parts) -> dict[int, Slice]:
         return {}
     with run.sql() as db:
         drafts.load(db, "drafts", _COLUMNS)
-        published.load(db, "former", _COLUMNS)
-        db.execute(_FIXED)
-        fixed = db.sql(_TIERS, params={"rebuild": run.change.rebuild}).to_arrow_table()
+        # Only a rebuild has published articles among its drafts.
+        columns = ["link_key", "split", *["doc_id"] * run.change.rebuild]
+        former = (conformed(published.read(n, columns), _FORMER) for n in published.by_number)
+        stream_rows(db, "published", former, _FORMER)
+        db.execute(_CONCERNED, {"rebuild": run.change.rebuild}).execute(_FIXED)
+        fixed = run.queried_units(
+            "fixed splits", db.sql(_TIERS, params={"rebuild": run.change.rebuild})
+        )
         [(overruled, into_train)] = db.sql(_OVERRULED).fetchall()
     if overruled:
         run.warnings.append(
@@ -77,7 +88,7 @@ def fix_splits(run: Run, drafts: Parts, published: Parts) -> dict[int, Slice]:
             + f" Of those, {into_train:,} were meant for val or test, but train has their link."
             * bool(into_train)
         )
-    return dict(run.new_units("fixed splits", Routed(fixed, part_of(fixed["row_id"].to_numpy()))))
+    return dict(fixed)
 
 
 def assign_splits(

@@ -1,12 +1,15 @@
 """The corpus's tables of what cleaning removed."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from newsmill.transforms.base.batches import table_of
-from newsmill.transforms.base.columns.texts import matching
+from newsmill.transforms.base.batches import rebatch, table_of
+from newsmill.transforms.base.columns.texts import flags, matching, rows_where
 from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.corpus.tables import (
     CLEANING,
@@ -22,6 +25,8 @@ from newsmill.transforms.work.sql import load, load_rows
 from newsmill.transforms.work.tables import WorkTable
 
 COUNTS, MASK_COUNTS = CLEANING.without_run(), MASKS.without_run()
+
+_ROW_GROUP_BYTES = 16 << 20
 
 _SUMS = ", ".join(f"sum({name})::BIGINT AS {name}" for name in COUNTS.names[2:])
 _SUMMED = f"SELECT lang, feed, {_SUMS} FROM counts GROUP BY ALL ORDER BY lang, feed"
@@ -64,17 +69,20 @@ def counted_masks(articles: pa.Table, kinds: list[str]) -> pa.Table:
 
 def record_cleaning(run: Run, notes: CleaningNotes) -> None:
     """Add the notes to the corpus's tables, after the drops: a removed row leaves no text."""
-    drops = pa.schema(map(DROPPED.schema.field, ("doc_id", "reason")))
+    drops = run.rows_added(DROPPED, ["doc_id", "reason"])
+    found = (each.filter(pc.field("reason") == Reason.REMOVED.value)["doc_id"] for each in drops)
+    removed = pa.chunked_array((chunk for each in found for chunk in each.chunks), pa.string())
+
+    def staying(tables: tuple[WorkTable, ...]) -> Iterator[pa.Table]:
+        for rows in chain.from_iterable(table.read_all() for table in tables):
+            yield rows_where(rows, ~flags(pc.is_in(rows["doc_id"], removed)))
+
+    run.add_tables(STRIPPED, rebatch(staying(notes.losses), _ROW_GROUP_BYTES))
     with run.sql() as db:
-        load_rows(db, "drops", run.rows_added(DROPPED, drops.names), drops)
-        db.execute(f"CREATE TABLE removed AS FROM drops WHERE reason = '{Reason.REMOVED}'")
         load(db, "counts", notes.counts)
         load(db, "edits", notes.edits)
         load(db, "masks", notes.masks)
-        for name, tables in (("losses", notes.losses), ("samples", notes.samples)):
-            load(db, name, *tables)
-            db.execute(f"DELETE FROM {name} WHERE doc_id IN (SELECT doc_id FROM removed)")
-        run.add_rows(STRIPPED, db.sql("FROM losses"))
+        load_rows(db, "samples", staying(notes.samples), CLEANING_SAMPLES.schema)
         run.add_rows(CLEANING, db.sql(_SUMMED))
         run.add_rows(EDITS, db.sql("FROM edits ORDER BY doc_id, rule"))
         run.add_rows(MASKS, db.sql("SELECT DISTINCT * FROM masks ORDER BY ALL"))

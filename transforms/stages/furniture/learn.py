@@ -117,7 +117,7 @@ class LearnFurniture(Shuffle):
         return (
             begin
             | self.create()
-            | self.step(fetch_stories, self._parts)
+            | self.route(fetch_stories, self._parts)
             | "stories into samples" >> beam.GroupByKey()
             | self.step(judge_samples, self._settings, self._learnt)
         )

@@ -1,16 +1,17 @@
 """Choosing the stories from which each feed's and each site's furniture is learnt."""
 
 import math
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.transforms.base.batches import conformed
+from newsmill.transforms.base.batches import conformed, rebatch
 from newsmill.transforms.base.columns.hashes import from_hex, leading_words
 from newsmill.transforms.base.columns.texts import columns_of
 from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, ROW_BITS, Parts
 from newsmill.transforms.work.run import Run
-from newsmill.transforms.work.sql import load_rows
+from newsmill.transforms.work.sql import load_rows, stream_rows
 
 _STORIES, _MOST_STORIES = 500, 6_000
 # A sample stands for at most so many times its size. A larger feed gets one for each period of its
@@ -28,6 +29,15 @@ _ARTICLES = pa.schema(
     ]
 )
 
+_RANKED = ["row_id", "feed_key", "site_key", "run", "published", "doc_id"]
+
+# Of the published articles, no others than the latest of each feed and site can be drawn.
+_LATEST = """
+CREATE TABLE latest AS
+SELECT feed_key, site_key, count(*) AS count,
+       min_by(row_id, (-run, -epoch_us(published), doc_id), {context}) AS row_ids
+FROM older GROUP BY feed_key, site_key
+"""
 # A site's sample is drawn from those feeds that are too small or too mixed to speak for it, unless
 # that would be one feed's sample over again.
 _MEMBERS = f"""
@@ -36,8 +46,12 @@ WITH rows AS (
     SELECT *, row_id < {FIRST_PUBLISHED_PART << ROW_BITS} AS is_new FROM articles
 ),
 pairs AS (
-    SELECT feed_key, site_key, count(*) AS n, n / sum(n) OVER (PARTITION BY feed_key) AS share
-    FROM rows GROUP BY feed_key, site_key
+    SELECT feed_key, site_key, sum(count) AS n, n / sum(n) OVER (PARTITION BY feed_key) AS share
+    FROM (
+        SELECT feed_key, site_key, 1 AS count FROM rows WHERE is_new
+        UNION ALL SELECT feed_key, site_key, count FROM latest
+    )
+    GROUP BY feed_key, site_key
 ),
 pooled AS (
     FROM pairs WHERE $by_site AND (n < $context OR share < {OF_ONE_SITE})
@@ -88,9 +102,14 @@ def draw_samples(run: Run, parts: Parts) -> pa.Table:
     enough = math.ceil(min(_MOST_STORIES, settings.min_count / max(settings.min_share, 1e-9)))
     size, context = max(_STORIES, enough), max(_STORIES // 3, enough)
     both = {"least": settings.min_count, "context": context}
-    articles = (_as_numbers(parts.read(part, _ARTICLES.names)) for part in parts.by_number)
+    older = (parts.read(n, _RANKED) for n in parts.by_number if n >= FIRST_PUBLISHED_PART)
     with run.sql() as db:
-        load_rows(db, "articles", articles, _ARTICLES)
+        stream_rows(db, "older", map(_as_numbers, older), _ARTICLES)
+        db.execute(_LATEST.format(context=context))
+        latest = db.sql("SELECT unnest(row_ids) FROM latest").to_arrow_table()[0]
+        new = (parts.read(part.number, _ARTICLES.names) for part in parts.new_parts())
+        articles = chain(new, rebatch(parts.fetch(latest, _ARTICLES.names), 1 << 20))
+        load_rows(db, "articles", map(_as_numbers, articles), _ARTICLES)
         db.execute(_MEMBERS, both | {"by_site": settings.passages})
         sizes = {"size": size, "period": _PERIOD * size}
         return db.sql(_SAMPLES, params=both | sizes).to_arrow_table()
@@ -100,5 +119,9 @@ def _as_numbers(articles: pa.Table) -> pa.Table:
     """With 64 bits of each hash, which sort several times faster."""
     columns = columns_of(articles)
     doc_ids = from_hex(columns["doc_id"])
-    keys = {name: leading_words(pc.coalesce(columns[name], doc_ids)) for name in _STORY_KEYS}
+    keys = {
+        name: leading_words(pc.coalesce(columns[name], doc_ids))
+        for name in _STORY_KEYS
+        if name in columns
+    }
     return conformed(pa.table(columns | keys | {"doc_id": leading_words(doc_ids)}), _ARTICLES)

@@ -15,15 +15,16 @@ from newsmill.transforms.stages.filtering.measuring import loss_totals_query, re
 from newsmill.transforms.stages.publishing.published import Published
 from newsmill.transforms.stages.publishing.tokenize import Tokenized
 from newsmill.transforms.stages.steps import ActiveSteps
-from newsmill.transforms.work.partitions import Routed
-from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, part_of
+from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, ROW_BITS
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.slices import Slice, read_slices
-from newsmill.transforms.work.sql import load_rows, stream_rows
+from newsmill.transforms.work.sql import load, stream_rows
 from newsmill.transforms.work.staging import CorpusFolder
+from newsmill.transforms.work.tables import WorkTable
 
 _KNOWN = f"""
-SELECT reuse.*, doc_id, coalesce(furniture_chars, $none_lost) AS furniture_chars,
+SELECT reuse.* EXCLUDE (row_id), (row_id >> {ROW_BITS}) - {FIRST_PUBLISHED_PART} AS unit, doc_id,
+       coalesce(furniture_chars, $none_lost) AS furniture_chars,
        lost_link_to_rest, lost_notice
 FROM published JOIN reuse USING (row_id)
 LEFT JOIN ({loss_totals_query("stripped")}) USING (doc_id)
@@ -32,20 +33,18 @@ ORDER BY row_id
 
 
 def remeasure(
-    run: Run, steps: ActiveSteps, tokenized: Tokenized, published: Published, reuse: pa.Table
+    run: Run, steps: ActiveSteps, tokenized: Tokenized, published: Published, reuse: WorkTable
 ) -> Tokenized:
     """The shards, the older ones with new files of documents. Their ids stay as they are."""
     assert run.change.base
     with run.sql() as db:
         published.parts.load(db, "published", ["row_id", "doc_id"])
-        load_rows(db, "reuse", [reuse], reuse.schema)
+        load(db, "reuse", reuse)
         stream_rows(
             db, "stripped", run.folder.read_table(run.change.base, STRIPPED), STRIPPED.schema
         )
         none_lost = 0 if run.change.base.records_passages else None
-        known = db.sql(_KNOWN, params={"none_lost": none_lost}).to_arrow_table()
-    shards = part_of(known["row_id"].to_numpy()) - FIRST_PUBLISHED_PART
-    slices = run.new_units("known signals", Routed(known.drop_columns("row_id"), shards))
+        slices = run.queried_units("known signals", db.sql(_KNOWN, params={"none_lost": none_lost}))
     units = [(number, (published.shards[number], each)) for number, each in slices]
     others = published.parts.optional_columns
     columns = list({each.name: each for each in (*steps.signal_columns, *others)}.values())

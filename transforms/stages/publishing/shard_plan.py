@@ -1,50 +1,58 @@
 """Which of the kept articles go into which shard."""
 
-import numpy as np
-import pyarrow as pa
-
 from newsmill.transforms.base.batches import unit_size
-from newsmill.transforms.work.partitions import Routed
+from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, ROW_BITS
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.slices import SliceUnits
+from newsmill.transforms.work.spending import Spends
+from newsmill.transforms.work.sql import load
+from newsmill.transforms.work.tables import WorkTable
 from newsmill.transforms.work.verdicts import Articles
 
 # What a document weighs beside its text, so that a shard of headlines is not of millions.
-_LABEL_BYTES = 256
+_WEIGHT = "(n_bytes + 256)"
 
-_KEPT = f"""
-SELECT row_id, n_bytes + {_LABEL_BYTES} AS weight, kind
-FROM kept JOIN (
-    SELECT *, row_number() OVER (ORDER BY split, lang)::INT AS kind
-    FROM (SELECT DISTINCT split, lang FROM kept)
-) USING (split, lang)
+# The shards are numbered from the largest down.
+_PLAN = f"""
+CREATE TABLE plan AS
+WITH kinds AS (
+    SELECT split, lang, sum({_WEIGHT})::BIGINT AS total, (total + $size - 1) // $size AS n,
+           (total + n - 1) // n AS even
+    FROM kept GROUP BY split, lang
+), numbered AS (
+    SELECT *, row_number() OVER (ORDER BY even DESC, split, lang) AS kind FROM kinds
+), cut AS (
+    SELECT row_id, kind,
+           (sum({_WEIGHT}) OVER (PARTITION BY kind ORDER BY row_id ROWS UNBOUNDED PRECEDING)
+            - {_WEIGHT})::BIGINT // even AS place
+    FROM kept JOIN numbered USING (split, lang)
+)
+SELECT row_id, unit FROM cut JOIN (
+    SELECT *, row_number() OVER (ORDER BY kind, place) - 1 AS unit
+    FROM (SELECT DISTINCT kind, place FROM cut)
+) USING (kind, place)
+"""
+_NEW_PARTS_READ = f"""
+SELECT unit, list(DISTINCT row_id >> {ROW_BITS}) FROM plan
+WHERE row_id < {FIRST_PUBLISHED_PART << ROW_BITS} GROUP BY unit
 """
 
 
-def plan_shards(run: Run, kept: Articles, reuse: pa.Table | None) -> SliceUnits:
-    """The row ids of each shard, with the signals that `reuse` has of them.
+def plan_shards(run: Run, kept: Articles, reuse: WorkTable | None) -> tuple[SliceUnits, Spends]:
+    """The row ids of each shard with their signals from `reuse`, and the texts that it spends.
 
-    Each split and language is cut into shards of even size.
+    Each split and language is cut into shards of even size. They come in the order of the parts,
+    so that the drafts' texts can go while the shards grow.
     """
     with run.sql() as db:
         kept.load(db, "kept", ["split", "lang", "n_bytes"])
-        row_ids, weights, kinds = db.sql(_KEPT).fetchnumpy().values()
-    size = unit_size(int(weights.sum()), units=48, least=4 << 20, most=256 << 20)
-    shards = []
-    for kind in np.unique(kinds):
-        rows = np.flatnonzero(kinds == kind)
-        rows = rows[np.argsort(row_ids[rows], kind="stable")]
-        ends = np.cumsum(weights[rows])
-        even = -(-ends[-1] // -(-ends[-1] // size))
-        cuts = np.flatnonzero(np.diff((ends - weights[rows]) // even)) + 1
-        shards += [(even, each) for each in np.split(row_ids[rows], cuts)]
-    # From the largest down, since the runner deals units out in turn.
-    listed = [each for _, each in sorted(shards, key=lambda shard: -shard[0])]
-    units = np.repeat(np.arange(len(listed)), np.array(list(map(len, listed)), np.int64))
-    table = pa.table({"row_id": np.concatenate([row_ids[:0], *listed])})
-    if reuse:
-        found, wanted = reuse["row_id"].to_numpy(), table["row_id"].to_numpy()
-        rows = found.searchsorted(wanted)
-        signals = reuse.take(pa.array(rows, mask=found.take(rows, mode="clip") != wanted))
-        table = signals.set_column(0, "row_id", table["row_id"])
-    return run.new_units("shard plan", Routed(table, units))
+        [(total,)] = db.sql(f"SELECT coalesce(sum({_WEIGHT}), 0) FROM kept").fetchall()
+        db.execute(_PLAN, {"size": unit_size(total, units=48, least=4 << 20, most=256 << 20)})
+        parts = dict(db.sql(_NEW_PARTS_READ).fetchall())
+        if reuse:
+            load(db, "reuse", reuse)
+        rows = "plan LEFT JOIN reuse USING (row_id)" if reuse else "plan"
+        units = run.queried_units("shard plan", db.sql(f"FROM {rows} ORDER BY unit, row_id"))
+    texts = {part.number: part.texts.file(part.number) for part in kept.parts.new_parts()}
+    spends = {unit: [texts[part] for part in read] for unit, read in parts.items()}
+    return sorted(units, key=lambda unit: min(parts.get(unit[0], [0]))), spends

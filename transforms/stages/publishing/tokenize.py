@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from functools import partial
 
-import pyarrow as pa
-
 from newsmill.transforms.corpus.manifest import Shard, Tokenizer
 from newsmill.transforms.stages.publishing.compact import merge_shards, shards_to_merge
 from newsmill.transforms.stages.publishing.published import Published
 from newsmill.transforms.stages.publishing.shard_plan import plan_shards
 from newsmill.transforms.stages.publishing.shards import ShardWriter
 from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.tables import WorkTable
 from newsmill.transforms.work.verdicts import Articles
 
 
@@ -25,13 +24,13 @@ class Tokenized:
 
 
 def tokenize(
-    run: Run, kept: Articles, reuse: pa.Table | None, tokenizer: Tokenizer, published: Published
+    run: Run, kept: Articles, reuse: WorkTable | None, tokenizer: Tokenizer, published: Published
 ) -> Tokenized:
     change, older = run.change, []
     writer = ShardWriter(run.folder, tokenizer, change.run)
-    units = plan_shards(run, kept, reuse)
+    units, spends = plan_shards(run, kept, reuse)
     write = partial(writer.tokenize, kept.parts)
-    encoded = run.executor.for_each("write shards", write, units, Shard)
+    encoded = run.executor.for_each("write shards", write, units, Shard, spends)
     if change.extended and not change.retrain:
         groups = [] if change.remeasure else shards_to_merge(published.shards, change.extended.runs)
         merge, merges = partial(merge_shards, writer), list(enumerate(groups, len(units)))

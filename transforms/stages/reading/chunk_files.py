@@ -1,9 +1,10 @@
 """Storing each source as chunks, so that all cores can work on one compressed file."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 
 import pyarrow as pa
 from xxhash import xxh3_128_hexdigest
@@ -17,7 +18,6 @@ from newsmill.transforms.stages.reading.former_ids import as_misread
 from newsmill.transforms.stages.reading.row_table import RowTable
 from newsmill.transforms.stages.reading.rows import Chunk
 from newsmill.transforms.stages.reading.units import Unit, chunks, parse_whole
-from newsmill.transforms.work.tables import codec_for
 
 _ROWS_THAT_SHOW_A_SPELLING = 100
 
@@ -37,20 +37,28 @@ class ChunkFile:
     columns: dict[str, str]
     misread: tuple[str, ...]
     date_order: str
+    codec: str | None = None
     shown_order: str = ""
+
+    @property
+    def rows_hash(self) -> str:
+        """A hash that is equal for chunks of a source which give rows with the same ids."""
+        reading = (self.form, self.notes, sorted(self.columns.items()), self.misread)
+        return hashing.identity([self.bytes_hash, *map(ascii, (*reading, self.date_order))])
 
     @property
     def digest(self) -> str:
         """A hash that is equal for chunks which give the same rows from the same origin."""
-        where = (self.source, self.form, self.row_noun, self.first_row)
-        reading = (self.notes, sorted(self.columns.items()), self.misread)
-        orders = (self.date_order, self.shown_order)
-        return hashing.identity([self.bytes_hash, *map(ascii, (*where, *reading, *orders))])
+        where = (self.source, self.row_noun, self.first_row, self.shown_order)
+        return hashing.identity([self.rows_hash, *map(ascii, where)])
 
     def rows(self) -> RowTable:
         data = storage.read_bytes(self.path)
-        if codec := codec_for(self.path):
-            data = pa.decompress(data, self.n_bytes, codec, asbytes=True)
+        if self.codec:
+            data = pa.decompress(data, self.n_bytes, self.codec, asbytes=True)
+        return self.rows_in(data)
+
+    def rows_in(self, data: bytes) -> RowTable:
         chunk = Chunk(self.form, self.row_noun, self.first_row, data, self.notes, self.misread)
         rows = rows_of(chunk, self.source, self.columns, self.date_order)
         return replace(rows, date_order=self.shown_order)
@@ -88,15 +96,21 @@ def shown_order(unit: Unit, settings: SourceSettings, tables: Iterable[RowTable]
     return shared_order(chain(first, dates)) if any(map(needs_order, first)) else ""
 
 
-def cut_source(folder: str, settings: SourceSettings, number: int, unit: Unit) -> list[ChunkFile]:
+def cut_source(
+    folder: str,
+    settings: SourceSettings,
+    number: int,
+    unit: Unit,
+    seen: Container[str] = (),
+    codec: str | None = None,
+) -> list[ChunkFile]:
+    """Store a unit's chunks, but for those whose `rows_hash` was `seen`."""
     files = []
-    for index, chunk in enumerate(chunks(unit, settings)):
-        path = f"{folder}/{number}/{index:08}"
-        codec = codec_for(path)
-        storage.write_bytes(path, pa.compress(chunk.data, codec) if codec else chunk.data)
-        files.append(
-            ChunkFile(
-                path=path,
+
+    def stored() -> Iterator[tuple[ChunkFile, bytes]]:
+        for index, chunk in enumerate(chunks(unit, settings)):
+            file = ChunkFile(
+                path=f"{folder}/{number}/{index:08}",
                 source=unit.source.name,
                 form=chunk.form,
                 row_noun=chunk.row_noun,
@@ -107,7 +121,15 @@ def cut_source(folder: str, settings: SourceSettings, number: int, unit: Unit) -
                 columns={str(field): name for field, name in settings.columns.items()},
                 misread=chunk.misread,
                 date_order=settings.date_order,
+                codec=codec,
             )
-        )
-    order = shown_order(unit, settings, map(ChunkFile.rows, files))
+            if file.rows_hash not in seen:
+                data = pa.compress(chunk.data, codec) if codec else chunk.data
+                storage.write_bytes(file.path, data)
+            files.append(file)
+            yield file, chunk.data
+
+    cutting = stored()
+    order = shown_order(unit, settings, starmap(ChunkFile.rows_in, cutting))
+    deque(cutting, maxlen=0)
     return [replace(file, shown_order=order) for file in files]

@@ -27,6 +27,8 @@ class SourceCounts:
     """The rows of one source, and those among them that are worth a warning."""
 
     rows: int = 0
+    # Of those, the ones in chunks that an earlier run has checked.
+    unparsed: int = 0
     malformed: int = 0
     too_long: int = 0
     unreadable_dates: int = 0
@@ -147,7 +149,7 @@ def checked_total(
         _check(source, counts, settings)
         total.add(counts)
     read = set(map(spelling, total.read_columns))
-    for name, column in settings.columns.items():
+    for name, column in settings.columns.items() if not total.unparsed else ():
         if name in total.tried_paths - total.found_paths:
             complaint = f"source.columns.{name} is {column!r}, but no row has a value there."
             # A night's few new rows may all lack one.
@@ -170,5 +172,5 @@ def _check(source: str, counts: SourceCounts, settings: SourceSettings) -> None:
             f"The first:\n{counts.first_fault}\n"
             "Mend the source, or raise source.max_malformed_share to drop such rows."
         )
-    if counts.unread_fields and not counts.has_text:
+    if counts.unread_fields and not (counts.has_text or counts.unparsed):
         raise InputError(no_text_column(source, sorted(counts.read_columns | counts.unread_fields)))

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsmill.transforms.errors import InputError, NewsmillError
-from newsmill.transforms.stages.cleaning.clean import plan_parts
+from newsmill.transforms.stages.cleaning.plan import plan_parts
 from newsmill.transforms.stages.reading.readers import streams
 from reading import read
 from support import jsonl

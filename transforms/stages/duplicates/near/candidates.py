@@ -1,6 +1,6 @@
 """Finding pairs of articles that share a band and whose signatures are alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import apache_beam as beam
@@ -9,7 +9,7 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.transforms.base.columns.hashes import byte_rows
+from newsmill.transforms.base.columns.hashes import Words, byte_rows
 from newsmill.transforms.base.columns.repeats import may_repeat
 from newsmill.transforms.base.columns.texts import Flags
 from newsmill.transforms.corpus.keys.minhash import BANDS, BINS, band_keys
@@ -17,8 +17,9 @@ from newsmill.transforms.settings.corpus import DedupeSettings
 from newsmill.transforms.work.partitions import Partitions, Routed
 from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, Parts, part_of
 from newsmill.transforms.work.pipelines import Shuffle
-from newsmill.transforms.work.slices import SliceUnits
+from newsmill.transforms.work.sieve import Sieve
 from newsmill.transforms.work.tables import Integers, WorkTable
+from newsmill.transforms.work.units import Unit
 from newsmill.transforms.work.verdicts import BEST_FIRST, RANK_COLUMNS, Tier
 
 # `excess` is the estimated similarity less the threshold that applies to the pair.
@@ -46,33 +47,43 @@ class FindCandidates(Shuffle):
     def __init__(
         self,
         name: str,
-        units: SliceUnits,
+        units: Sequence[Unit],
         partitions: Partitions,
         parts: Parts,
         settings: DedupeSettings,
         candidates: WorkTable,
+        sieve: Sieve,
     ) -> None:
         super().__init__(name, units, partitions)
         self._parts, self._settings, self._candidates = parts, settings, candidates
+        self._sieve = sieve
 
     def expand(self, begin: Any) -> Any:
         return (
             begin
             | self.create()
-            | self.step(key_by_band, self._parts, self.partitions)
+            | self.route(key_by_band, self._parts, self.partitions, self._sieve)
             | "bands into partitions" >> beam.GroupByKey()
-            | self.step(find_shared_bands, self.partitions)
+            | self.route(find_shared_bands, self.partitions)
             | "requests to parts" >> beam.GroupByKey()
-            | self.step(fetch_signatures, self._parts, self.partitions)
+            | self.route(fetch_signatures, self._parts, self.partitions)
             | "signatures into partitions" >> beam.GroupByKey()
             | self.step(pair_up, self._settings, self._candidates)
         )
 
 
-def key_by_band(parts: Parts, partitions: Partitions, _: int, listed: pa.Table) -> Routed:
-    stored = pa.concat_tables(parts.fetch(listed["row_id"], ["signature", "row_id"]))
-    keys = band_keys(byte_rows(stored["signature"])).ravel()
-    row_ids = np.repeat(stored["row_id"].to_numpy(), BANDS)
+def bands_of(articles: pa.Table) -> Words:
+    """The `BANDS` keys of each article in turn."""
+    return band_keys(byte_rows(articles["signature"])).ravel()
+
+
+def key_by_band(
+    parts: Parts, partitions: Partitions, sieve: Sieve, part: int, listed: pa.Table | None = None
+) -> Routed:
+    stored = parts.listed(part, listed, ["signature", "row_id"])
+    keys = bands_of(stored)
+    passing = sieve.passing(keys)
+    keys, row_ids = keys[passing], stored["row_id"].to_numpy()[passing // BANDS]
     return partitions.by_key(pa.table({"band": keys, "row_id": row_ids}), keys)
 
 

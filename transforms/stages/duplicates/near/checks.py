@@ -77,7 +77,7 @@ class CheckPairs(Shuffle):
         return (
             begin
             | self.create()
-            | self.step(fetch_texts, self._parts)
+            | self.route(fetch_texts, self._parts)
             | "texts into partitions" >> beam.GroupByKey()
             | self.step(measure_pairs, self._settings, self._comparisons, self._checked)
         )

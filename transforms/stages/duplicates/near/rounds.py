@@ -4,18 +4,28 @@ One round is nearly always enough. In a crowd that is too large to compare all w
 article is checked against only a few, and further rounds hold the survivors against each other.
 """
 
+from collections.abc import Sequence
+
 import pyarrow as pa
 
 from newsmill.transforms.base.batches import table_of
+from newsmill.transforms.corpus.keys.minhash import BANDS
 from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.settings.corpus import DedupeSettings
 from newsmill.transforms.stages.duplicates.near import crowds
-from newsmill.transforms.stages.duplicates.near.candidates import CANDIDATES, FindCandidates
+from newsmill.transforms.stages.duplicates.near.candidates import (
+    CANDIDATES,
+    FindCandidates,
+    bands_of,
+)
 from newsmill.transforms.stages.duplicates.near.checks import CHECKED, check_pairs
 from newsmill.transforms.work.partitions import Partitions
-from newsmill.transforms.work.parts import Parts
+from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, ROW_BITS, Parts
 from newsmill.transforms.work.run import Run
+from newsmill.transforms.work.sieve import Sieve
 from newsmill.transforms.work.sql import Sql, load, load_rows
+from newsmill.transforms.work.tables import WorkTable
+from newsmill.transforms.work.units import Unit
 from newsmill.transforms.work.verdicts import VERDICTS, Articles, Tier, best_first_sql
 
 _MOST_ROUNDS = 5
@@ -23,6 +33,12 @@ _MOST_ROUNDS = 5
 # Of an article's candidates, so many of the best are checked, and so many of the most alike.
 _CHECKS = 8
 
+# The table `articles` has the new ones, and those published ones that are in a pair.
+_COLUMNS = ["row_id", "doc_id", "split", "tier", "n_chars", "n_bytes"]
+_NOT_LOADED = f"""
+SELECT DISTINCT row_id FROM (SELECT unnest([worse, better]) AS row_id FROM candidates)
+ANTI JOIN articles USING (row_id) WHERE row_id >= {FIRST_PUBLISHED_PART << ROW_BITS}
+"""
 _PROPOSED = f"""
 CREATE OR REPLACE TABLE proposed AS
 WITH pairs AS (
@@ -100,13 +116,23 @@ def drop_similar(run: Run, articles: Articles) -> Articles:
     if not (parts.new_parts() and (settings.near or settings.leaks)):
         return articles
     partitions = everywhere = Partitions.for_parts(parts)
+    sieve = Sieve.of_new(
+        run, "new bands", parts, lambda part: bands_of(parts.read(part, ["signature"])), BANDS
+    )
+    entrants: Sequence[Unit] = articles.units(run, "entrants")
     with run.sql() as db:
-        articles.load(db, "articles", ["doc_id", "split", "tier", "n_chars", "n_bytes"])
+        articles.new.load(db, "articles", _COLUMNS[1:])
         load_rows(db, "checked", [], CHECKED)
         db.execute("CREATE TABLE in_large_crowds (row_id BIGINT)")
-        db.execute("CREATE TABLE entrants AS SELECT row_id FROM articles")
+        db.execute("CREATE VIEW entrants AS SELECT row_id FROM articles")
         for number in range(1, _MOST_ROUNDS + 1):
-            _propose(run, db, f"round {number}", parts, partitions)
+            candidates = run.new_table(f"round {number} candidates", CANDIDATES)
+            if entrants:
+                name = f"similar signatures, round {number}"
+                run.executor.shuffle(
+                    FindCandidates(name, entrants, partitions, parts, settings, candidates, sieve)
+                )
+            _propose(db, parts, settings, candidates)
             _check(run, db, f"round {number}", parts, partitions)
             verdicts = _judge(db, settings)
             load_rows(db, "verdicts", [verdicts], VERDICTS)
@@ -114,8 +140,12 @@ def drop_similar(run: Run, articles: Articles) -> Articles:
             [(unsettled, changed, share)] = db.sql(_OUTLOOK).fetchall()
             if not (unsettled and changed):
                 break
-            db.execute("CREATE OR REPLACE TABLE entrants AS FROM standing WHERE is_kept")
+            db.execute(f"CREATE TABLE kept_{number} AS SELECT row_id FROM standing WHERE is_kept")
+            db.execute(f"CREATE OR REPLACE VIEW entrants AS FROM kept_{number}")
             partitions = everywhere.for_share(share)
+            # Sorted, so that a run which carries on makes the same slices.
+            listed = db.sql("FROM entrants ORDER BY row_id").to_arrow_table()
+            entrants = run.new_units(f"entrants after round {number}", partitions.by_part(listed))
     if unsettled:
         run.warnings.append(
             f"Articles kept from a crowd too large to compare in full: {unsettled:,}. They follow "
@@ -125,17 +155,14 @@ def drop_similar(run: Run, articles: Articles) -> Articles:
     return articles.without(out)
 
 
-def _propose(run: Run, db: Sql, name: str, parts: Parts, partitions: Partitions) -> None:
-    """Find the pairs among the entrants that may be similar, and the crowds that they form."""
-    # Sorted, so that a run which carries on makes the same slices.
-    entrants = db.sql("SELECT row_id FROM entrants").to_arrow_table().sort_by("row_id")
-    candidates = run.new_table(f"{name} candidates", CANDIDATES)
-    if units := run.new_units(f"{name} entrants", partitions.by_part(entrants)):
-        name, settings = f"similar signatures, {name}", run.settings.dedupe
-        run.executor.shuffle(FindCandidates(name, units, partitions, parts, settings, candidates))
+def _propose(db: Sql, parts: Parts, settings: DedupeSettings, candidates: WorkTable) -> None:
+    """Choose the pairs to check, and find the crowds that the candidates form."""
     load(db, "candidates", candidates)
+    published = parts.fetch(db.sql(_NOT_LOADED).to_arrow_table()["row_id"], _COLUMNS)
+    load_rows(db, "published", published, parts.schema(_COLUMNS))
+    db.execute("INSERT INTO articles FROM published")
     db.execute(_PROPOSED)
-    db.execute(_LIKE_THE_PURGED, list(run.settings.dedupe.thresholds()))
+    db.execute(_LIKE_THE_PURGED, list(settings.thresholds()))
     pairs = db.sql("SELECT worse, better FROM proposed").to_arrow_table()
     groups = crowds.connected_groups(*(side.to_numpy() for side in pairs.columns))
     load_rows(db, "groups", [groups], groups.schema)
