@@ -2,13 +2,15 @@
 
 python benchmarks/loader_cost.py CORPUS [--copies 100] [--world-size 8] [--where COND]
 
-The copies are the same files, mapped once for each time they are listed. None is hashed.
+The copies are the same files, mapped once for each time they are listed. None is hashed. With
+--world-size, the rank is also compared with a single loader.
 """
 
 import argparse
 import resource
 import tempfile
 import time
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -17,7 +19,20 @@ from multiplied import multiplied
 from newsmill.transforms.loader import Loader
 
 SEQ_LEN, BATCH_SIZE = 1024, 8
-TOKENS = 500_000_000
+# A turn has as many tokens as a loader fetches at a time.
+STEPS_A_TURN, TURNS = (1 << 23) // (SEQ_LEN * BATCH_SIZE), 32
+
+
+def rates(*loaders: Loader) -> list[float]:
+    """Tokens a CPU second. The loaders take turns, so that a busy machine slows all alike."""
+    running, seconds = list(map(iter, loaders)), [0.0] * len(loaders)
+    tokens = [0] * len(loaders)
+    for _ in range(TURNS):
+        for at, batches in enumerate(running):
+            start = time.process_time()
+            tokens[at] += sum(batch.inputs.size for batch in islice(batches, STEPS_A_TURN))
+            seconds[at] += time.process_time() - start
+    return [count / spent for count, spent in zip(tokens, seconds, strict=True)]
 
 
 def main() -> None:
@@ -29,28 +44,24 @@ def main() -> None:
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         corpus = multiplied(given.corpus.resolve(), given.copies, Path(folder))
+        shape = {"seq_len": SEQ_LEN, "batch_size": BATCH_SIZE}
+        opened_with = partial(Loader, corpus, **shape, where=given.where, epochs=100, verify=False)
         start = time.process_time()
-        loader = Loader(
-            corpus,
-            seq_len=SEQ_LEN,
-            batch_size=BATCH_SIZE,
-            world_size=given.world_size,
-            where=given.where,
-            epochs=100,
-            verify=False,
-        )
+        loader = opened_with(world_size=given.world_size)
         opened = time.process_time()
-        steps = TOKENS // (SEQ_LEN * BATCH_SIZE * given.world_size)
-        tokens = sum(batch.inputs.size for batch in islice(loader, steps))
+        (rate,) = rates(loader)
         read = time.process_time()
         loader[len(loader) // 3]
         resumed = time.process_time()
-    print(
-        f"{sum(loader.tokens.values()) // 100:,} tokens an epoch; in CPU time: "
-        f"opened in {opened - start:.2f} s, {tokens / (read - opened) / 1e6:.0f}M tokens a second, "
-        f"any other step in {resumed - read:.2f} s; "
-        f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB at the peak"
-    )
+        print(
+            f"{sum(loader.tokens.values()) // 100:,} tokens an epoch; in CPU time: "
+            f"opened in {opened - start:.2f} s, {rate / 1e6:.0f}M tokens a second, "
+            f"any other step in {resumed - read:.2f} s; "
+            f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB at the peak"
+        )
+        if given.world_size > 1:
+            rank, single = rates(loader, opened_with())
+            print(f"In turns: {rank / single:.2f} of a single loader's {single / 1e6:.0f}M")
 
 
 if __name__ == "__main__":

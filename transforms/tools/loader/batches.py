@@ -154,7 +154,7 @@ class Loader:
         count = start + (stop - start) * (self._rank + 1) // self._world_size - first
         size = self._shape[0] * self._shape[1]
         inputs, targets = np.empty(size + 1, np.int64), np.empty(size, np.int64)
-        self._stream.read_into(inputs[: count + 1], first - 1)
+        self._stream.read_into(inputs[: count + 1], first - 1, self._step_tokens)
         targets[:count] = inputs[1 : count + 1]
         inputs[count:], targets[count:] = self.eos_id, _PADDING
         state = self._state | {"position": stop}

@@ -15,6 +15,7 @@ from newsmill.transforms.corpus.manifest import Tokenizer
 from newsmill.transforms.corpus.schemas import id_type
 from newsmill.transforms.errors import Damaged
 from newsmill.transforms.tools.loader.choice import Array, Chosen
+from newsmill.transforms.tools.loader.runs import indices, joined
 from newsmill.transforms.tools.loader.selection import damaged
 
 # `first` counts chosen documents. The list offset of the shard's row n is the file's item
@@ -62,33 +63,32 @@ class MappedShard:
             for batch in filter(None, map(reader.get_batch, range(reader.num_record_batches))):
                 blocks.append(self._cut(batch["input_ids"], start, size))
                 start += len(batch)
-            joined = np.concatenate(blocks)
+            table = np.concatenate(blocks)
         except (ValueError, KeyError, OSError):
             raise damaged(self.path) from None
         self._release()
-        counts = start, joined["documents"].sum(), joined["tokens"].sum()
+        counts = start, table["documents"].sum(), table["tokens"].sum()
         if counts != (self._shard.n_documents, self._chosen.n_documents, self._chosen.n_tokens):
             raise damaged(self.path)
-        return joined
+        return table
 
-    def read(self, blocks: Array) -> tuple[Array, Array]:
-        """A copy of the blocks' ids, and the length of each of their documents."""
+    def locate(self, blocks: Array) -> tuple[Array, Array]:
+        """Where each of the blocks' documents starts, for `read`, and its length."""
         counts = blocks["documents"].astype(np.int64)
-        rows = np.repeat(blocks["first"] - (counts.cumsum() - counts), counts)
-        rows += np.arange(len(rows))
+        rows = indices(blocks["first"], counts)
         if self._chosen.rows is not None:
             rows = self._chosen.rows[rows]
         offsets_at = np.repeat(blocks["offsets_at"], counts) + rows
-        lengths = self._offsets[offsets_at + 1] - self._offsets[offsets_at]
-        starts = np.repeat(blocks["ids_at"], counts) + self._offsets[offsets_at]
-        # Neighbours are copied together.
-        gaps = np.flatnonzero(starts[1:] != (ends := starts + lengths)[:-1])
-        runs = zip(
-            starts[np.append(0, gaps + 1)].tolist(), ends[np.append(gaps, -1)].tolist(), strict=True
-        )
-        ids = np.concatenate([self._ids[start:end] for start, end in runs])
+        offsets = self._offsets.take(offsets_at)
+        lengths = self._offsets[1:].take(offsets_at) - offsets
         self._release()
-        return ids, lengths
+        return np.repeat(blocks["ids_at"], counts) + offsets, lengths
+
+    def read(self, starts: Array, lengths: Array) -> Array:
+        """A copy of the ids of these documents."""
+        ids = joined(self._ids, starts, lengths)
+        self._release()
+        return ids
 
     def _cut(self, documents: pa.ListArray, start: int, size: int) -> Array:
         """The blocks of the batch that begins with the shard's row `start`."""

@@ -7,26 +7,55 @@ can be made without those before it, so a position in the stream is all that res
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
 
+from newsmill.transforms.corpus.files import in_threads
 from newsmill.transforms.corpus.manifest import Tokenizer
 from newsmill.transforms.tools.loader.choice import Array, Chosen, seeded, tokens_with_eos
-from newsmill.transforms.tools.loader.language import Language
+from newsmill.transforms.tools.loader.language import Language, Located
+from newsmill.transforms.tools.loader.mapped import MappedShard
+from newsmill.transforms.tools.loader.runs import joined
 
 # Raise it with any change to the order, since a saved position would then mean other text.
 ORDER_VERSION = 1
 _WINDOW_TOKENS = 1 << 23
+# Mapping a shard's pages costs more than copying from them, so a rank reads its small share of
+# several windows at once.
+_MOST_WINDOWS = 8
 
 
 @dataclass(frozen=True)
 class Window:
-    """A stretch of the stream from position `start`. `lengths` are its documents', with EOS."""
+    """The documents that were read of the positions in `span`, in order and with EOS.
 
-    start: int
+    `starts` are their positions in the stream, and `offsets` those in `ids`.
+    """
+
+    span: range
     ids: Array
     lengths: Array
+    starts: Array
+    offsets: Array
+
+
+@dataclass(frozen=True)
+class _Share:
+    """The positions that one rank reads: `length` of every `stride`, as from `start`."""
+
+    start: int = 0
+    length: int = 1
+    stride: int = 1
+
+    def holds(self, start: int, length: int) -> bool:
+        return self.length >= min(self.stride, (start - self.start) % self.stride + length)
+
+    def meets(self, starts: Array, lengths: Array) -> Array:
+        """Which of these stretches have a position in the share."""
+        within = starts - self.start
+        within -= within // self.stride * self.stride  # Several times as fast as `%`.
+        return np.flatnonzero((within < self.length) | (within + lengths > self.stride))
 
 
 def tokens_by_language(chosen: Sequence[Chosen]) -> dict[str, int]:
@@ -57,32 +86,43 @@ class Stream:
         verify: bool = True,
     ) -> None:
         self._quotas = quotas or tokens_by_language(chosen)
-        self._languages = {
-            lang: Language(root, own, tokenizer, seed, verify)
-            for lang, own in _by_language(chosen).items()
-        }
+        self._languages: dict[str, Language] = {}
+        self._shards: list[MappedShard] = []
+        for lang, own in _by_language(chosen).items():
+            shards = [MappedShard(root, each, tokenizer) for each in own]
+            if verify:
+                list(in_threads(MappedShard.verify, {each.path: each for each in shards}.values()))
+            self._languages[lang] = Language(own, shards, len(self._shards), seed)
+            self._shards += shards
         self._epoch_tokens = sum(self._quotas.values())
         self._windows_an_epoch = -(-self._epoch_tokens // _WINDOW_TOKENS)
         self._seed = seed
         fits_16_bits = max(tokenizer.vocab_size, eos_id + 1) <= 2**16
         self._eos = np.array([eos_id], np.uint16 if fits_16_bits else np.uint32)
-        self._latest = Window(0, self._eos[:0], np.empty(0, np.int32))
+        self._latest: tuple[Window, _Share] | None = None
 
     def tokens_after(self, epochs: int) -> dict[str, int]:
         return self._positions(epochs * self._windows_an_epoch)
 
     def first_epoch(self) -> Iterator[Window]:
-        return map(self._window, range(self._windows_an_epoch))
+        return (self._read(number, _Share()) for number in range(self._windows_an_epoch))
 
-    def read_into(self, out: Array, start: int) -> None:
-        """Fill `out` from position `start` on. The stream is taken to follow an EOS at -1."""
+    def read_into(self, out: Array, start: int, stride: int) -> None:
+        """Fill `out` from position `start` on. The stream is taken to follow an EOS at -1.
+
+        What reads of this length need at each `stride` positions from here is fetched with it.
+        """
+        share = _Share(start, len(out), stride)
         if start < 0:
             out[0], out, start = self._eos[0], out[1:], 0
         while len(out):
-            window = self._latest
-            if not 0 <= start - window.start < len(window.ids):
-                window = self._latest = self._window(self._number_at(start))
-            ids = window.ids[start - window.start :][: len(out)]
+            latest = self._latest
+            if not (latest and start in latest[0].span and latest[1].holds(start, len(out))):
+                latest = self._latest = self._read(self._number_at(start), share), share
+            window = latest[0]
+            document = window.starts.searchsorted(start, "right") - 1
+            offset = start + window.offsets.item(document) - window.starts.item(document)
+            ids = window.ids[offset : offset + len(out)]
             out[: len(ids)] = ids
             out, start = out[len(ids) :], start + len(ids)
 
@@ -105,26 +145,49 @@ class Stream:
             for lang, language in self._languages.items()
         }
 
-    def _window(self, number: int) -> Window:
-        starts, stops = self._positions(number), self._positions(number + 1)
-        ids, lengths = [self._eos], [np.ones(1, np.int32)]
-        for lang, language in self._languages.items():
-            for its_ids, its_lengths in language.read(starts[lang], stops[lang]):
-                ids.append(its_ids)
-                lengths.append(its_lengths)
-        # Item 0 is the EOS, and is taken after each document.
-        item_lengths = np.concatenate(lengths)
-        documents = seeded(self._seed, 0, number).permutation(len(item_lengths) - 1) + 1
-        items = np.stack([documents, np.zeros_like(documents)], axis=1).ravel()
-        packed = _take(np.concatenate(ids), item_lengths, items)
-        return Window(sum(starts.values()), packed, item_lengths[documents] + 1)
+    def _read(self, first: int, share: _Share) -> Window:
+        """The share's documents in the window `first`, and in later ones if the share is small."""
+        count = min(max(round(share.stride / share.length), 1), _MOST_WINDOWS)
+        edges = [self._positions(number) for number in range(first, first + count + 1)]
+        bounds = [sum(edge.values()) for edge in edges]
+        located = [
+            language.locate([edge[lang] for edge in edges])
+            for lang, language in self._languages.items()
+        ]
+        shuffled = [
+            self._shuffled(first + at, bounds[at], documents, share)
+            for at, documents in enumerate(zip(*located, strict=True))
+        ]
+        shards, places, lengths, starts = map(np.concatenate, zip(*shuffled, strict=True))
+        ids, sizes = self._fetch(shards, places, lengths), lengths + 1
+        offsets = sizes.cumsum(dtype=np.int64) - sizes
+        return Window(range(bounds[0], bounds[-1]), ids, sizes, starts, offsets)
 
+    def _shuffled(
+        self, number: int, start: int, by_language: Sequence[Located], share: _Share
+    ) -> tuple[Array, Array, Array, Array]:
+        """Shuffle a window's documents. Returns those of the share, and their stream positions."""
+        shards, places, lengths = map(np.concatenate, zip(*by_language, strict=True))
+        order = seeded(self._seed, 0, number).permutation(len(lengths))
+        sizes = lengths.take(order) + 1
+        starts = sizes.cumsum(dtype=np.int64) - sizes + start
+        wanted = share.meets(starts, sizes)
+        order = order[wanted]
+        return shards[order], places[order], lengths[order], starts[wanted]
 
-def _take(ids: Array, lengths: Array, items: Array) -> Array:
-    """Join the chosen runs of `ids`. As binary strings, Arrow copies a run at a time."""
-    offsets = np.append(0, lengths.cumsum(dtype=np.int64)) * ids.itemsize
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(ids)]
-    runs = pa.Array.from_buffers(pa.large_binary(), len(lengths), buffers)
-    # `pa.array` would import pandas, where it is installed.
-    taken = runs.take(pa.Array.from_buffers(pa.int64(), len(items), [None, pa.py_buffer(items)]))
-    return np.frombuffer(taken.buffers()[2], ids.dtype, int(lengths[items].sum()))
+    def _fetch(self, shards: Array, places: Array, lengths: Array) -> Array:
+        """These documents' ids, each followed by EOS. One shard's pages are mapped at a time."""
+        order = shards.argsort(kind="stable")
+        cuts = shards[order].searchsorted(np.arange(len(self._shards) + 1))
+        places, sizes = places[order], lengths[order]
+        ids = [
+            shard.read(places[start:end], sizes[start:end])
+            for shard, (start, end) in zip(self._shards, pairwise(cuts), strict=True)
+            if start < end
+        ]
+        # Every other run is the EOS at 0.
+        run_starts, run_lengths = np.zeros(2 * len(order), np.int64), np.ones(2 * len(order), int)
+        run_starts[2 * order], run_lengths[::2] = sizes.cumsum() - sizes + 1, lengths
+        stored = np.concatenate([self._eos, *ids])
+        del ids
+        return joined(stored, run_starts, run_lengths)

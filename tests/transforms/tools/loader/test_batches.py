@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from made_up_corpus import EOS, MadeUpCorpus, split_at
 from newsmill.transforms.errors import InputError, NewsmillError
 from newsmill.transforms.loader import Loader
+from newsmill.transforms.tools.loader.mapped import MappedShard
 from support import query
 
 SHAPE = {"seq_len": 64, "batch_size": 4}
@@ -180,6 +181,31 @@ def test_workers_share_the_steps(uneven):
         worker = pickle.loads(pickled)
         steps = range(number, len(loader), 3)[::-1]
         np.testing.assert_equal([worker[step] for step in steps], [batches[step] for step in steps])
+
+
+@pytest.mark.parametrize(("world_size", "seq_len"), [(8, 5), (8, 200), (3, 4000), (40, 64)])
+def test_a_rank_gets_its_part_of_the_stream_in_any_order_of_steps(uneven, world_size, seq_len):
+    whole = np.append(EOS, stream(Loader(uneven.root, seq_len=9999, batch_size=1, epochs=2)))
+    for rank in (0, world_size - 1):
+        options = {"rank": rank, "world_size": world_size, "epochs": 2}
+        loader = Loader(uneven.root, seq_len=seq_len, batch_size=1, **options)
+        for step in np.random.RandomState(rank).permutation(len(loader) - 2)[:20]:
+            (inputs,), (targets,), _ = loader[step]
+            expected = whole[(step * world_size + rank) * seq_len :][: seq_len + 1]
+            assert np.array_equal(inputs, expected[:-1]) and np.array_equal(targets, expected[1:])
+
+
+def test_a_rank_copies_little_more_than_its_share(uneven, monkeypatch):
+    copied, read = [], MappedShard.read
+
+    def counting(shard, starts, lengths):
+        copied.append(lengths.sum())
+        return read(shard, starts, lengths)
+
+    monkeypatch.setattr(MappedShard, "read", counting)
+    loader = Loader(uneven.root, **SHAPE, rank=3, world_size=8, epochs=8)
+    own = len(stream(loader))
+    assert own / 2 < sum(copied) < 1.5 * own
 
 
 def test_it_stays_on_its_version_through_new_runs_and_pruning(tmp_path):
