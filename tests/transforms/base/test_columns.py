@@ -53,7 +53,7 @@ def test_no_function_is_compiled_twice():
     lengths(pa.array(["a"])), lengths(pa.array([], TEXT)), lengths(pa.array([""] * 3)[1:])
     found = {}
     for module in pkgutil.walk_packages(transforms.__path__, "newsmill.transforms."):
-        if any(part in module.name for part in ("base.columns", "corpus.keys", "fast_bpe")):
+        if any(part in module.name for part in ("base.columns", "corpus.keys", "fast_path")):
             found |= vars(importlib.import_module(module.name))
     compiled = [each for each in found.values() if isinstance(each, Dispatcher)]
     entered = [each for each in compiled if not each.targetoptions.get("no_cpython_wrapper")]

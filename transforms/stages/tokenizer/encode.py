@@ -10,7 +10,7 @@ from sentencepiece import SentencePieceProcessor
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.columns.texts import flags, slices_of, whole
 from newsmill.transforms.corpus.schemas import id_type
-from newsmill.transforms.stages.tokenizer.fast_bpe.encoder import FastBpe
+from newsmill.transforms.stages.tokenizer.fast_path.encoder import FastEncoder
 
 
 @lru_cache(maxsize=8)
@@ -28,17 +28,17 @@ def byte_pieces(path: str) -> npt.NDArray[np.bool_]:
 
 
 @lru_cache(maxsize=8)
-def _fast_bpe(path: str) -> FastBpe | None:
-    return FastBpe.of(storage.read_bytes(path))
+def _fast_encoder(path: str) -> FastEncoder | None:
+    return FastEncoder.of(storage.read_bytes(path))
 
 
 def encode(path: str, texts: pa.Array | pa.ChunkedArray) -> pa.ListArray:
     """Each text's ids under a stored model, as `encode_plainly` gives, by the fast path if any."""
-    if not (fast := _fast_bpe(path)):
+    if not (fast := _fast_encoder(path)):
         return encode_plainly(load_model(path), texts)
     results = []
     for some in slices_of(whole(texts)):
-        ids = fast.encode(some).cast(pa.list_(id_type(len(fast.merges.scores))))
+        ids = fast.encode(some).cast(pa.list_(id_type(fast.vocab_size)))
         if ids.null_count:
             left = flags(ids.is_null())
             ids = pa.concat_arrays([ids, encode_plainly(load_model(path), some.filter(left))])

@@ -49,7 +49,7 @@ message_type {
 """
 # SentencePiece adds a unigram model's scores as 32-bit floats, up to a sum of 100,000. Multiples
 # of this step add up exactly, so a word's pieces depend on neither its position nor the encoder.
-_SCORE_STEP = 1 / 128
+SCORE_STEP = 1 / 128
 
 
 class ModelType(IntEnum):
@@ -98,7 +98,7 @@ class Trained:
         model = _model_class()()
         model.CopyFrom(self._frame)
         for piece, score in scored:
-            model.pieces.add(piece=piece, score=round(score / _SCORE_STEP) * _SCORE_STEP)
+            model.pieces.add(piece=piece, score=round(score / SCORE_STEP) * SCORE_STEP)
         model.trainer.model_type = kind
         model.trainer.vocab_size = len(model.pieces)
         # The same sample must give the same bytes, wherever it is trained on.

@@ -1,11 +1,10 @@
 """From symbols to ids, a word at a time.
 
-No merge joins two symbols that stand side by side in no piece. Cutting a text at all such places
+No token holds two symbols that stand side by side in no piece. Cutting a text at all such places
 gives *words*, in Japanese too, whose ids do not depend on their neighbours and so can be kept.
 """
 
 import numpy as np
-import numpy.typing as npt
 
 from newsmill.transforms.base.columns.compiled import (
     Bytes,
@@ -15,17 +14,16 @@ from newsmill.transforms.base.columns.compiled import (
     inlined,
     signed,
 )
-from newsmill.transforms.stages.tokenizer.fast_bpe.merges import (
+from newsmill.transforms.stages.tokenizer.fast_path.bpe import merge
+from newsmill.transforms.stages.tokenizer.fast_path.joins import (
     MIXER,
-    Merges,
+    Joins,
+    Scores,
     may_join,
-    merge,
     slot_of,
 )
-from newsmill.transforms.stages.tokenizer.fast_bpe.symbols import Flags, Symbols
-
-# Merging takes quadratic time in a word's length, so a text with a longer one is left over.
-LONGEST_WORD = 256
+from newsmill.transforms.stages.tokenizer.fast_path.symbols import LONGEST_WORD, Flags, Symbols
+from newsmill.transforms.stages.tokenizer.fast_path.unigram import best_path
 
 _SLOT = 32
 _SYMBOLS_AT_A_TIME = 2 * LONGEST_WORD
@@ -42,14 +40,16 @@ def no_known_words(slots: int = 1 << 18) -> Symbols:
 
 
 def ids_of(
-    merges: Merges, known: Symbols, symbols: Symbols, bounds: Integers, left: Flags
+    joins: Joins, is_bpe: bool, known: Symbols, symbols: Symbols, bounds: Integers, left: Flags
 ) -> tuple[Symbols, Integers]:
-    """The merged ids, and each text's bounds in them. Texts that get none are added to `left`."""
+    """The ids, and each text's bounds in them. Texts that get none are added to `left`."""
     ids = np.empty(len(symbols) + 3 * np.count_nonzero(symbols < 0), np.int32)
     ends = np.zeros_like(bounds)
-    word, results = np.zeros((2, LONGEST_WORD), np.int32)
+    word, results, starts = np.zeros((3, LONGEST_WORD), np.int32)
+    sums = np.zeros(LONGEST_WORD, np.float32)
     stops, slots = np.zeros((2, _SYMBOLS_AT_A_TIME + 1), np.int64)
-    _encode(*merges, known, symbols, bounds, stops, slots, word, results, ids, ends, left)
+    scratch = stops, slots, word, results, starts, sums
+    _encode(*joins, is_bpe, known, symbols, bounds, *scratch, ids, ends, left)
     return ids[: ends[-1]], ends
 
 
@@ -95,9 +95,10 @@ def _spell_bytes(point: int, byte_ids: Symbols, ids: Symbols, count: int) -> int
 @compiled
 def _encode(
     pairs: Integers,
-    scores: npt.NDArray[np.float32],
+    scores: Scores,
     neighbours: Bytes,
     byte_ids: Symbols,
+    is_bpe: bool,
     known: Symbols,
     symbols: Symbols,
     bounds: Integers,
@@ -105,6 +106,8 @@ def _encode(
     slots: Integers,
     word: Symbols,
     results: Symbols,
+    starts: Symbols,
+    sums: Scores,
     ids: Symbols,
     ends: Integers,
     left: Flags,
@@ -134,7 +137,10 @@ def _encode(
                 else:
                     for symbol in range(length):
                         word[symbol] = symbols[start + symbol]
-                    pieces = merge(pairs, scores, word, results, length)
+                    if is_bpe:
+                        pieces = merge(pairs, scores, word, results, length)
+                    else:
+                        pieces = best_path(pairs, scores, word, results, starts, sums, length)
                     for piece in range(pieces):
                         ids[count + piece] = word[piece]
                     count += pieces

@@ -13,9 +13,12 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from newsmill.transforms.settings.tokenizer import TokenizerSettings
 from newsmill.transforms.stages.tokenizer.encode import encode
-from newsmill.transforms.stages.tokenizer.fast_bpe.encoder import FastBpe
-from newsmill.transforms.stages.tokenizer.fast_bpe.words import LONGEST_WORD, no_known_words
+from newsmill.transforms.stages.tokenizer.fast_path.encoder import FastEncoder
+from newsmill.transforms.stages.tokenizer.fast_path.symbols import LONGEST_WORD
+from newsmill.transforms.stages.tokenizer.fast_path.words import no_known_words
 from newsmill.transforms.stages.tokenizer.model_file import (
+    SCORE_STEP,
+    ModelType,
     PieceType,
     parse_model,
     with_normalization,
@@ -72,6 +75,18 @@ def ours(**options):
     return with_normalization(stored, TokenizerSettings(**options))
 
 
+def unigram(stored, scores=(-8, -8 - SCORE_STEP, -16, -24)):
+    """A BPE model's pieces as a unigram model, with ties, and with prefixes that are no pieces."""
+    model, draw = parse_model(stored), random.Random(0)
+    model.trainer.model_type = ModelType.UNIGRAM
+    for number, piece in enumerate(model.pieces):
+        if piece.type == PieceType.ORDINARY:
+            piece.score = draw.choice(scores)
+            if len(piece.piece) > 1 and draw.random() < 0.2:
+                piece.piece = f"the{number}"
+    return model.SerializeToString()
+
+
 FOLLOWED = {
     "ours": ours,
     "identity": lambda: ours(normalization="identity"),
@@ -84,9 +99,12 @@ FOLLOWED = {
     "a reserved letter": lambda: edited(retype("Z", PieceType.CONTROL)),
     "a frozen letter": lambda: edited(retype("s", PieceType.USER_DEFINED)),
     "a lost letter": lambda: edited(lose_a_letter),
+    "unigram": lambda: unigram(ours()),
+    "unigram, no bytes": lambda: unigram(trained(byte_fallback=False), scores=(-1, 0, 1)),
+    "unigram, a lost letter": lambda: unigram(edited(lose_a_letter)),
 }
 OTHERS = {
-    "unigram": lambda: trained(model_type="unigram", hard_vocab_limit=False),
+    "rounded sums": lambda: trained(model_type="unigram", hard_vocab_limit=False),
     "suffix": lambda: trained(treat_whitespace_as_suffix=True),
     "unused": lambda: edited(retype("er", PieceType.UNUSED)),
 }
@@ -96,7 +114,7 @@ OTHERS = {
 @pytest.mark.parametrize("name", FOLLOWED | OTHERS)
 def test_the_ids_are_sentencepieces(name, tmp_path):
     (path := tmp_path / "model").write_bytes(stored := (FOLLOWED | OTHERS)[name]())
-    model, fast = SentencePieceProcessor(model_proto=stored), FastBpe.of(stored)
+    model, fast = SentencePieceProcessor(model_proto=stored), FastEncoder.of(stored)
     assert (fast is not None) == (name in FOLLOWED)
     assert not fast or fast.encode(pa.array(TEXTS)).null_count < len(TEXTS)
     assert encode(str(path), pa.array(TEXTS)).to_pylist() == model.encode(TEXTS)
@@ -109,8 +127,30 @@ def test_the_ids_are_sentencepieces(name, tmp_path):
     check()
 
 
+@pytest.mark.parametrize("scores", [(-255, -255 + SCORE_STEP), (255, SCORE_STEP, -255)])
+def test_a_unigram_model_agrees_where_sentencepiece_restarts_its_sum(scores):
+    stored, draw = unigram(ours(), scores), random.Random(0)
+    words = [*filter(str.isalpha, WORDS), "😀\n", "a" * 200]
+    texts = [" ".join(draw.choices(words, k=4000)) for _ in range(3)]
+    found = FastEncoder.of(stored).encode(pa.array(texts)).to_pylist()
+    assert found == SentencePieceProcessor(model_proto=stored).encode(texts)
+
+
+def test_a_unigram_model_whose_sums_can_round_is_left_to_sentencepiece():
+    assert not FastEncoder.of(unigram(ours(), scores=(-8, -8 - SCORE_STEP / 2)))
+    assert not FastEncoder.of(unigram(ours(), scores=(-8, -256)))
+    assert not FastEncoder.of(unigram(edited(retype("の", PieceType.USER_DEFINED))))
+
+
+def test_every_recipe_has_the_fast_path(model_of, recipe, texts):
+    model = model_of(recipe, "nmt_nfkc")
+    found = FastEncoder.of(model.serialized_model_proto()).encode(pa.array(texts)).to_pylist()
+    assert found.count(None) < len(texts) / 10
+    assert all(ids in (None, model.encode(text)) for ids, text in zip(found, texts, strict=True))
+
+
 def test_every_character_and_words_that_share_a_slot():
-    fast = replace(FastBpe.of(stored := ours()), known=no_known_words(slots=4))
+    fast = replace(FastEncoder.of(stored := ours()), known=no_known_words(slots=4))
     points = [*range(0xD800), *range(0xE000, 0x20100), 0x10FFFF]
     texts = [f"a{chr(point)}e" for point in points if chr(point) not in "<["] + TEXTS
     found = fast.encode(pa.array(texts)).to_pylist()
@@ -125,7 +165,7 @@ def test_very_long_words_and_texts_that_grow_are_left_over(tmp_path):
     (path := tmp_path / "model").write_bytes(ours())
     lengths = [LONGEST_WORD + change for change in (-2, -1, 0, 1, 255, 256, 257, 5000)]
     texts = ["ﷺ" * 900, "Die Fähre", *("b " * 200 + "a" * length + " b" for length in lengths)]
-    left = FastBpe.of(ours()).encode(pa.array(texts)).is_null().to_pylist()
+    left = FastEncoder.of(ours()).encode(pa.array(texts)).is_null().to_pylist()
     assert left[:3] == [True, False, False] and left[-1]
     model = SentencePieceProcessor(model_proto=ours())
     assert encode(str(path), pa.array(texts)).to_pylist() == model.encode(texts)

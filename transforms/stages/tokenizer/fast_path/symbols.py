@@ -1,4 +1,4 @@
-"""From texts to the symbols that merging starts with, by the model's normalization rules."""
+"""From texts to the symbols that pieces are made of, by the model's normalization rules."""
 
 from typing import Any, NamedTuple
 
@@ -26,6 +26,9 @@ Symbols = npt.NDArray[np.int32]
 Flags = npt.NDArray[np.bool_]
 # Its text, type and score.
 Piece = tuple[str, int, float]
+
+# BPE takes quadratic time in a word's length, so a text with a longer one is left over.
+LONGEST_WORD = 256
 
 # What can be special about a character.
 _VERBATIM, _LEFT_TO_SENTENCEPIECE = 1, 2
@@ -66,7 +69,7 @@ def alphabet_of(model: Any, pieces: list[Piece]) -> Alphabet:
             inside.update(piece)
         elif kind == PieceType.USER_DEFINED:
             roles[ord(piece[0])] |= _LEFT_TO_SENTENCEPIECE
-    # Merging goes by ids, so all that a piece is made of must have one, and be free to merge.
+    # Joining goes by ids, so all that a piece is made of must have one, and be free to join.
     for point in map(ord, inside):
         if symbols[point] < 0 or roles[point]:
             roles[point] |= _LEFT_TO_SENTENCEPIECE

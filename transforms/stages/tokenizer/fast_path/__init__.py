@@ -1,0 +1,1 @@
+"""SentencePiece's ids, with each distinct word encoded only once."""
