@@ -2,9 +2,9 @@
 
 python benchmarks/encoder_cost.py CORPUS MODEL... [--megabytes 100]
 
-Each model is loaded and starts with no word cached, as in a worker of `tokenize`. That stage also
-reads the texts and writes the shards, at the same cost for any model. Exits with 1 if an id is not
-SentencePiece's.
+Each model starts with no word cached, as in a worker of `tokenize`. Loading it is not timed. That
+stage also reads the texts and writes the shards, at the same cost for any model. Exits with 1 if an
+id is not SentencePiece's.
 """
 
 import argparse
@@ -26,9 +26,8 @@ def batches(corpus: str, most_bytes: float) -> Iterator[pa.Array]:
     a_character = most_bytes / sum(shard.n_chars for shard in shards)
     for shard in shards:
         left = shard.n_chars * a_character
-        for batch in pq.ParquetFile(f"{corpus}/{shard.documents.path}").iter_batches(
-            512, columns=["text"]
-        ):
+        file = pq.ParquetFile(f"{corpus}/{shard.documents.path}")
+        for batch in file.iter_batches(256, columns=["text"]):
             yield batch["text"]
             if (left := left - batch.nbytes) <= 0:
                 break
@@ -40,8 +39,9 @@ def main() -> int:
     parser.add_argument("models", nargs="+")
     parser.add_argument("--megabytes", type=float, default=100)
     given = parser.parse_args()
-    # Starts Numba, which is not the first model's cost. The path is spelled anew for the same end.
-    encode(f"{given.corpus}/./{read_manifest(given.corpus).tokenizer.model.path}", pa.array(["a"]))
+    for model in given.models:
+        encode(model, pa.array([""]))
+        load_model(model)
     ours, plain, wrong, size = Counter(), Counter(), Counter(), 0
     # The models take turns, so that a busy machine slows all alike.
     for texts in batches(given.corpus, given.megabytes * 1e6):
