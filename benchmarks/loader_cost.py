@@ -20,7 +20,7 @@ from newsmill.transforms.loader import Loader
 
 SEQ_LEN, BATCH_SIZE = 1024, 8
 # A turn has as many tokens as a loader fetches at a time.
-STEPS_A_TURN, TURNS = (1 << 23) // (SEQ_LEN * BATCH_SIZE), 32
+STEPS_A_TURN, TURNS = (1 << 23) // (SEQ_LEN * BATCH_SIZE), 16
 
 
 def rates(*loaders: Loader) -> list[float]:
