@@ -39,10 +39,7 @@ class Language:
         size = max(
             self._tokens // _MOST_BLOCKS, min(_FAST_BLOCK, self._tokens // _FEWEST_BLOCKS), 1
         )
-        self._shards = shards
-        # A small type sorts fastest.
-        last = first_shard + len(shards)
-        self._shard_numbers = np.arange(first_shard, last, dtype=np.min_scalar_type(last))
+        self._shards, self._first_shard = shards, first_shard
         blocks = [shard.blocks(size) for shard in self._shards]
         self._blocks = np.concatenate(blocks)
         self._first_blocks = np.cumsum([0, *map(len, blocks)])
@@ -75,7 +72,7 @@ class Language:
         for window in windows:
             counts = self._blocks["documents"][window]
             rows, firsts = indices(firsts[: len(window)], counts), firsts[len(window) :]
-            shards = self._shard_numbers[self._first_blocks.searchsorted(window, "right") - 1]
+            shards = self._first_shard + self._first_blocks.searchsorted(window, "right") - 1
             yield Located(shards.repeat(counts), places.take(rows), lengths.take(rows))
 
     def _between(self, start: int, stop: int) -> Array:

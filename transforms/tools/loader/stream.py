@@ -16,7 +16,7 @@ from newsmill.transforms.corpus.manifest import Tokenizer
 from newsmill.transforms.tools.loader.choice import Array, Chosen, seeded, tokens_with_eos
 from newsmill.transforms.tools.loader.language import Language, Located
 from newsmill.transforms.tools.loader.mapped import MappedShard
-from newsmill.transforms.tools.loader.runs import joined
+from newsmill.transforms.tools.loader.runs import taken
 
 # Raise it with any change to the order, since a saved position would then mean other text.
 ORDER_VERSION = 1
@@ -112,12 +112,13 @@ class Stream:
 
         What reads of this length need at each `stride` positions from here is fetched with it.
         """
-        share = _Share(start, len(out), stride)
+        asked = start, len(out), stride
         if start < 0:
             out[0], out, start = self._eos[0], out[1:], 0
         while len(out):
             latest = self._latest
             if not (latest and start in latest[0].span and latest[1].holds(start, len(out))):
+                share = _Share(*asked)
                 latest = self._latest = self._read(self._number_at(start), share), share
             window = latest[0]
             document = window.starts.searchsorted(start, "right") - 1
@@ -177,17 +178,17 @@ class Stream:
 
     def _fetch(self, shards: Array, places: Array, lengths: Array) -> Array:
         """These documents' ids, each followed by EOS. One shard's pages are mapped at a time."""
-        order = shards.argsort(kind="stable")
+        order = (shards << 40 | places).argsort()
         cuts = shards[order].searchsorted(np.arange(len(self._shards) + 1))
         places, sizes = places[order], lengths[order]
-        ids = [
-            shard.read(places[start:end], sizes[start:end])
-            for shard, (start, end) in zip(self._shards, pairwise(cuts), strict=True)
-            if start < end
-        ]
-        # Every other run is the EOS at 0.
-        run_starts, run_lengths = np.zeros(2 * len(order), np.int64), np.ones(2 * len(order), int)
-        run_starts[2 * order], run_lengths[::2] = sizes.cumsum() - sizes + 1, lengths
-        stored = np.concatenate([self._eos, *ids])
-        del ids
-        return joined(stored, run_starts, run_lengths)
+        offsets = np.append([0, 1], sizes.cumsum(dtype=np.int64) + 1)
+        stored = np.empty(offsets[-1], self._eos.dtype)
+        stored[:1] = self._eos
+        for shard, (start, end) in zip(self._shards, pairwise(cuts.tolist()), strict=True):
+            if start < end:
+                ids = shard.read(places[start:end], sizes[start:end])
+                stored[offsets[start + 1] : offsets[end + 1]] = ids
+        # Item 0 is the EOS, and is taken after each document.
+        items = np.zeros(2 * len(order), np.int64)
+        items[2 * order] = np.arange(1, len(order) + 1)
+        return taken(stored, offsets, items)

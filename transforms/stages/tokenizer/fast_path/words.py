@@ -48,8 +48,8 @@ def ids_of(
     word, results, starts = np.zeros((3, LONGEST_WORD), np.int32)
     sums = np.zeros(LONGEST_WORD, np.float32)
     stops, slots = np.zeros((2, _SYMBOLS_AT_A_TIME + 1), np.int64)
-    scratch = stops, slots, word, results, starts, sums
-    _encode(*joins, is_bpe, known, symbols, bounds, *scratch, ids, ends, left)
+    cutting, encoding = (stops, slots), (word, results, starts)
+    _encode(*joins, is_bpe, known, symbols, bounds, *cutting, *encoding, sums, ids, ends, left)
     return ids[: ends[-1]], ends
 
 
