@@ -3,14 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from duckdb import DuckDBPyConnection
-
-from newsmill.sql.connection import open_corpus
 from newsmill.sql.effects import BENCHMARK_HEADER, benchmark_rows, drops_since, edits_since
+from newsmill.sql.later_versions import rebuild_gain
 from newsmill.sql.output import printable, text_table
+from newsmill.sql.tallies import Tallies, open_tallies
 from newsmill.transforms.corpus.comparison import read_comparison
 from newsmill.transforms.corpus.manifest import Manifest, RunRecord, read_manifest
 from newsmill.transforms.corpus.reasons import Reason
@@ -92,14 +90,14 @@ def _sections(folder: CorpusFolder, outcome: "Manifest | NothingNew") -> list[Se
             )
         sections, warnings = [Section("Nothing new", notes=[note])], outcome.warnings
     elif outcome.runs[-1].kind == "benchmarks":
-        with open_corpus(folder.root, outcome) as db:
-            sections, warnings = [*_benchmarks(db, outcome), _corpus(outcome)], []
+        with open_tallies(folder.root, outcome) as tallies:
+            sections, warnings = [*_benchmarks(tallies), _corpus(outcome)], []
     else:
         run = outcome.runs[-1]
         is_new = outcome.tokenizer.run == run.run
         seconds = [[stage, f"{taken:.1f}"] for stage, taken in run.seconds.items()]
-        with open_corpus(folder.root, outcome) as db:
-            effects = [_rows(db, outcome), *_rules(db, run), *_benchmarks(db, outcome)]
+        with open_tallies(folder.root, outcome) as tallies:
+            effects = [_rows(tallies), *_rules(tallies, run), *_benchmarks(tallies)]
         sections = [
             *effects,
             _tokenizer(folder.path(outcome.tokenizer.comparison.path)) if is_new else _fit(run),
@@ -110,31 +108,31 @@ def _sections(folder: CorpusFolder, outcome: "Manifest | NothingNew") -> list[Se
     return [*sections, Section("Warnings", notes=warnings)] if warnings else sections
 
 
-def _rows(db: DuckDBPyConnection, manifest: Manifest) -> Section:
-    run = manifest.runs[-1]
+def _rows(tallies: Tallies) -> Section:
+    run = tallies.manifest.runs[-1]
     passed = {"already seen": run.already_seen, "held back": run.held_back}
     counts = {"read": run.rows_in} | {name: count for name, count in passed.items() if count}
-    drops = {f"dropped: {kind.label}": n.total() for kind, n in drops_since(db, run.run).items()}
+    kinds = drops_since(tallies, run.run)
+    drops = {f"dropped: {kind.label}": n.total() for kind, n in kinds.items()}
     counts |= {"kept": run.kept} | drops
-    notes = _rebuild_gain(db, manifest) if Reason.LATER_VERSION in run.dropped else []
+    notes = _rebuild_gain(tallies) if Reason.LATER_VERSION in run.dropped else []
     rows = [[name, f"{n:,}", f"{n / max(1, run.rows_in):.1%}"] for name, n in counts.items()]
     return Section("Rows", ["rows", "count", "share"], rows, notes)
 
 
-def _rules(db: DuckDBPyConnection, run: RunRecord) -> list[Section]:
-    rows = [[rule, f"{n:,}", f"{chars:,}"] for rule, n, chars in edits_since(db, run.run)]
+def _rules(tallies: Tallies, run: RunRecord) -> list[Section]:
+    rows = [[rule, f"{n:,}", f"{chars:,}"] for rule, n, chars in edits_since(tallies, run.run)]
     return [Section("Rules", ["rule", "articles", "characters removed"], rows)] if rows else []
 
 
-def _benchmarks(db: DuckDBPyConnection, manifest: Manifest) -> list[Section]:
-    rows = benchmark_rows(db, manifest)
+def _benchmarks(tallies: Tallies) -> list[Section]:
+    rows = benchmark_rows(tallies)
     return [Section("Benchmarks", BENCHMARK_HEADER, rows)] if rows else []
 
 
-def _rebuild_gain(db: DuckDBPyConnection, manifest: Manifest) -> list[str]:
-    query = files("newsmill.sql").joinpath("later_versions.sql").read_text("utf-8")
-    [(documents, chars)] = db.sql(query).fetchall()
-    share = chars / sum(shard.n_chars for shard in manifest.shards)
+def _rebuild_gain(tallies: Tallies) -> list[str]:
+    documents, chars = rebuild_gain(tallies)
+    share = chars / sum(shard.n_chars for shard in tallies.manifest.shards)
     return [
         f"A rebuild would gain {chars:,} characters ({share:.2%} of the corpus) "
         f"from longer versions of {documents:,} documents."

@@ -36,7 +36,8 @@ def repair_corpus(corpus: str, *, allow_missing: bool) -> None:
     if not begun_versions(folder.root):
         # Refuses a folder without a corpus, before the lock would make one.
         newest_version(folder.root)
-    write_derived = partial(write_derived_files, folder, progress)
+    # A tally may have been made from a damaged file.
+    write_derived = partial(write_derived_files, folder, progress, afresh=True)
     with held(folder, progress), progress.stage("repair", {}):
         tick = partial(progress.update, "files")
         done = repair(folder, write_derived, tick, allow_missing=allow_missing)

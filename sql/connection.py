@@ -24,11 +24,7 @@ def open_corpus(root: str, manifest: Manifest) -> duckdb.DuckDBPyConnection:
             "temp_directory": f"{tempfile.gettempdir()}/newsmill-{uuid.uuid4().hex}",
         }
     )
-    if storage.is_remote(root):
-        from newsmill.sql.bucket import BucketFiles
-
-        sizes = {f"{root}/{file.path}": file.bytes for file in manifest.files()}
-        connection.register_filesystem(BucketFiles(sizes))
+    let_read(connection, root, manifest)
     register_shard_ids(connection, root, manifest, register_file_checks(connection, root, manifest))
     register_pieces(connection, root, manifest)
     try:
@@ -38,3 +34,12 @@ def open_corpus(root: str, manifest: Manifest) -> duckdb.DuckDBPyConnection:
         check_hashes(root, files)
         raise
     return connection
+
+
+def let_read(connection: duckdb.DuckDBPyConnection, root: str, manifest: Manifest) -> None:
+    """Give DuckDB access to a version's files, if they are in a bucket."""
+    if storage.is_remote(root):
+        from newsmill.sql.bucket import BucketFiles
+
+        sizes = {f"{root}/{file.path}": file.bytes for file in manifest.files()}
+        connection.register_filesystem(BucketFiles(sizes))

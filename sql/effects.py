@@ -3,20 +3,19 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from duckdb import DuckDBPyConnection
+from newsmill.sql.tallies import Tallies
+from newsmill.transforms.corpus.reasons import Reason, label
 
-from newsmill.transforms.corpus.manifest import Manifest
-from newsmill.transforms.corpus.reasons import NAMED, Reason, label
-
-_DROPS = f"""
-SELECT reason, if(reason IN {NAMED}, detail, NULL), lang, count(*)
-FROM dropped WHERE run >= ? GROUP BY ALL ORDER BY ALL
+_DROPS = """
+SELECT reason, name, lang, sum(rows) FROM drop_counts WHERE run >= ? GROUP BY ALL ORDER BY ALL
 """
 _RULES = """
-SELECT rule, count(*) AS articles, sum(removed_chars)
-FROM edits WHERE run >= ? GROUP BY rule ORDER BY articles DESC, rule
+SELECT rule, sum(articles) AS n, sum(chars)
+FROM edit_sums WHERE run >= ? GROUP BY rule ORDER BY n DESC, rule
 """
-_BENCHMARKS = f"SELECT detail, count(*) FROM dropped WHERE reason = '{Reason.BENCHMARK}' GROUP BY 1"
+_BENCHMARKS = (
+    f"SELECT name, sum(rows) FROM drop_counts WHERE reason = '{Reason.BENCHMARK}' GROUP BY 1"
+)
 
 BENCHMARK_HEADER = ["benchmark", "items", "too short", "rows dropped"]
 
@@ -28,23 +27,24 @@ class Drop(NamedTuple):
     reason: str
 
 
-def drops_since(db: DuckDBPyConnection, run: int) -> dict[Drop, Counter[str | None]]:
+def drops_since(tallies: Tallies, run: int) -> dict[Drop, Counter[str | None]]:
     """The rows that were dropped from this run on, by kind and language."""
     counts: dict[Drop, Counter[str | None]] = defaultdict(Counter)
-    for reason, detail, lang, count in db.execute(_DROPS, [run]).fetchall():
+    for reason, detail, lang, count in tallies.of("dropped").execute(_DROPS, [run]).fetchall():
         counts[Drop(label(reason, detail), reason)][lang] += count
     return counts
 
 
-def edits_since(db: DuckDBPyConnection, run: int) -> list[tuple[str, int, int]]:
+def edits_since(tallies: Tallies, run: int) -> list[tuple[str, int, int]]:
     """Each rule with the articles that it changed from this run on, and the characters removed."""
-    return db.execute(_RULES, [run]).fetchall()
+    return tallies.of("edits").execute(_RULES, [run]).fetchall()
 
 
-def benchmark_rows(db: DuckDBPyConnection, manifest: Manifest) -> list[list[str]]:
+def benchmark_rows(tallies: Tallies) -> list[list[str]]:
     """The cells under `BENCHMARK_HEADER`."""
-    dropped = dict(db.sql(_BENCHMARKS).fetchall()) if manifest.benchmarks else {}
+    benchmarks = tallies.manifest.benchmarks
+    dropped = dict(tallies.of("dropped").sql(_BENCHMARKS).fetchall()) if benchmarks else {}
     return [
         [x.name, *(f"{n:,}" for n in (x.n_items, x.n_too_short, dropped.get(x.name, 0)))]
-        for x in manifest.benchmarks
+        for x in benchmarks
     ]

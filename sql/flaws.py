@@ -1,4 +1,4 @@
-"""The flaws of a document that are a matter of taste, for the report and `stats quality`."""
+"""The flaws of a document that are a matter of taste, and the selections that avoid them."""
 
 from typing import NamedTuple
 
@@ -27,7 +27,28 @@ SHORT = Flaw("short", "n_tokens < 64", "have under 64 tokens")
 
 FLAWED = " OR ".join(f"({flaw.condition})" for flaw in FLAWS)
 
+SHARES = {"flawed": FLAWED, **{flaw.name: flaw.condition for flaw in (*FLAWS, SHORT)}}
 
-def token_share(condition: str) -> str:
-    """SQL for the share of a group's tokens in the documents that meet a condition."""
-    return f"round(sum(if({condition}, n_tokens, 0)) / greatest(1, sum(n_tokens)), 3)"
+# Conditions that the report offers, and what each keeps. These two need no signals.
+BY_LENGTH = {"true": "everything", "n_tokens >= 64": "no headlines or short teasers"}
+SELECTIONS = BY_LENGTH | {
+    "has_body": "more than a headline",
+    "NOT is_cut": "nothing cut off",
+    "n_tokens >= 64 AND NOT is_cut": "neither short nor cut off",
+    "n_tokens >= 64 AND NOT is_cut AND repeated_share < 0.3 AND reused_share < 0.5": (
+        "nor repetitive, nor from a template"
+    ),
+    "n_tokens >= 256 AND NOT is_cut AND prose_share >= 0.7": "full texts in prose",
+}
+
+# What `stats quality` needs of each feed, as queries without their SELECT. Their rows add up.
+_TOKENS = ", ".join(f'sum(if({test}, n_tokens, 0))::BIGINT AS "{x}"' for x, test in SHARES.items())
+FEED_SUMS = f"""
+feed, lang, count(*) AS documents, sum(n_tokens)::BIGINT AS tokens, {_TOKENS},
+sum(furniture_share) AS furniture, count(furniture_share) AS measured
+FROM {{documents}} GROUP BY ALL
+"""
+FEED_LOSSES = """
+feed, lang, count(*) FILTER (duplicate_of IS NULL) AS unusable, count(duplicate_of) AS duplicates
+FROM {dropped} WHERE reason NOT IN ('removed', 'language') GROUP BY ALL
+"""

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from newsmill.sql.flaws import FLAWED, FLAWS, SHORT, token_share
+from newsmill.sql.flaws import FEED_LOSSES, FEED_SUMS, SHARES
 from newsmill.transforms.base import storage
 from newsmill.transforms.base.conditions import literal
 from newsmill.transforms.corpus.documents import how_to_get_signals
@@ -11,7 +11,7 @@ from newsmill.transforms.corpus.schemas import DOCUMENTS
 from newsmill.transforms.errors import InputError
 
 # How many documents have each value: far fewer rows than documents, and all quantiles are exact.
-SIGNAL_VALUES = f"""
+_SIGNAL_VALUES = f"""
 SELECT signal, lang, value, count(*) AS documents
 FROM (
     SELECT lang, COLUMNS(lambda name: name NOT IN {(*DOCUMENTS.names, "input_ids")})::DOUBLE
@@ -20,18 +20,21 @@ FROM (
 GROUP BY ALL
 """
 
-_SHARES = {"flawed": FLAWED, **{flaw.name: flaw.condition for flaw in (*FLAWS, SHORT)}}
 _BLANKS = {
-    "flaws": ", ".join(f'{token_share(test)} AS "{name}"' for name, test in _SHARES.items()),
-    "signal_values": SIGNAL_VALUES,
+    "flaws": ", ".join(f'round(sum("{x}") / greatest(1, sum(tokens)), 3) AS "{x}"' for x in SHARES),
+    "feed_sums": f"(SELECT {FEED_SUMS.format(documents='documents')})",
+    "feed_losses": f"(SELECT {FEED_LOSSES.format(dropped='dropped')})",
+    "signal_values": _SIGNAL_VALUES,
 }
 _NEED_SIGNALS = ("quality", "signals")
 
 
-def statistics() -> dict[str, str]:
+def statistics(**blanks: str) -> dict[str, str]:
+    """The queries by name. `blanks` name other relations for them to read."""
     found = files("newsmill.sql").joinpath("stats").iterdir()
     queries = {file.name.removesuffix(".sql"): file for file in found if file.name.endswith(".sql")}
-    return {name: queries[name].read_text("utf-8").format_map(_BLANKS) for name in sorted(queries)}
+    filled = _BLANKS | blanks
+    return {name: queries[name].read_text("utf-8").format_map(filled) for name in sorted(queries)}
 
 
 def statistic_query(name: str | None, corpus: str, version: int | None) -> str:

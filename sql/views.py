@@ -38,7 +38,7 @@ def write_views(root: str, manifest: Manifest) -> None:
 def view_definitions(manifest: Manifest, prefix: str, *, with_python: bool) -> str:
     stored, optional = parquet_files(manifest), optional_columns(manifest.shards)
     relations = {
-        name: _parquet(prefix, entries, by_name=name != "documents" or bool(optional))
+        name: parquet_relation(prefix, entries, by_name=name != "documents" or bool(optional))
         for name, entries in stored.items()
     }
     if with_python:
@@ -76,7 +76,7 @@ def parquet_files(manifest: Manifest) -> dict[str, list[File]]:
     }
 
 
-def _parquet(prefix: str, entries: list[File], *, by_name: bool) -> str:
+def parquet_relation(prefix: str, entries: list[File], *, by_name: bool) -> str:
     """The rows of these files. Matching columns `by_name` opens all files, and so is not free."""
     paths = _list(literal(glob.escape(prefix + entry.path)) for entry in entries)
     return f"read_parquet({paths}, hive_partitioning = false{', union_by_name = true' * by_name})"

@@ -6,28 +6,26 @@ addresses, the warnings, the drops' evidence, or the conditions and reasons of r
 
 import json
 
-import duckdb
-
 from newsmill.sql.card.sections import SECTIONS, Facts
 from newsmill.sql.card.settings import settings_as_toml
-from newsmill.sql.connection import open_corpus
 from newsmill.sql.report.figures import counted
 from newsmill.sql.report.markdown import as_markdown
 from newsmill.sql.report.page import Page, Section
+from newsmill.sql.tallies import Tallies, open_tallies
 from newsmill.transforms.corpus.manifest import Manifest
-from newsmill.transforms.errors import NewsmillError
 
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M", "100M<n<1B")
 
 
 def data_card(root: str, manifest: Manifest) -> str:
     """The card of one version. The same version gives the same text."""
-    try:
-        with open_corpus(root, manifest) as db:
-            facts = Facts(manifest, db)
-            sections = [Section(title, list(blocks(facts))) for title, blocks in SECTIONS.items()]
-    except duckdb.Error as error:
-        raise NewsmillError(f"The corpus cannot be read: {error}") from None
+    with open_tallies(root, manifest) as tallies:
+        return card_of(tallies)
+
+
+def card_of(tallies: Tallies) -> str:
+    manifest, facts = tallies.manifest, Facts(tallies)
+    sections = [Section(title, list(blocks(facts))) for title, blocks in SECTIONS.items()]
     last = manifest.runs[-1]
     opening = (
         f"{counted(manifest.n_documents, 'cleaned and deduplicated article')} from news feeds, for "

@@ -7,31 +7,29 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
-from duckdb import DuckDBPyConnection
-
 from newsmill.sql.card.discreet import discreet, feed_names
 from newsmill.sql.effects import BENCHMARK_HEADER, Drop, benchmark_rows, drops_since, edits_since
 from newsmill.sql.report.figures import MISSING, counted, shortened
 from newsmill.sql.report.page import Block, Code, Paragraph, Table, Text
 from newsmill.sql.report.sections.masks import masks_by_kind
+from newsmill.sql.tallies import Tallies
 from newsmill.transforms.corpus.manifest import Manifest
 from newsmill.transforms.corpus.reasons import Reason, label, why
 from newsmill.transforms.stages.filtering.filters import FILTERS
 from newsmill.transforms.text.privacy.placeholders import PLACEHOLDERS
 
 _MOST_FEEDS = 1_000
-# Feeds have dates such as the years 1 and 4021, which would say nothing of the others.
-_PLAUSIBLE = "FILTER (published BETWEEN '1800-01-01' AND $published + INTERVAL 1 DAY)"
-_SIZES = f"count(*), sum(n_tokens), min(published) {_PLAUSIBLE}, max(published) {_PLAUSIBLE}"
+# A date in the year 4021 would say nothing of the others.
+_PLAUSIBLE = "FILTER (latest <= $published + INTERVAL 1 DAY)"
+_SIZES = f"sum(documents), sum(tokens), min(earliest) {_PLAUSIBLE}, max(latest) {_PLAUSIBLE}"
 _CONTENTS = f"""
-SELECT lang, split, sum(n_chars), {_SIZES} FROM documents GROUP BY ROLLUP ((lang, split))
+SELECT lang, split, sum(chars), {_SIZES} FROM feed_dates GROUP BY ROLLUP ((lang, split))
 ORDER BY lang NULLS LAST, split <> 'train', split DESC
 """
 _FEEDS = f"""
-SELECT coalesce(regexp_replace(feed, '(://.*?)[?#;].*', '\\1'),
-                regexp_extract(link, '^\\w*:?//(?:[^/]*@)?([^/:?#]+)', 1), '') AS name,
+SELECT coalesce(regexp_replace(feed, '(://.*?)[?#;].*', '\\1'), host, '') AS name,
        string_agg(DISTINCT lang, ', ' ORDER BY lang), {_SIZES}, count(*) OVER ()
-FROM documents GROUP BY name ORDER BY sum(n_tokens) DESC, name LIMIT {_MOST_FEEDS}
+FROM feed_dates GROUP BY name ORDER BY sum(tokens) DESC, name LIMIT {_MOST_FEEDS}
 """
 _STEPS = {
     "markup_chars": "markup",
@@ -42,16 +40,19 @@ _STEPS = {
 
 @dataclass(frozen=True)
 class Facts:
-    manifest: Manifest
-    db: DuckDBPyConnection
+    tallies: Tallies
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.tallies.manifest
 
     @cached_property
     def drops(self) -> dict[Drop, int]:
-        return {kind: counts.total() for kind, counts in drops_since(self.db, 0).items()}
+        return {kind: counts.total() for kind, counts in drops_since(self.tallies, 0).items()}
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         published = self.manifest.runs[-1].finished.replace(tzinfo=None)
-        return self.db.execute(query, {"published": published}).fetchall()
+        return self.tallies.of("documents").execute(query, {"published": published}).fetchall()
 
     def steps(self, kind: str) -> list[str]:
         named = (step.partition(" ") for step in self.manifest.steps)
@@ -72,7 +73,8 @@ def contents(facts: Facts) -> Iterator[Block]:
 
 def cleaning(facts: Facts) -> Iterator[Block]:
     sums = ", ".join(f"coalesce(sum({name}), 0)" for name in ("articles", "raw_chars", *_STEPS))
-    [(articles, raw, *removed)] = facts.db.sql(f"SELECT {sums} FROM cleaning").fetchall()
+    query = f"SELECT {sums} FROM cleaning_sums"
+    [(articles, raw, *removed)] = facts.tallies.of("cleaning").sql(query).fetchall()
     yield Paragraph(
         f"{counted(articles, 'article')} with {raw:,} characters were cleaned, duplicates "
         "included. What the rules removed is part of the first two steps."
@@ -80,7 +82,7 @@ def cleaning(facts: Facts) -> Iterator[Block]:
     steps = zip(_STEPS.values(), _figures(*removed), strict=True)
     yield Table(["step", "characters removed"], [list(each) for each in steps])
     edits = dict.fromkeys(facts.steps("rule"), (0, 0))
-    edits |= {name: (n, chars) for name, n, chars in edits_since(facts.db, 0)}
+    edits |= {name: (n, chars) for name, n, chars in edits_since(facts.tallies, 0)}
     edits = {name: each for name, each in edits.items() if not name.startswith("mask ")}
     rows: list[list[Text]] = [
         [[Code(name)], *_figures(*each)]
@@ -108,7 +110,7 @@ def drops(facts: Facts) -> Iterator[Block]:
 
 
 def personal_data(facts: Facts) -> Iterator[Block]:
-    if not (table := masks_by_kind(facts.db, facts.manifest)):
+    if not (table := masks_by_kind(facts.tallies)):
         yield Paragraph("Nothing is masked.")
         return
     yield Paragraph("Each value of these kinds that was found is replaced by its placeholder.")
@@ -123,7 +125,7 @@ def benchmarks(facts: Facts) -> Iterator[Block]:
         yield Paragraph("No benchmark is kept out of this corpus.")
         return
     yield Paragraph("An article of train that holds most of an item was dropped.")
-    rows = zip(benchmark_rows(facts.db, facts.manifest), facts.manifest.benchmarks, strict=True)
+    rows = zip(benchmark_rows(facts.tallies), facts.manifest.benchmarks, strict=True)
     yield Table([*BENCHMARK_HEADER, "SHA-256 of its items"], [[*row, x.sha256] for row, x in rows])
 
 

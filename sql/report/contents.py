@@ -1,8 +1,5 @@
 """The report's sections, in reading order."""
 
-import duckdb
-
-from newsmill.sql.connection import open_corpus
 from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.page import Page, Section
 from newsmill.sql.report.sections.adopted import adopted_tokenizer
@@ -23,8 +20,10 @@ from newsmill.sql.report.sections.tokens import tokens
 from newsmill.sql.report.sections.training import training
 from newsmill.sql.report.sections.vocabulary import vocabulary
 from newsmill.sql.report.sections.warnings import warnings
+from newsmill.sql.tallies import Tallies, open_tallies
+from newsmill.sql.views import parquet_files
+from newsmill.transforms.corpus.files import check_sizes
 from newsmill.transforms.corpus.manifest import read_manifest
-from newsmill.transforms.errors import NewsmillError
 
 _SECTIONS = {
     "Can I train on this?": readiness,
@@ -49,13 +48,17 @@ _SECTIONS = {
 
 
 def report_page(root: str, model_width: int | None = None) -> Page:
-    manifest = read_manifest(root)
-    try:
-        with open_corpus(root, manifest) as connection:
-            corpus = Corpus(root, manifest, connection, model_width)
-            sections = [Section(title, list(blocks(corpus))) for title, blocks in _SECTIONS.items()]
-    except duckdb.Error as error:
-        raise NewsmillError(f"The corpus cannot be read: {error}") from None
+    with open_tallies(root, read_manifest(root)) as tallies:
+        return page_of(tallies, model_width)
+
+
+def page_of(tallies: Tallies, model_width: int | None = None) -> Page:
+    manifest = tallies.manifest
+    # Their tallies would otherwise hide that files are gone.
+    files = [file for each in parquet_files(manifest).values() for file in each]
+    check_sizes(tallies.root, files + [shard.ids for shard in manifest.shards])
+    corpus = Corpus(tallies, model_width)
+    sections = [Section(title, list(blocks(corpus))) for title, blocks in _SECTIONS.items()]
     last = manifest.runs[-1]
     return Page(
         "Corpus and tokenizer report",

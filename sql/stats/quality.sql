@@ -1,13 +1,12 @@
 -- By feed, those that most need a look first: shares of tokens in flawed documents, and rows lost
 WITH kept AS (
-    SELECT feed, lang, count(*) AS documents, sum(n_tokens) AS tokens,
+    SELECT feed, lang, sum(documents)::BIGINT AS documents, sum(tokens) AS tokens,
            {flaws},
-           round(avg(furniture_share), 3) AS furniture
-    FROM documents GROUP BY feed, lang
+           round(sum(furniture) / sum(measured), 3) AS furniture
+    FROM {feed_sums} GROUP BY feed, lang
 ), lost AS (
-    SELECT feed, lang, count(*) FILTER (duplicate_of IS NULL) AS unusable,
-           count(duplicate_of) AS duplicates
-    FROM dropped WHERE reason NOT IN ('removed', 'language') GROUP BY feed, lang
+    SELECT feed, lang, sum(unusable)::BIGINT AS unusable, sum(duplicates)::BIGINT AS duplicates
+    FROM {feed_losses} GROUP BY feed, lang
 )
 SELECT coalesce(kept.feed, lost.feed) AS feed, coalesce(kept.lang, lost.lang) AS lang,
        coalesce(documents, 0) AS documents, coalesce(tokens, 0) AS tokens,

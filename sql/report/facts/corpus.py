@@ -2,21 +2,20 @@
 
 from collections import Counter, defaultdict
 from functools import cached_property
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.parquet as pq
-from duckdb import DuckDBPyConnection
 from sentencepiece import SentencePieceProcessor
 
 from newsmill.sql.report.facts.estimate import Estimate, estimated_tokens
-from newsmill.sql.report.facts.files import opened
+from newsmill.sql.report.facts.files import opened, query_text
 from newsmill.sql.report.facts.piece_use import PieceUse, count_piece_use
+from newsmill.sql.tallies import Tallies
 from newsmill.transforms.corpus.comparison import Comparison, Measure
-from newsmill.transforms.corpus.manifest import File, Manifest
+from newsmill.transforms.corpus.manifest import File
 from newsmill.transforms.settings.report import ReportSettings
 from newsmill.transforms.settings.tokenizer import SampleSettings
 
@@ -24,10 +23,10 @@ from newsmill.transforms.settings.tokenizer import SampleSettings
 class Corpus:
     """The facts of a corpus. Its counts are by language; `languages` has the largest first."""
 
-    def __init__(
-        self, root: str, manifest: Manifest, connection: DuckDBPyConnection, width: int | None
-    ) -> None:
-        self.root, self.manifest, self.db = root, manifest, connection
+    def __init__(self, tallies: Tallies, width: int | None) -> None:
+        root, manifest = tallies.root, tallies.manifest
+        self.root, self.manifest, self.tallies = root, manifest, tallies
+        self.db = tallies.of("documents", "dropped", "cleaning")
         settings = ReportSettings.model_construct(**manifest.runs[-1].settings.get("report", {}))
         self.model_width = width or settings.model_width
         with opened(root, manifest.tokenizer.comparison) as file:
@@ -45,8 +44,7 @@ class Corpus:
         self.languages = sorted(self.tokens, key=lambda lang: (-self.tokens[lang], lang))
 
     def query(self, name: str, **parameters: Any) -> list[tuple[Any, ...]]:
-        text = files("newsmill.sql.report").joinpath(f"queries/{name}.sql").read_text("utf-8")
-        return self.db.execute(text, parameters).fetchall()
+        return self.db.execute(query_text(name), parameters).fetchall()
 
     def load_model(self, entry: File) -> SentencePieceProcessor:
         with opened(self.root, entry) as file:
@@ -85,7 +83,7 @@ class Corpus:
 
     @cached_property
     def piece_use(self) -> PieceUse:
-        return count_piece_use(self.root, self.manifest, self.vocab)
+        return count_piece_use(self.tallies, self.vocab)
 
     @cached_property
     def sample(self) -> dict[str, dict[str, tuple[int, int]]]:

@@ -1,7 +1,8 @@
-"""Opening the files that the manifest names."""
+"""Opening the files that the manifest names, and the report's own queries."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.resources import files
 
 import pyarrow as pa
 
@@ -9,6 +10,10 @@ from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.files import check_hashes, check_sizes
 from newsmill.transforms.corpus.manifest import File
 from newsmill.transforms.errors import Damaged
+
+
+def query_text(name: str) -> str:
+    return files("newsmill.sql.report").joinpath(f"queries/{name}.sql").read_text("utf-8")
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import numpy.typing as npt
@@ -9,7 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from newsmill.sql.report.facts.files import opened
-from newsmill.transforms.corpus.manifest import Manifest, Shard
+from newsmill.sql.tallies import Tallies
+from newsmill.sql.tallies.cache import Counted
+from newsmill.transforms.corpus.files import in_threads
+from newsmill.transforms.corpus.manifest import File, Shard
 
 Counts = npt.NDArray[np.int64]
 
@@ -27,7 +31,16 @@ class PieceUse:
     fallbacks: dict[str, int]
 
 
-def count_piece_use(root: str, manifest: Manifest, vocab: pa.Table) -> PieceUse:
+def count_piece_use(tallies: Tallies, vocab: pa.Table) -> PieceUse:
+    shards = tallies.manifest.shards
+    by_path = {shard.ids.path: shard for shard in shards}
+
+    def count(file: File) -> Counted:
+        counts = _count(tallies.root, by_path[file.path], len(vocab))
+        return {"piece_use": pa.table({"uses": counts})}
+
+    files = [shard.ids for shard in shards]
+    tallied = tallies.cache.tallied(["piece_use"], files, partial(in_threads, count), len(vocab))
     # A character has one byte that is no continuation byte.
     first_bytes = [
         piece["id"]
@@ -35,9 +48,9 @@ def count_piece_use(root: str, manifest: Manifest, vocab: pa.Table) -> PieceUse:
         if int(piece["piece"][1:-1], 16) & 0xC0 != 0x80
     ]
     in_corpus, in_train = np.zeros((2, len(vocab)), np.int64)
-    fallbacks = dict.fromkeys((shard.lang for shard in manifest.shards), 0)
-    for shard in manifest.shards:
-        counts = _count(root, shard, len(vocab))
+    fallbacks = dict.fromkeys((shard.lang for shard in shards), 0)
+    for shard, each in zip(shards, tallied, strict=True):
+        counts = each["piece_use"]["uses"].to_numpy()
         in_corpus += counts
         if shard.split == "train":
             in_train += counts
@@ -47,7 +60,7 @@ def count_piece_use(root: str, manifest: Manifest, vocab: pa.Table) -> PieceUse:
 
 def _count(root: str, shard: Shard, size: int) -> Counts:
     counts = np.zeros(size, np.int64)
-    # Hashing all shards each night would cost more than the rest of the report.
+    # Hashing would cost more than counting. A repair has all shards counted anew.
     with opened(root, shard.ids, hashed=False) as file:
         for ids in _ids(file):
             counts += np.bincount(ids, minlength=size)

@@ -1,6 +1,6 @@
 -- Characters and tokens by language, as of a run
-SELECT lang, sum(n_chars) AS chars, sum(n_tokens) AS tokens
-FROM documents
+SELECT lang, sum(chars), sum(tokens) AS total
+FROM selection_sums
 WHERE run <= $last_run
 GROUP BY lang
-ORDER BY tokens DESC, lang;
+ORDER BY total DESC, lang;

@@ -6,10 +6,10 @@ from typing import Any
 
 from newsmill.sql.effects import BENCHMARK_HEADER, benchmark_rows
 from newsmill.sql.report.facts.corpus import Corpus
+from newsmill.sql.report.facts.keepers import find_keepers
 from newsmill.sql.report.figures import counted, shortened
 from newsmill.sql.report.page import Block, Code, Excerpt, Heading, Note, Table
 from newsmill.sql.report.sections.documents import known_as
-from newsmill.transforms.corpus.documents import find_documents
 from newsmill.transforms.corpus.reasons import label, why
 
 Row = dict[str, Any]
@@ -17,8 +17,7 @@ Row = dict[str, Any]
 
 def drops(corpus: Corpus) -> Iterator[Block]:
     rows: list[Row] = [row for (row,) in corpus.query("drop_examples")]
-    keepers = {row["duplicate_of"] for row in rows} - {None}
-    kept = find_documents(corpus.root, corpus.manifest.shards, keepers, ["link", "title"])
+    kept = find_keepers(corpus.tallies, {row["duplicate_of"] for row in rows} - {None})
     for kind, group in groupby(rows, lambda row: label(row["reason"], row["detail"])):
         examples = list(group)
         yield Heading(f"{kind}: {why(examples[0]['reason'])}")
@@ -41,7 +40,7 @@ def _evidence(drop: Row, kept: Row | None) -> Iterator[str]:
 
 
 def _benchmarks(corpus: Corpus) -> Iterator[Block]:
-    if rows := benchmark_rows(corpus.db, corpus.manifest):
+    if rows := benchmark_rows(corpus.tallies):
         yield Heading(f"{counted(len(rows), 'benchmark')} kept out of train")
         yield Table(BENCHMARK_HEADER, rows)
 

@@ -11,9 +11,11 @@ from newsmill.sql.report.figures import counted, shortened
 from newsmill.sql.report.page import Block, Paragraph, Token, Tokens
 from newsmill.sql.report.sections.languages import MOST_LANGUAGES
 from newsmill.transforms.corpus.comparison import Candidate
+from newsmill.transforms.corpus.documents import sample_documents
 
 # In bytes, which say about as much in any script.
 _SHORTEST, _LONGEST = 60, 200
+_DRAWN = 1_000
 _BETWEEN_SENTENCES = re.compile(r"\n|(?<=[。！？])(?![」』）])|(?<=[^\W\d]{4}[.!?]) ")
 
 
@@ -51,15 +53,14 @@ def _other_recipes(corpus: Corpus) -> list[Candidate]:
 
 
 def _documents(corpus: Corpus) -> list[tuple[str, str | None, str]]:
-    stored = {(shard.lang, shard.split) for shard in corpus.manifest.shards}
-    waiting, found = corpus.languages[:MOST_LANGUAGES], []
-    for split in ("val", "train", "test"):
-        if languages := [lang for lang in waiting if (lang, split) in stored]:
-            among = {"split": split, "languages": languages}
-            chosen = corpus.query("example_ids", **among)
-            found += corpus.query("example_texts", **among, doc_ids=[i for (i,) in chosen])
-            waiting = [lang for lang in waiting if lang not in languages]
-    return sorted(found, key=lambda row: corpus.languages.index(row[0]))
+    found = []
+    for lang in corpus.languages[:MOST_LANGUAGES]:
+        own = [shard for shard in corpus.manifest.shards if shard.lang == lang]
+        split = min((shard.split for shard in own), key=("val", "train", "test").index)
+        shards = [shard for shard in own if shard.split == split]
+        corpus.db.register("drawn", sample_documents(corpus.root, shards, 1, _DRAWN))
+        found += corpus.query("examples")
+    return found
 
 
 def _tokens(model: SentencePieceProcessor, text: str) -> list[Token]:

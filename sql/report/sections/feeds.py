@@ -21,7 +21,8 @@ _MOST_FEEDS = 15
 def feeds(corpus: Corpus) -> Iterator[Block]:
     if not corpus.manifest.has_signals:
         return
-    ranked = corpus.db.sql(statistics()["quality"]).to_arrow_table().to_pylist()
+    quality = statistics(feed_sums="feed_sums", feed_losses="feed_losses")["quality"]
+    ranked = corpus.db.sql(quality).to_arrow_table().to_pylist()
     if not (chosen := _of_each_kind(ranked)):
         yield Paragraph("No feed has a flaw in a tenth of its tokens or rows.")
         return

@@ -18,7 +18,7 @@ def funnel(corpus: Corpus) -> Iterator[Block]:
     read = sum(run.rows_in - run.already_seen - run.held_back for run in runs)
     kept = corpus.documents.total()
     drops: dict[str, Counter[str]] = defaultdict(Counter)
-    kinds = drops_since(corpus.db, first)
+    kinds = drops_since(corpus.tallies, first)
     for kind, counts in kinds.items():
         for lang, count in counts.items():
             drops[kind.label][shortened(lang or "(none)", 16)] += count
@@ -95,7 +95,7 @@ def _cleaning(corpus: Corpus) -> Iterator[Block]:
 
 
 def _rules(corpus: Corpus, first_run: int) -> Iterator[Block]:
-    if edits := edits_since(corpus.db, first_run):
+    if edits := edits_since(corpus.tallies, first_run):
         yield Heading("What each rule changed")
         rows = [[rule, f"{articles:,}", f"{chars:,}"] for rule, articles, chars in edits]
         yield Table(["rule", "articles", "characters removed"], rows)

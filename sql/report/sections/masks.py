@@ -2,25 +2,23 @@
 
 from collections.abc import Iterator
 
-from duckdb import DuckDBPyConnection
-
 from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.figures import MISSING, shortened
 from newsmill.sql.report.page import Block, Code, Heading, Note, Paragraph, Table, Text
-from newsmill.transforms.corpus.manifest import Manifest
+from newsmill.sql.tallies import Tallies
 from newsmill.transforms.text.privacy.placeholders import PLACEHOLDERS
 
-_BY_KIND = "SELECT kind, lang, sum(masks), count(*) FROM masks GROUP BY ALL"
+_BY_KIND = "SELECT kind, lang, sum(masks), sum(documents) FROM mask_sums GROUP BY ALL"
 _BY_FEED = """
 SELECT feed, lang, string_agg(DISTINCT kind, ', ' ORDER BY kind), sum(masks) AS n,
-       count(DISTINCT doc_id)
-FROM masks GROUP BY feed, lang ORDER BY n DESC, feed, lang LIMIT 10
+       sum(firsts)
+FROM mask_sums GROUP BY feed, lang ORDER BY n DESC, feed, lang LIMIT 10
 """
 _MOST_LANGUAGES = 8
 
 
 def masks(corpus: Corpus) -> Iterator[Block]:
-    if not (table := masks_by_kind(corpus.db, corpus.manifest)):
+    if not (table := masks_by_kind(corpus.tallies)):
         yield Paragraph(["Nothing is masked. ", Code("privacy.mask"), " and a rebuild turn it on."])
         return
     yield Paragraph("The placeholders in the documents. Names and postal addresses are not masked.")
@@ -35,15 +33,15 @@ def masks(corpus: Corpus) -> Iterator[Block]:
         yield Note([Code("newsmill stats DIR masks"), " has all feeds."])
 
 
-def masks_by_kind(db: DuckDBPyConnection, manifest: Manifest) -> Table | None:
+def masks_by_kind(tallies: Tallies) -> Table | None:
     """A row for each kind that the corpus masks, if it masks any."""
-    if not manifest.masked_kinds:
+    if not (kinds := tallies.manifest.masked_kinds):
         return None
-    found = db.sql(_BY_KIND).fetchall()
+    found = tallies.of("documents").sql(_BY_KIND).fetchall()
     languages = sorted({lang for _, lang, _, _ in found})
     languages = languages if len(languages) <= _MOST_LANGUAGES else []
     rows: list[list[Text]] = []
-    for kind in manifest.masked_kinds:
+    for kind in kinds:
         own = {lang: counts for each, lang, *counts in found if each == kind}
         by_language = [own.get(lang, [0])[0] for lang in languages]
         totals = [sum(each[at] for each in own.values()) for at in (0, 1)]

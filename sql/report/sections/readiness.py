@@ -3,22 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from newsmill.sql.flaws import FLAWED, FLAWS, SHORT
+from newsmill.sql.flaws import BY_LENGTH, FLAWED, FLAWS, SELECTIONS, SHORT
 from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.figures import counted, rounded, share
 from newsmill.sql.report.page import Block, Code, Heading, Note, Table, Text, Verdict
 from newsmill.sql.report.sections.languages import main_languages
+from newsmill.transforms.base.conditions import quoted
 
-_BY_LENGTH = {"true": "everything", "n_tokens >= 64": "no headlines or short teasers"}
-_BY_SIGNALS = {
-    "has_body": "more than a headline",
-    "NOT is_cut": "nothing cut off",
-    "n_tokens >= 64 AND NOT is_cut": "neither short nor cut off",
-    "n_tokens >= 64 AND NOT is_cut AND repeated_share < 0.3 AND reused_share < 0.5": (
-        "nor repetitive, nor from a template"
-    ),
-    "n_tokens >= 256 AND NOT is_cut AND prose_share >= 0.7": "full texts in prose",
-}
 # The shares of flawed tokens up to which each answer holds.
 _ANSWERS = {0.05: "Yes, as it is", 0.5: "Yes, with a selection", 1: "Not as it is"}
 _WORTH_A_MENTION = 0.001
@@ -27,7 +18,7 @@ _TOKENS_A_PARAMETER = 20
 
 def readiness(corpus: Corpus) -> Iterator[Block]:
     has_signals = corpus.manifest.has_signals
-    selections = _BY_LENGTH | (_BY_SIGNALS if has_signals else {})
+    selections = SELECTIONS if has_signals else BY_LENGTH
     flaws = [FLAWED, *(flaw.condition for flaw in FLAWS)] if has_signals else []
     documents, tokens = _in_train(corpus, [*selections, SHORT.condition, *flaws])
     if not (total := tokens["true"].total()):
@@ -77,8 +68,11 @@ def _in_train(
     corpus: Corpus, conditions: list[str]
 ) -> tuple[Counter[str], dict[str, Counter[str]]]:
     """For each condition, the documents that meet it, and their tokens by language."""
-    sums = ", ".join(f"[count(*) FILTER ({c}), sum(if({c}, n_tokens, 0))]" for c in conditions)
-    query = f"SELECT lang, {sums} FROM documents WHERE split = 'train' GROUP BY lang"
+    sums = ", ".join(
+        f"[sum({quoted(f'documents {each}')}), sum({quoted(f'tokens {each}')})]"
+        for each in conditions
+    )
+    query = f"SELECT lang, {sums} FROM selection_sums WHERE split = 'train' GROUP BY lang"
     documents, tokens = Counter[str](), {each: Counter[str]() for each in conditions}
     for lang, *pairs in corpus.db.sql(query).fetchall():
         for condition, (n_documents, n_tokens) in zip(conditions, pairs, strict=True):

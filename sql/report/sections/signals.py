@@ -11,18 +11,19 @@ from newsmill.sql.report.facts.corpus import Corpus
 from newsmill.sql.report.figures import MISSING, share
 from newsmill.sql.report.page import Block, Code, Histograms, Note, Table, Text
 from newsmill.sql.report.sections.languages import main_languages
-from newsmill.sql.statistics import SIGNAL_VALUES
+from newsmill.sql.tallies.queries import SHARE_ENDS
 from newsmill.transforms.corpus.schemas import optional_columns
 from newsmill.transforms.stages.filtering.signals import SIGNALS
 
 # Two rows: the values that occur, and the documents with each.
 Counts = npt.NDArray[np.float64]
 
-_SHARE_ENDS = [0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
 _RANKS = [0, 0.25, 0.5, 0.75, 0.9, 0.99, 0.999, 1]
-_BY_SIGNAL = (
-    f"SELECT signal, lang, list(value), list(documents) FROM ({SIGNAL_VALUES}) GROUP BY ALL"
-)
+_BY_SIGNAL = """
+SELECT signal, lang, list(value), list(documents)
+FROM (SELECT signal, lang, value, sum(documents) AS documents FROM signal_counts GROUP BY ALL)
+GROUP BY ALL
+"""
 
 
 def signals(corpus: Corpus) -> Iterator[Block]:
@@ -60,7 +61,7 @@ def _true_share(counts: Counts | None) -> str:
 
 def _histograms(title: str, counts: dict[str, Counts]) -> Histograms:
     values, documents = np.hstack(list(counts.values()))
-    ends = np.array(_SHARE_ENDS)
+    ends = np.array(SHARE_ENDS)
     if values.min() < 0 or values.max() > 1:
         ends = np.unique(np.quantile(values, _RANKS, weights=documents, method="inverted_cdf"))
     bars = {

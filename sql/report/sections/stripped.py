@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from newsmill.sql.report.facts.corpus import Corpus
+from newsmill.sql.report.facts.stripped_examples import stripped_examples
 from newsmill.sql.report.page import Block, Code, Excerpt, Note, Paragraph, Struck
 from newsmill.sql.report.sections.languages import main_languages
-from newsmill.transforms.corpus.tables import CLEANING_SAMPLES
-from newsmill.transforms.work.sql import load_rows
-from newsmill.transforms.work.staging import CorpusFolder
 
 _KINDS = {
     "boilerplate": "furniture learnt from its site",
@@ -26,9 +24,7 @@ _MOST_STRUCK = 700
 
 
 def stripped(corpus: Corpus) -> Iterator[Block]:
-    samples = CorpusFolder(corpus.root).read_table(corpus.manifest, CLEANING_SAMPLES)
-    load_rows(corpus.db, "samples", samples, CLEANING_SAMPLES.schema)
-    if rows := corpus.query("stripped_examples", languages=main_languages(corpus)):
+    if rows := stripped_examples(corpus.tallies, main_languages(corpus)):
         yield Paragraph("Random articles before a step of cleaning, with what it took struck out.")
         for lang, kind, doc_id, before, after in rows:
             label = f"{lang} · {_KINDS.get(kind, kind)} · {doc_id}"
