@@ -5,16 +5,16 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
-from newsmill.flows.derived_files import write_derived_files
 from newsmill.flows.engine.fork_server import warm_up
 from newsmill.flows.orchestration import set_environment
 from newsmill.flows.orchestration.order import Order
+from newsmill.flows.orchestration.server import temporary_server
 from newsmill.flows.progress import Progress
 from newsmill.flows.request import Options, Request, check_has_sources, checked_request
 from newsmill.transforms.corpus.change import Change, check_allowed, check_base, plan_change
+from newsmill.transforms.corpus.manifest import Manifest
 from newsmill.transforms.corpus.versions import check_newest
 from newsmill.transforms.errors import Busy
 from newsmill.transforms.stages.benchmarks.wanted import find_files, wanted_benchmarks
@@ -35,17 +35,17 @@ def run(request: Request, *, with_prefect: bool) -> "Summary":
     with prepared(request, progress) as change:
         start_workers_parent()
         # Imported only now, while the workers' parent imports Beam on another core.
+        if with_prefect:
+            set_environment()
+            with temporary_server() as starting:
+                from newsmill.flows.orchestration.flow import run_as_flow
+
+                return run_as_flow(request, change, starting)
         from newsmill.flows.running import StageCaller
         from newsmill.flows.stages import all_stages
         from newsmill.flows.summary import summary
 
-        if not with_prefect:
-            outcome = all_stages(request, change, StageCaller(progress))
-            return summary(request.folder, outcome)
-        set_environment()
-        from newsmill.flows.orchestration.flow import run_as_flow
-
-        return run_as_flow(request, change)
+        return summary(request.folder, all_stages(request, change, StageCaller(progress)))
 
 
 def run_on_schedule(order: Order, cron: str, zone: str | None) -> None:
@@ -116,8 +116,15 @@ def _planned(request: Request, *, any_settings: bool = False) -> Change:
 @contextmanager
 def held(folder: CorpusFolder, progress: Progress) -> Iterator[None]:
     """Lock the folder, and leave no version in it half published or half purged."""
+
+    def write_derived(manifest: Manifest) -> None:
+        # Imported late, so that Prefect's server starts sooner.
+        from newsmill.flows.derived_files import write_derived_files
+
+        write_derived_files(folder, progress, manifest)
+
     with locked(folder):
-        if manifest := finish_publishing(folder, partial(write_derived_files, folder, progress)):
+        if manifest := finish_publishing(folder, write_derived):
             progress.say(f"Finished publishing run {manifest.version}, which was interrupted.")
         for number in finish_purging(folder):
             progress.say(f"Finished erasing the text of removal {number}, which was interrupted.")

@@ -18,8 +18,13 @@ _SECONDS_TO_SEND = 3
 
 
 @contextmanager
-def connected(progress: Progress, *, temporary: bool) -> Iterator[OwnServer | None]:
-    """Point Prefect at a server that answers. Yields that server if we had to start it."""
+def connected(
+    progress: Progress, *, temporary: bool, starting: OwnServer | None = None
+) -> Iterator[OwnServer | None]:
+    """Point Prefect at a server that answers. Yields that server if it is our own.
+
+    `starting` is one that the caller has started, in case that none is configured.
+    """
     settings, server = get_current_settings(), None
     with ExitStack() as stack:
         if not settings.api.url:
@@ -28,8 +33,9 @@ def connected(progress: Progress, *, temporary: bool) -> Iterator[OwnServer | No
                 if temporary
                 else "Starting a Prefect server."
             )
-            port = 0 if temporary else settings.server.api.port
-            server = stack.enter_context(own_server(settings.home, port, temporary=temporary))
+            port, ui = (0, None) if temporary else (settings.server.api.port, settings.home / "ui")
+            server = starting or stack.enter_context(own_server(port, ui))
+            server.wait_until_ready()
             _bypass_proxies()
             stack.enter_context(using(f"{server.address}/api"))
         if fault := _health_fault():

@@ -13,6 +13,7 @@ from prefect.flow_engine import run_flow_sync
 from newsmill.flows.orchestration.artifacts import ProgressInPrefect
 from newsmill.flows.orchestration.connection import connected
 from newsmill.flows.orchestration.records import FLOW, close_dead_runs, failed
+from newsmill.flows.orchestration.server import OwnServer
 from newsmill.flows.request import Request
 from newsmill.flows.running import StageCaller
 from newsmill.flows.stages import all_stages
@@ -23,11 +24,11 @@ from newsmill.transforms.errors import NewsmillError
 T = TypeVar("T")
 
 
-def run_as_flow(request: Request, change: Change) -> Summary:
+def run_as_flow(request: Request, change: Change, starting: OwnServer | None) -> Summary:
     """Run all stages on the configured or a temporary Prefect server, and return the summary."""
     progress = ProgressInPrefect()
     try:
-        with connected(progress, temporary=True):
+        with connected(progress, temporary=True, starting=starting):
             return stages_in_a_flow(request, change, progress)
     except httpx.HTTPError as error:
         raise NewsmillError(
