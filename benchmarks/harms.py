@@ -25,7 +25,7 @@ from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.loader import Loader
 
 # Each run replaces these.
-DERIVED = ("views.sql", "report.html", "report.md")
+DERIVED = ("views.sql", "report.html", "report.md", "tallies.zip")
 REPLACED = (*DERIVED, "manifest.json", "tokenizer/tokenizer.model", "tokenizer/tokenizer.vocab")
 VIEWS = ("documents", "dropped", "vocab", "boilerplate", "cleaning", "edits")
 DOCUMENTS = "SELECT doc_id, id, link, lang, feed, split, text, input_ids FROM documents"

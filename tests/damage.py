@@ -2,6 +2,9 @@
 
 import gzip
 import json
+import zipfile
+
+import pyarrow as pa
 
 from newsmill.transforms.corpus.files import described
 from newsmill.transforms.corpus.manifest import stored_manifest
@@ -20,6 +23,12 @@ def cut(path):
 def snapshot(corpus):
     paths = (path for path in corpus.rglob("*") if path.is_file())
     return {str(path.relative_to(corpus)): path.read_bytes() for path in paths}
+
+
+def tallies_as_text(path):
+    with zipfile.ZipFile(path) as archive:
+        tables = (pa.ipc.open_stream(archive.read(name)).read_all() for name in archive.namelist())
+        return str([table.to_pydict() for table in tables])
 
 
 def forge_manifest(corpus, content):

@@ -84,7 +84,8 @@ def test_a_new_snapshot_adds_only_what_is_new(out, first_night):
     done = add(out, (FIRST_NIGHT + SECOND_NIGHT)[::-1])
     assert query(out, "FROM documents WHERE run = 1 ORDER BY doc_id") == contents(first_night)[0]
     changed = {name for name, _ in files(first_night).items() - files(out).items()}
-    assert changed == {"manifest.json", "views.sql", "report.html", "report.md", "card.md"}
+    derived = {"views.sql", "report.html", "report.md", "card.md", "tallies.zip"}
+    assert changed == {"manifest.json", *derived}
     assert drops(out, 2) == SECOND_DROPS
     assert query(out, "SELECT kind, rows_in, already_seen, kept FROM runs WHERE run = 2") == [
         ("add", 23, 11, 8)

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
+from damage import tallies_as_text
 from newsmill.transforms.corpus.manifest import read_manifest
 from support import CHECKOUT, contents, here, jsonl, prose, query, run_here, story, write_jsonl
 
@@ -52,6 +53,8 @@ def out(tmp_path_factory):
 def readable(path):
     if path.suffix == ".parquet":
         return str(pq.read_table(path, partitioning=None).to_pylist())
+    if path.suffix == ".zip":
+        return tallies_as_text(path)
     data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     return data.decode(errors="replace")
 

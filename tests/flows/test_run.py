@@ -54,6 +54,7 @@ def test_the_manifest_names_every_file_with_its_checksum(corpus):
     made_from_them += [
         "report.md",
         "card.md",
+        "tallies.zip",
         "tokenizer/tokenizer.model",
         "tokenizer/tokenizer.vocab",
     ]

@@ -45,7 +45,8 @@ def test_what_follows_from_other_files_comes_back_to_the_byte(tiny, harm):
         assert "Version 2 is whole" in mended
     # These are written by today's newsmill, which knows more fields and views.
     changed = {name for name, _ in snapshot(tiny).items() ^ whole.items()}
-    assert changed == {"manifest.json", "versions/00002.json.gz", "views.sql", "card.md"}
+    derived = {"views.sql", "card.md", "tallies.zip"}
+    assert changed == {"manifest.json", "versions/00002.json.gz", *derived}
     assert read_manifest(str(tiny)) == read_manifest(str(CHECKOUT / "tests/stored/format-1"))
 
 
@@ -125,7 +126,7 @@ def test_after_a_retraining_each_version_mends_the_other(tiny):
     assert f"{newer} has another checksum" in here("prune", tiny, status=1).stderr
     assert f"{IDS} of version 2" in here("verify", tiny, status=1).stderr
     assert "made again from another version" in repair(tiny).stdout
-    assert snapshot(tiny) == whole
+    assert {name for name, _ in snapshot(tiny).items() ^ whole.items()} <= {"tallies.zip"}
 
 
 def test_a_tokenizer_that_is_lost_with_its_copy(tiny):

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pyarrow.parquet as pq
 import pytest
 
-from damage import snapshot
+from damage import snapshot, tallies_as_text
 from newsmill.sql import connect
 from newsmill.transforms.corpus.manifest import read_manifest
 from newsmill.transforms.errors import InputError
@@ -70,6 +70,8 @@ def files_with(out, word):
     def text(name, data):
         if name.endswith(".parquet"):
             return str(pq.read_table(out / name, partitioning=None).to_pydict()).encode()
+        if name.endswith(".zip"):
+            return tallies_as_text(out / name).encode()
         return gzip.decompress(data) if name.endswith(".gz") else data
 
     return {name for name, data in snapshot(out).items() if word.encode() in text(name, data)}
