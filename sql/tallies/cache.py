@@ -62,8 +62,11 @@ class Cache:
 def _read(path: str) -> dict[tuple[str, str], tuple[str, bytes]]:
     # A damaged archive raises errors of many kinds.
     with suppress(Exception), zipfile.ZipFile(io.BytesIO(storage.read_bytes(path))) as archive:
-        members = ((*each.split("/"), archive.read(each)) for each in archive.namelist())
-        return {(name, key): (digest, table) for name, key, digest, table in members}
+        entries = {}
+        for member in archive.namelist():
+            name, key, digest = member.split("/")
+            entries[name, key] = digest, archive.read(member)
+        return entries
     return {}
 
 
