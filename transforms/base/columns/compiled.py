@@ -33,10 +33,23 @@ _NOT_FROM_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True}
 
 def compiled(function: Function) -> Function:
     """Compile with Numba. The code is kept on disk: only the first call after installing waits."""
+    return _cached(function, _OPTIONS)
+
+
+def unchecked(function: Function) -> Function:
+    """`compiled`, without checks of indices, which take half the time of a loop that does little.
+
+    Only for a loop that writes no text, and whose indices are bounded whatever the bytes are.
+    Helpers keep their own checks.
+    """
+    return _cached(function, _OPTIONS | {"boundscheck": False})
+
+
+def _cached(function: Function, options: dict[str, Any]) -> Function:
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Numba found no folder to write to.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(**options)(function))
 
 
 def inlined(function: Function) -> Function:

@@ -12,10 +12,9 @@ import pyarrow as pa
 from newsmill.transforms.base.columns.compiled import (
     Bytes,
     Integers,
-    compiled,
     index,
-    inlined,
     signed,
+    unchecked,
     utf8_of,
 )
 
@@ -61,12 +60,7 @@ def _automaton(groups: tuple[Keywords, ...]) -> tuple[_States, Integers, Integer
     return steps.ravel(), bits, np.array([len(prefix) for prefix in states], np.int64)
 
 
-@inlined
-def _next(steps: _States, state: int, byte: int) -> int:
-    return signed(steps[index(state << 8 | signed(byte))])
-
-
-@compiled
+@unchecked
 def _scan(
     data: Bytes, bounds: Integers, steps: _States, bits: Integers, depths: Integers, found: Integers
 ) -> None:
@@ -74,17 +68,17 @@ def _scan(
     for row in range(len(found)):
         text = data[bounds[row] : bounds[row + 1]]
         quarter, seen = len(text) // 4, 0
-        a, b, c, d = _next(steps, 0, _BREAK), 0, 0, 0
+        a, b, c, d = signed(steps[_BREAK]), 0, 0, 0
         for at in range(quarter):
-            a = _next(steps, a, text[index(at)])
-            b = _next(steps, b, text[index(at + quarter)])
-            c = _next(steps, c, text[index(at + 2 * quarter)])
-            d = _next(steps, d, text[index(at + 3 * quarter)])
+            a = signed(steps[index(a << 8 | signed(text[index(at)]))])
+            b = signed(steps[index(b << 8 | signed(text[index(at + quarter)]))])
+            c = signed(steps[index(c << 8 | signed(text[index(at + 2 * quarter)]))])
+            d = signed(steps[index(d << 8 | signed(text[index(at + 3 * quarter)]))])
             seen |= bits[index(a)] | bits[index(b)] | bits[index(c)] | bits[index(d)]
         # Each reads on while a keyword that began in its quarter may yet end.
         for number, state in enumerate((a, b, c, d)):
             at = start = (number + 1) * quarter
             while at <= len(text) and (number == 3 or depths[state] > at - start):
-                state = _next(steps, state, signed(text[at]) if at < len(text) else _BREAK)
+                state = signed(steps[state << 8 | (signed(text[at]) if at < len(text) else _BREAK)])
                 seen, at = seen | bits[state], at + 1
         found[row] = seen

@@ -39,6 +39,8 @@ def or_null(texts: pa.Array) -> pa.Array:
 
 def matching(texts: pa.Array, pattern: str) -> Flags:
     """A mask of the texts that match `pattern`, in RE2, which is fast as it has no lookaround."""
+    if not len(texts):  # Arrow would compile the pattern, which can take milliseconds.
+        return np.zeros(0, np.bool_)
     return flags(pc.match_substring_regex(texts, pattern))
 
 

@@ -10,6 +10,7 @@ from newsmill.transforms.base.columns.compiled import (
     compiled,
     index,
     inlined,
+    unchecked,
     utf8_of,
 )
 
@@ -18,7 +19,7 @@ GRAM = 5
 # As signed numbers, which wrap around alike.
 _STEP = 0x9E3779B97F4A7C15 - 2**64
 _FINISH = 0xD6E8FEB86659FD93 - 2**64
-_LEAVING = (pow(_STEP, GRAM, 2**64) + 2**63) % 2**64 - 2**63
+_POWERS = tuple((pow(_STEP, GRAM - 1 - at, 2**64) + 2**63) % 2**64 - 2**63 for at in range(GRAM))
 
 
 @inlined
@@ -31,20 +32,29 @@ def mixed(word: int) -> int:
 @inlined
 def hash_grams(data: Bytes, at: int, end: int, grams: Integers) -> int:
     """Write the hash of each gram to `grams`, and return their number. A short text is one gram."""
-    count = rolling = a = b = c = d = e = seen = 0
-    while at < end or seen < GRAM:
-        point = 0
-        if at < end:
-            point, at = character_at(data, at)
-        rolling = rolling * _STEP + (point - a * _LEAVING)
-        a, b, c, d, e, seen = b, c, d, e, point, seen + 1
-        grams[index(count)] = mixed(rolling)
-        count += seen >= GRAM
+    count = 0
+    while at < end:
+        grams[index(count)], at = character_at(data, at)
+        count += 1
+    for missing in range(count, GRAM):
+        grams[missing] = 0
+    return _hash_points(grams[: max(count, GRAM)])
+
+
+@unchecked
+def _hash_points(points: Integers) -> int:
+    """Replace each code point by the hash of the gram that it opens, several at a time."""
+    count = len(points) - GRAM + 1
+    for at in range(count):
+        word = 0
+        for step in range(GRAM):
+            word += points[index(at + step)] * _POWERS[step]
+        points[index(at)] = mixed(word)
     return count
 
 
 def room_for_grams(bounds: Integers) -> Integers:
-    return np.empty(np.diff(bounds).max(initial=0) + 1, np.int64)
+    return np.empty(np.diff(bounds).max(initial=0) + GRAM, np.int64)
 
 
 class GramSets:

@@ -10,7 +10,14 @@ import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
 
-from newsmill.transforms.base.columns.compiled import Bytes, Integers, compiled, index, utf8_of
+from newsmill.transforms.base.columns.compiled import (
+    Bytes,
+    Integers,
+    compiled,
+    index,
+    unchecked,
+    utf8_of,
+)
 from newsmill.transforms.base.columns.hashes import Words
 from newsmill.transforms.corpus.keys.grams import hash_grams, mixed, room_for_grams
 
@@ -40,7 +47,7 @@ def band_keys(rows: Signatures) -> Words:
     return keys.view("<u8").reshape(-1, BANDS)
 
 
-@compiled
+@unchecked
 def _sign(
     data: Bytes, bounds: Integers, grams: Integers, donors: Bytes, least: Integers, rows: Signatures
 ) -> None:
@@ -49,8 +56,8 @@ def _sign(
             least[cell] = _EMPTY
         for at in range(hash_grams(data, bounds[row], bounds[row + 1], grams)):
             gram = grams[index(at)]
-            cell = gram >> 57 & BINS - 1
-            least[cell] = min(least[cell], gram >> 25 & _EMPTY - 1)
+            slot = index(gram >> 57 & BINS - 1)
+            least[slot] = min(least[slot], gram >> 25 & _EMPTY - 1)
         # A short text leaves bins empty. Each takes the first full one in an order of its own.
         for cell in range(BINS):
             value, attempt = least[cell], 0

@@ -1,5 +1,6 @@
 """In how many stories of a sample each run of words stands."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,7 +20,7 @@ _FRINGE_SHARE, _FRINGE_KEYS = 0.7, 3
 
 def distinct_pairs(values: hashes.Words, rows: Integers) -> hashes.Words:
     """Each hash with each of its rows in the bits of `ROW_MASK`, once and in order."""
-    pairs = np.sort(values & ~ROW_MASK | rows.view(np.uint64))
+    (pairs := values & ~ROW_MASK | rows.view(np.uint64)).sort()
     return pairs[_are_firsts(pairs)]
 
 
@@ -31,11 +32,13 @@ class Counts:
     """
 
     def __init__(self, words: Words, least: float) -> None:
-        has_key = words.keys > 0
-        once = distinct_pairs(words.keys[has_key], words.rows[has_key]) & ~ROW_MASK
-        opens = np.flatnonzero(_are_firsts(once))
-        stories = np.diff(opens, append=len(once))
-        frequent, self.stories = once[opens[stories >= least]], stories[stories >= least]
+        once = distinct_pairs(words.keys, words.rows)
+        once &= ~ROW_MASK
+        # Nearly all keys are in one story, so only those are counted that stand again further on.
+        once, step = once[once.searchsorted(np.uint64(1)) :], max(0, math.ceil(least) - 1)
+        frequent = once[step:][once[step:] == once[: max(0, len(once) - step)]]
+        frequent = frequent[_are_firsts(frequent)]
+        self.stories = once.searchsorted(frequent, "right") - once.searchsorted(frequent)
 
         hits = KeySet(frequent).may_hold(words.keys)
         keys = frequent.searchsorted(found := words.keys[hits] & ~ROW_MASK)
@@ -45,19 +48,23 @@ class Counts:
         self.hits, self.keys = hits[is_inside], keys[is_inside]
 
     def keys_of(self, passage: Passage) -> Integers:
-        keys: Integers = self.keys[passage.hits.start : passage.hits.end]
+        keys: Integers = self.keys[passage.hits]
         return keys
 
     def stories_with(self, passages: Sequence[Passage]) -> Integers:
         """For each key, the number of stories in which one of these passages has it."""
-        keys, rows = list(map(self.keys_of, passages)), [each.row for each in passages]
-        each_row = np.repeat(np.array(rows, np.int64), list(map(len, keys)))
-        pairs = np.unique(each_row * len(self.stories) + np.concatenate([self.keys[:0], *keys]))
-        return np.bincount(pairs % len(self.stories), minlength=len(self.stories))
+        rows = np.full(len(self.keys), -1)
+        for each in passages:
+            rows[each.hits] = each.row
+        pairs = np.sort((rows * len(self.stories) + self.keys)[rows >= 0])
+        keys = pairs[_are_firsts(pairs)] % len(self.stories)
+        return np.bincount(keys, minlength=len(self.stories))
 
 
-def _are_firsts(ordered: hashes.Words) -> Flags:
-    return np.diff(ordered, prepend=~ordered[:1]) > 0
+def _are_firsts(ordered: hashes.Words | Integers) -> Flags:
+    found = np.ones(len(ordered), np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], found[1:])
+    return found
 
 
 def _are_fringes(words: Words, hits: Integers, counts: Integers) -> Flags:

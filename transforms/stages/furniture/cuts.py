@@ -1,19 +1,20 @@
 """Which bytes of one text go, given the known passages in it, and the text that is left."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from newsmill.transforms.stages.furniture.entries import Place
 from newsmill.transforms.stages.furniture.headlines import Line, list_length
-from newsmill.transforms.stages.furniture.passages import LARGE_BLOCK, LONG, Passage
+from newsmill.transforms.stages.furniture.passages import LONG, Passage
+from newsmill.transforms.stages.furniture.stretches import LARGE_BLOCK
 from newsmill.transforms.stages.furniture.words import Span
 
 # A link in a sentence has no more words.
 _LINK = 3
 _LIST_BYTES = 20_000
 _DATE = re.compile(r"(?!.*://)(?=.{8}).*(?<!\d)20\d\d(?!\d).*")
-_LINE = re.compile(rb"(?m)^.+")
 # What is left between two pieces of furniture, or beside one at the end of the body.
 _DEBRIS = re.compile(rb"(?:[\s!-/:-@_|]|\xe2\x80[\x90-\xa6]|\xc2[\xab\xb7\xbb]|\xef\xbd\x9c)*+")
 
@@ -60,26 +61,38 @@ def _has_company(neighbours: list[Passage]) -> bool:
 
 def list_after(data: bytes, body: Span, cuts: list[Span], *, expected: bool) -> list[Span]:
     """A cut for the list of headlines that ends a body, if it has one. `cuts` are merged."""
-    found = list(_LINE.finditer(data, max(body.start, body.end - _LIST_BYTES), body.end))
-    lines, later = [], iter(cuts)
-    cut = next(later, None)
-    for line in found:
-        while cut and cut.end < line.end():
-            cut = next(later, None)
-        lines.append(Line(line[0].decode(), bool(cut and cut.start <= line.start())))
-    count = list_length(lines, expected=expected)
-    return [Span(found[-count].start(), body.end)] if count else []
+    starts, ends = [], [cut.end for cut in cuts]
+
+    def backwards() -> Iterator[Line]:
+        for start, end in _last_lines(data, max(body.start, body.end - _LIST_BYTES), body.end):
+            at = bisect_left(ends, end)
+            starts.append(start)
+            yield Line(data[start:end].decode(), at < len(cuts) and cuts[at].start <= start)
+
+    count = list_length(backwards(), expected=expected)
+    return [Span(starts[count - 1], body.end)] if count else []
+
+
+def _last_lines(data: bytes, least: int, end: int) -> Iterator[tuple[int, int]]:
+    """The filled lines before `end` that start at `least` or later, last first."""
+    while end > least:
+        start = data.rfind(b"\n", max(0, least - 1), end) + 1
+        if least <= start < end:
+            yield start, end
+        end = start - 1
 
 
 def merged(data: bytes, cuts: list[Span]) -> list[Span]:
     """The cuts in order, with those joined that have only punctuation between them."""
-    result: list[Span] = []
-    for cut in sorted(cuts):
-        if result and _DEBRIS.fullmatch(data, min(result[-1].end, cut.start), cut.start):
-            result[-1] = Span(result[-1].start, max(cut.end, result[-1].end))
-        else:
-            result.append(cut)
-    return result
+    starts: list[int] = []
+    ends: list[int] = []
+    for start, end in sorted(cuts):
+        if not ends or (ends[-1] < start and not _DEBRIS.fullmatch(data, ends[-1], start)):
+            starts.append(start)
+            ends.append(end)
+        elif end > ends[-1]:
+            ends[-1] = end
+    return list(map(Span, starts, ends))
 
 
 def left_by(data: bytes, body: Span, cuts: list[Span]) -> str:

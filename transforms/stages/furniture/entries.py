@@ -49,7 +49,8 @@ def as_seen(line: str) -> str:
 
 def as_listed(words: Words, passage: Passage) -> str:
     if passage.form is Form.PART:
-        opens, closes = words.firsts[passage.segment : passage.segment + 2] == passage.words
+        first, last = words.firsts[passage.segment : passage.segment + 2].tolist()
+        opens, closes = passage.words.start == first, passage.words.stop == last
         return f"{STORY} " * (not opens) + passage.text + f" {STORY}" * (not closes)
     text, at = "", passage.start
     for first, last in passage.slots:

@@ -5,7 +5,7 @@ They change from page to page, so what is learnt is that a site has them.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -16,9 +16,10 @@ from newsmill.transforms.stages.furniture.entries import Entry, Place
 ANY_LIST = "⟨headlines after the story⟩"
 
 _MOST_LINES = 200
-# A sentence, a part of one, or a paragraph.
+_PARAGRAPH = 160
+# A sentence, or a part of one.
 _OF_THE_STORY = re.compile(
-    r"[a-zß-ÿ,;)].*\s.*\s|.{20,}[.,、;][\"”’»«“)」）]*$|.*(?:。|[a-z]{4}[.!] [A-Z].*[.!] )|.{160}"
+    r"[a-zß-ÿ,;)].*\s.*\s|.{20,}[.,、;][\"”’»«“)」）]*$|.*(?:。|[a-z]{4}[.!] [A-Z].*[.!] )"
 )
 _BULLET = re.compile(r"[-–•・*●■▶►→+]|\d{1,2}[.)] ")
 _OF_AN_OWN_LIST = re.compile(rf"{_BULLET.pattern}|.*[:：]$|.{{1,6}}：")
@@ -37,19 +38,18 @@ def is_a_headline(line: str) -> bool:
     return bool(_HEADLINE.match(line))
 
 
-def list_length(lines: Sequence[Line], *, expected: bool) -> int:
+def list_length(backwards: Iterable[Line], *, expected: bool) -> int:
     """How many of the last lines are a list of headlines, with the labels and dates among them.
 
-    Unless the site is known for such lists, one must be announced.
+    The lines come last first. Unless the site is known for such lists, one must be announced.
 
     >>> lines = ["It opens in May, at the latest.", "Related", "Ferry to run at night"]
-    >>> list_length([Line(text, text == "Related") for text in lines], expected=False)
+    >>> list_length([Line(text, text == "Related") for text in lines[::-1]], expected=False)
     2
     """
-    tail = _tail(lines)
-    before = lines[-len(tail) - 1].text if len(tail) < len(lines) else ":"
+    tail, before = _tail(backwards)
     # A story announces its own lists, and one without a sentence may be a list itself.
-    may_be_own = before.endswith((":", "："))
+    may_be_own = before is None or before.endswith((":", "："))
     for at, (text, is_furniture) in enumerate(tail):
         if len(text) < 60 and wording.opens_a_list(text) and (is_furniture or expected):
             return len(tail) - at
@@ -77,7 +77,8 @@ def judge_lists(
     counts = Counter(line for body in bodies for line in set(body))
     lists = shared = with_titles = 0
     for title, body in zip(titles, bodies, strict=True):
-        tail = _tail([Line(text, counts[text] >= settings.min_count) for text in body if text])
+        lines = (Line(text, counts[text] >= settings.min_count) for text in reversed(body) if text)
+        tail, _ = _tail(lines)
         found = _headlines([line.text for line in tail if line.text != title])
         if len(found) >= 2:
             has_title = not known.isdisjoint(found)
@@ -87,12 +88,18 @@ def judge_lists(
         yield Entry(ANY_LIST, Place.LIST, shared)
 
 
-def _tail(lines: Sequence[Line]) -> Sequence[Line]:
-    """The lines after the story's last sentence."""
-    at = len(lines)
-    while at and (lines[at - 1].is_furniture or not _OF_THE_STORY.match(lines[at - 1].text)):
-        at -= 1
-    return lines[max(at, len(lines) - _MOST_LINES) :]
+def _tail(backwards: Iterable[Line]) -> tuple[list[Line], str | None]:
+    """The lines after the story's last sentence, in their order, and the text of the one before."""
+    tail: list[Line] = []
+    for line in backwards:
+        if len(tail) == _MOST_LINES or (not line.is_furniture and _is_of_the_story(line.text)):
+            return tail[::-1], line.text
+        tail.append(line)
+    return tail[::-1], None
+
+
+def _is_of_the_story(line: str) -> bool:
+    return len(line) >= _PARAGRAPH or bool(_OF_THE_STORY.match(line))
 
 
 def _headlines(lines: Sequence[str]) -> list[str]:

@@ -100,15 +100,16 @@ def _cuts(
     settings: BoilerplateSettings,
 ) -> list[Span]:
     def unless_kept(cuts: list[Span]) -> list[Span]:
-        return [cut for cut in cuts if not (settings.keep and settings.keeps(words.text(*cut)))]
+        if not settings.keep:
+            return cuts
+        return [cut for cut in cuts if not settings.keeps(words.text(*cut))]
 
     cuts, may_have_list = list(links), expects_list
     for block in blocks:
         # The strictest place among a passage's keys holds.
-        cuts += cuts_in(block, [PLACES[max(hits.places[slice(*each.hits)])] for each in block])
+        cuts += cuts_in(block, [PLACES[max(hits.places[each.hits])] for each in block])
         may_have_list |= any(each.is_label and wording.opens_a_list(each.text) for each in block)
     cuts = merged(words.data, unless_kept(cuts))
-    if may_have_list:
-        ending = list_after(words.data, body, cuts, expected=expects_list)
+    if may_have_list and (ending := list_after(words.data, body, cuts, expected=expects_list)):
         return merged(words.data, cuts + unless_kept(ending))
     return cuts

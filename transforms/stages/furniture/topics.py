@@ -51,7 +51,7 @@ class Topics:
         holders, others = holds.sum(), (~holds).sum()
         if holders > _MOST_HOLDERS * others:
             return False
-        own = np.unique(self._words.hashes[slice(*passage.words)] & ~ROW_MASK)
+        own = np.unique(self._words.hashes[passage.words] & ~ROW_MASK)
         telling = 0
         starts, ends = self._uses.searchsorted([own, own | ROW_MASK])
         for start, end in zip(starts, ends, strict=True):

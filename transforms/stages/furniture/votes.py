@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from newsmill.transforms.stages.furniture import wording
 from newsmill.transforms.stages.furniture.entries import Place
-from newsmill.transforms.stages.furniture.passages import LARGE_BLOCK, LONG, Form, Passage
+from newsmill.transforms.stages.furniture.passages import LONG, Form, Passage
+from newsmill.transforms.stages.furniture.stretches import LARGE_BLOCK
 from newsmill.transforms.stages.furniture.words import Words
 
 # What so many of the stories share is furniture wherever it stands. A sentence that could be a
@@ -52,14 +53,16 @@ class Ballot:
         self._words, self._stories, self._least = words, stories, least
         self._n_stories = len(words.bounds) - 1
         self._spellings = Counter(p.text for blocks in found for block in blocks for p in block)
+        self._sizes = words.count(words.row_firsts[:-1], words.row_firsts[1:]).tolist()
+        # A frequent passage is asked about in story after story.
         self._is_worded = cache(wording.is_a_sites_own)
+        self._is_code, self._is_personal = cache(wording.is_code), cache(wording.is_personal)
+        self._is_speech = cache(wording.is_speech)
 
     def votes(self, blocks: list[list[Passage]]) -> Iterator[Vote]:
         """The votes of one story."""
         every = [passage for block in blocks for passage in block]
-        own_words = self._words.count(*self._words.in_row(every[0].row)) - sum(
-            p.size for p in every
-        )
+        own_words = self._sizes[every[0].row] - sum(passage.size for passage in every)
         labels = Counter(passage.text for passage in every if passage.is_label)
         # No story has one heading twice. Several labels that recur are speakers.
         recurring = [text for text, count in labels.items() if count > 1]
@@ -78,7 +81,7 @@ class Ballot:
         first, bounds = passages[0], self._words.bounds
         unworded = [each for each in passages if not self._is_worded(each.text, each.is_label)]
         is_large = sum(each.size for each in passages) >= LARGE_BLOCK
-        to_the_reader = is_large and sum(wording.is_personal(each.text) for each in passages) > 1
+        to_the_reader = is_large and sum(self._is_personal(each.text) for each in passages) > 1
         rows = (each for each in unworded if not each.is_sentence and not each.is_bare)
         repeated = passages[-1].end - first.start
         # A placeholder has nothing beside it. Near copies of a short story differ a little.
@@ -94,7 +97,7 @@ class Ballot:
         )
 
     def _count(self, passage: Passage) -> int:
-        return min(self._stories[passage.hits.start : passage.hits.end])
+        return min(self._stories[passage.hits])
 
     def _has_figures(self, passage: Passage) -> bool:
         """Whether it has numbers that vary from story to story."""
@@ -109,10 +112,10 @@ class Ballot:
             return None
         if passage.own_words_after and passage.text.endswith((":", "：")):
             return None
-        share = self._count(passage) / self._n_stories
+        share = (count := self._count(passage)) / self._n_stories
         if passage.is_label:
             return _place_of_label(passage, block, recurs and share >= _PERVASIVE)
-        if not block.is_worded and (self._count(passage) < self._least or block.is_the_story):
+        if not block.is_worded and (count < self._least or block.is_the_story):
             return None
         return _place_of_prose(passage, block, share)
 
@@ -133,15 +136,13 @@ class Ballot:
         is_a_command = passage.is_line and not passage.is_sentence and passage.text[0].islower()
         if (
             before.isspace()
-            or wording.is_code(passage.text)
+            or self._is_code(passage.text)
             or (is_a_command and not block.is_worded)
         ):
             return True
         if block.is_large and (block.is_worded or passage.form is Form.PART):
             return False
-        return passage.is_continued or wording.is_speech(
-            before.decode(errors="ignore"), passage.text
-        )
+        return passage.is_continued or self._is_speech(before.decode(errors="ignore"), passage.text)
 
 
 def _place_of_label(label: Passage, block: Block, recurs: bool) -> Place | None:

@@ -7,7 +7,6 @@ a word.
 """
 
 import unicodedata
-from bisect import bisect
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
@@ -24,7 +23,9 @@ from newsmill.transforms.base.columns.compiled import (
     compiled,
     index,
     inlined,
+    read_only,
     signed,
+    unchecked,
     utf8_of,
 )
 from newsmill.transforms.base.columns.hashes import Words as Hashes
@@ -44,7 +45,7 @@ _LOWER, _UPPER, _DIGIT, _HIRAGANA, _KATAKANA, _KANJI = range(6, 12)
 _OPENING, _CLOSING, _NUMBER, _ADDRESS = map(np.uint64, range(1, 5))
 _LAST_WILDCARD = int(_ADDRESS)
 _MIXER, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
-_LINE_FEED, _FULL_STOP, _COLON, _SLASH = b"\n.:/"
+_LINE_FEED, _FULL_STOP, _COLON, _SLASH, _BLANK, _SMALL_A, _SMALL_Z = b"\n.:/ az"
 _DATE_SLOTS, _DATE_SHIFT = 1 << 16, np.uint64(48)
 _DATE_WORDS = "am pm AM PM Sept st nd rd th er 年 月 日 時 分 秒"
 
@@ -78,10 +79,12 @@ class Words:
     def text(self, start: int, end: int) -> str:
         return self.data[start:end].decode()
 
-    def is_line(self, row: int, start: int, end: int) -> bool:
-        """Whether these bytes of a text are all of a line."""
-        opens = start == self.bounds[row] or self.data[start - 1] == _LINE_FEED
-        return opens and (end == self.bounds[row + 1] or self.data[end] == _LINE_FEED)
+    def are_lines(self, rows: Integers, starts: Integers, ends: Integers) -> Flags:
+        """Which of these spans of bytes, each in a text, are all of a line."""
+        data, bounds = read_only(self.data), np.asarray(self.bounds)
+        opens = (starts == bounds[rows]) | (data[starts - 1] == _LINE_FEED)
+        closes = (ends == bounds[rows + 1]) | (data.take(ends, mode="clip") == _LINE_FEED)
+        return np.array(opens & closes)
 
     def segments_of(self, words: Integers) -> Integers:
         return self.firsts.searchsorted(words, side="right") - 1
@@ -89,38 +92,38 @@ class Words:
     def rows_of(self, segments: Integers) -> Integers:
         return self.first_segments.searchsorted(segments, side="right") - 1
 
-    def in_row(self, row: int) -> Span:
-        return Span(self._first_words[row], self._first_words[row + 1])
+    def count(self, firsts: Integers, lasts: Integers) -> Integers:
+        """How many words of each span are no marks."""
+        return self._words_before(lasts) - self._words_before(firsts)
 
-    def count(self, first: int, last: int) -> int:
-        """How many words of this span are no marks."""
-        return self._words_before[last] - self._words_before[first]
-
-    def count_fixed(self, first: int, last: int) -> int:
+    def count_fixed(self, firsts: Integers, lasts: Integers) -> Integers:
         """How many are neither marks, nor numbers, nor addresses."""
-        return sum(each > _LAST_WILDCARD for each in self.hashes[first:last].tolist())
+        wildcards = self._wildcards.searchsorted(lasts) - self._wildcards.searchsorted(firsts)
+        return np.array(lasts - firsts - wildcards)
 
-    def ends_a_sentence(self, first: int, last: int) -> bool:
-        """Whether one ends within this span of words."""
-        return bisect(self._sentence_ends, first) < bisect(self._sentence_ends, last)
+    def end_a_sentence(self, firsts: Integers, lasts: Integers) -> Flags:
+        """In which spans of words one ends."""
+        ends = self.firsts[1:][self.is_sentence]
+        return np.array(ends.searchsorted(firsts, "right") < ends.searchsorted(lasts, "right"))
 
     @cached_property
     def rows(self) -> Integers:
         """The text that each word is in."""
-        sizes = np.diff(self._first_words)
+        sizes = np.diff(self.row_firsts)
         return np.repeat(np.arange(len(sizes)), sizes)
 
     @cached_property
-    def _first_words(self) -> memoryview:
-        return self.firsts[self.first_segments].data
+    def row_firsts(self) -> Integers:
+        """The first word of each text, and one more entry for the end."""
+        return self.firsts[self.first_segments]
 
     @cached_property
-    def _words_before(self) -> memoryview:
-        return np.append(False, self.hashes > _CLOSING).cumsum(dtype=np.int32).data
+    def _wildcards(self) -> Integers:
+        return np.flatnonzero(self.hashes <= _LAST_WILDCARD)
 
-    @cached_property
-    def _sentence_ends(self) -> memoryview:
-        return self.firsts[1:][self.is_sentence].data
+    def _words_before(self, words: Integers) -> Integers:
+        segments = self.segments_of(words)
+        return np.array(words - 2 * segments - (words > self.firsts[segments]))
 
 
 def split_words(texts: pa.Array, skipped: Integers | None = None, *, lines: bool = False) -> Words:
@@ -207,17 +210,24 @@ def _kind_at(data: Bytes, kinds: Bytes, at: int) -> tuple[int, int, int]:
 
 
 @inlined
-def _word_at(data: Bytes, kinds: Bytes, at: int, end: int, kind: int) -> tuple[np.uint64, int]:
-    """The hash of the word that starts here, and its end."""
-    value, script, was_lower = np.uint64(0), max(kind, _UPPER), False
-    while at < end:
+def _word_at(
+    data: Bytes, kinds: Bytes, kind: int, code: int, at: int, end: int
+) -> tuple[np.uint64, int]:
+    """The hash and the end of the word whose first character has this kind and code."""
+    value, script = np.uint64(0), max(kind, _UPPER)
+    while True:
+        value, was_lower = (value + np.uint64(code)) * _MIXER, kind == _LOWER
+        # Most of a text is small letters and spaces, which need no looking up.
+        while script == _UPPER and at < end and _SMALL_A <= data[index(at)] <= _SMALL_Z:
+            value, at, was_lower = (value + np.uint64(data[index(at)])) * _MIXER, at + 1, True
+        if at == end or (data[index(at)] == _BLANK and kinds[_BLANK] == _SPACE):
+            break
         kind, code, after = _kind_at(data, kinds, at)
         # A capital after a small letter is where a crawler joined two texts.
         if kind < _LOWER or max(kind, _UPPER) != script or (was_lower and kind == _UPPER):
             break
-        was_lower = kind == _LOWER
-        value, at = (value + np.uint64(code)) * _MIXER, after
-    if at + 2 < end and data[at] == _COLON and data[at + 1] == data[at + 2] == _SLASH:
+        at = after
+    if at + 2 < end and data[index(at)] == _COLON and data[at + 1] == data[at + 2] == _SLASH:
         while at < end and 32 < data[at] < 127:
             at += 1
         return _ADDRESS, at
@@ -260,20 +270,22 @@ def _scan(
             start = filled = word = at
             n += 1
             while at < end:
-                kind, _, after = _kind_at(data, kinds, at)
+                kind, code, after = _kind_at(data, kinds, at)
                 if kind == _BREAK:
                     at = after
                     break
                 if stop == _WIDE_STOP and kind not in (_WIDE_STOP, _CLOSER):
                     break
                 if kind >= _LOWER:
-                    value, after = _word_at(data, kinds, at, end, kind)
+                    value, after = _word_at(data, kinds, kind, code, after, end)
                     if dates[value >> _DATE_SHIFT] == value:
                         value = _NUMBER
                     if value != _NUMBER or n == first + 1 or found[n - 1] != _NUMBER:
-                        found[n], starts[n] = value, at
+                        found[index(n)], starts[index(n)] = value, at
                         n += 1
-                    ends[n - 1], word, filled, stop = after, at, after, _OTHER
+                    ends[index(n - 1)], word, filled, stop = after, at, after, _OTHER
+                    if after < end and data[index(after)] == _BLANK and kinds[_BLANK] == _SPACE:
+                        after += 1
                 elif kind == _SPACE:
                     if start == at:
                         start = after
@@ -294,7 +306,7 @@ def _scan(
     first_segments[len(begins)], firsts[segments] = segments, n
 
 
-@compiled
+@unchecked
 def _make_keys(found: Hashes, firsts: Integers, grams: Bytes, keys: Hashes) -> None:
     for segment in range(len(firsts) - 1):
         first, end = firsts[segment], firsts[segment + 1]

@@ -12,12 +12,11 @@ from newsmill.transforms.base.columns.compiled import (
     Bytes,
     Integers,
     character_at,
-    compiled,
     index,
     signed,
+    unchecked,
     utf8_of,
 )
-from newsmill.transforms.base.columns.keywords import having
 from newsmill.transforms.base.columns.texts import TEXT, matching
 
 Shares = npt.NDArray[np.float64]
@@ -58,7 +57,7 @@ def makeup(texts: pa.Array) -> Makeup:
     [[0.75, 0.17, 0.5], [0.25, 0.0, 0.0], [0.0, 0.0, 0.83]]
     """
     visible, letters, digits, odd = _counts(texts)
-    has_address, has_marks = having(texts, ("://",), ("????",))
+    has_address, has_marks = matching(texts, "://"), matching(texts, r"\?\?\?\?")
     letters[has_address] = _counts(_without(texts.filter(has_address), _ADDRESS))[1]
     garble, in_doubt = np.zeros_like(visible), has_marks | (odd > 0)
     garble[in_doubt] = visible[in_doubt] - _counts(_without(texts.filter(in_doubt), _GARBLE))[0]
@@ -85,7 +84,7 @@ def _kinds() -> Integers:
     return np.array(np.sum(ones, axis=0), np.int64)
 
 
-@compiled
+@unchecked
 def _count(data: Bytes, bounds: Integers, kinds: Integers, counts: Integers) -> None:
     for row in range(len(bounds) - 1):
         at, end = signed(bounds[row]), signed(bounds[row + 1])

@@ -6,9 +6,9 @@ import pyarrow as pa
 from newsmill.transforms.base.columns.compiled import (
     Bytes,
     Integers,
-    compiled,
     index,
     signed,
+    unchecked,
     utf8_of,
 )
 from newsmill.transforms.text.measures.characters import Shares
@@ -38,7 +38,7 @@ def repeated_shares(texts: pa.Array) -> Shares:
     return np.array(repeated / np.maximum(1, sizes))
 
 
-@compiled
+@unchecked
 def _count(
     data: Bytes, bounds: Integers, cells: Integers, keys: Integers, ends: Integers, found: Integers
 ) -> None:
