@@ -1,6 +1,7 @@
 """Applying the rules on lines, of which only the few with a keyword pass through Python."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -27,10 +28,11 @@ def with_line_rules(
     is_title[is_title] = flags(pc.equal(firsts, titles.take(rows[is_title])))
     current, changed = some.to_pylist(), np.zeros(len(numbers), np.bool_)
     for rule, has_keyword in zip(rules, by_rule[:, numbers] & ~is_title, strict=True):
+        change = cache(rule.change)  # A site's lines come again in article after article.
         # What a rule has changed may now have the keyword of another.
         for at in np.flatnonzero(has_keyword | changed).tolist():
             old = current[at]
-            if old and edits.accepts(rule.name, int(rows[at]), old, new := rule.change(old)):
+            if old and edits.accepts(rule.name, int(rows[at]), old, new := change(old)):
                 current[at], changed[at] = new, True
     if not changed.any():
         return texts

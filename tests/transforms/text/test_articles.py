@@ -60,6 +60,7 @@ MARKS = [
         "《あさ》",
         "［＃「x」］",
     ),
+    *("&#", "&#39;", "&auml", ";", "&nbs", "&quo", "&helip", "&rsquo", "p"),
     *("The post ", " appeared first on Notes.", "/p", "eacute;", "\\u201cA", "â€™", "window.a"),
 ]
 FIELD = st.lists(st.sampled_from(PHRASES) | st.sampled_from(MARKS), max_size=5).map("".join)
@@ -186,6 +187,13 @@ def test_the_lost_text_is_the_sentences_that_went(parts):
     assert sorted(filter(str.isalpha, lost_text(old, new))) == sorted(filter(str.isalpha, lost))
 
 
+@given(*[st.text("ab .\n")] * 4)
+def test_shared_words_have_no_say_in_the_lost_text(start, one, other, end):
+    found = lost_text(old := start + one + end, new := start + other + end)
+    with patch("newsmill.transforms.text.edits._without_shared_words", lambda *texts: texts):
+        assert found == lost_text(old, new)
+
+
 def test_a_rule_on_markup_counts_visible_text_and_leaves_plain_fields_alone():
     rule = replacing("<i>Ad</i>", "", "markup")
     contents = ["<p>A<i>Ad</i></p>", "&lt;p&gt;B&lt;i&gt;Ad&lt;/i&gt;&lt;/p&gt;", "C<i>Ad</i>"]
@@ -210,7 +218,7 @@ def test_what_has_no_cue_is_indeed_harmless():
     for character in re.findall(f"[{HARMLESS}]", "".join(CHARACTERS)):
         assert stands_alone(character) or unicodedata.decomposition(character).startswith("<")
         assert character in " \n\u3000" or not character.isspace()
-        assert clean_field(f"か{character}e") == f"か{character}e"
+        assert clean_field(text := f"か{character}e") == text == unicodedata.normalize("NFC", text)
 
 
 def test_what_stands_alone_is_never_composed():

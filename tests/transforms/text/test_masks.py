@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from stdnum import iban, luhn
 
+from newsmill.transforms.text.privacy import phones
 from newsmill.transforms.text.privacy.masks import masked
 
 WIDE = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
@@ -103,3 +104,9 @@ def test_values_in_a_row_are_masked_one_by_one(pairs, gap):
 def test_any_text_is_only_changed_by_placeholders(text):
     [new] = masked([text])
     assert new == text or any(placeholder in new for placeholder in VALUES)
+
+
+@given(st.from_regex(phones._CANDIDATE))
+def test_no_phone_is_too_odd_for_the_quick_search(text):
+    found = phones._CANDIDATE.search(text)
+    assert not found or len(found[0]) < 7 or phones._OPENING.match(found[0])

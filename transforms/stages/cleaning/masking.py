@@ -35,8 +35,9 @@ def with_masks(cleaned: Cleaned, edits: Edits, kinds: Collection[str]) -> Cleane
     for row, found in values.items():
         for start, end, kind in found:
             edits.counts[f"mask {kind.name}"][row] += end - start - len(kind.placeholder)
-    lost = masked([passage for _, _, passage in edits.passages], kinds)
-    edits.passages = [(*each[:2], new) for each, new in zip(edits.passages, lost, strict=True)]
+    lost = list({passage for _, _, passage in edits.passages})
+    shown = dict(zip(lost, masked(lost, kinds), strict=True))
+    edits.passages = [(rule, row, shown[passage]) for rule, row, passage in edits.passages]
     text = with_placeholders(cleaned.text, values)
     return cleaned._replace(title=mask_all(cleaned.title, kinds), text=text)
 
@@ -58,8 +59,10 @@ def with_complaints_masked(records: pa.Table, kinds: Collection[str]) -> pa.Tabl
 def hold_values(fields: Sequence[pa.Array], where: Flags, kinds: Collection[str]) -> Flags:
     """Which of the rows `where` may have personal data in one of these raw or plain fields."""
     found, rows = np.zeros_like(where), np.flatnonzero(where)
-    for field in fields if kinds and len(rows) else ():
-        some = field.filter(where)
+    if kinds and len(rows):
+        # As one column, since compiling the cues takes longer than searching a sample.
+        some = pa.concat_arrays([field.filter(where) for field in fields])
+        rows = np.tile(rows, len(fields))
         spaced = pc.replace_substring_regex(some, _GAP_IN_MARKUP, " ")
         found[rows[list(find_values(spaced, kinds))]] = True
         found[rows[matching(some, _IN_MARKUP)]] = True

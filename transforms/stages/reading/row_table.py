@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newsmill.transforms.base.columns.compiled import utf8_of
-from newsmill.transforms.base.columns.texts import TEXT, applied, are_filled, text
+from newsmill.transforms.base.columns.texts import TEXT, applied, are_filled, matching, text
 from newsmill.transforms.stages.reading.columns import FIELDS, Layout
 from newsmill.transforms.stages.reading.rows import Row, tidy
 
@@ -95,9 +94,6 @@ class RowTable:
 
 
 def _tidied(texts: pa.Array) -> pa.Array:
-    data, bounds = utf8_of(texts)
-    controls = np.flatnonzero(data <= ord("\r"))
-    controls = controls[(data[controls] == 0) | (data[controls] == ord("\r"))]
-    untidy = np.zeros(len(texts), np.bool_)
-    untidy[bounds.searchsorted(controls, "right") - 1] = True
+    # RE2 finds one character many times faster than either of two.
+    untidy = matching(texts, r"\r") | matching(texts, r"\x00")
     return pc.utf8_trim(applied(tidy, texts, untidy), _SPACES)

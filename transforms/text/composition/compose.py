@@ -9,6 +9,7 @@ from newsmill.transforms.base.columns.lengths import lengths
 from newsmill.transforms.base.columns.texts import (
     Flags,
     are_filled,
+    as_bytes,
     as_lines,
     blanked,
     chosen,
@@ -65,7 +66,8 @@ def are_excerpts(descriptions: pa.Array, contents: pa.Array) -> Flags:
     """Which descriptions are only how their content starts, but for the mark of a cut."""
     found = are_filled(descriptions) & are_filled(contents)
     starts = map(cuts.without_cut_mark, chosen(descriptions, found))
-    found[found] = list(map(str.startswith, chosen(contents, found), starts))
+    whole = as_bytes(contents.filter(found))  # Decoding would take longer than all the rest.
+    found[found] = list(map(bytes.startswith, whole, map(str.encode, starts)))
     return found
 
 

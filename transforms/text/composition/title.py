@@ -78,20 +78,18 @@ def with_title(title: str, sections: list[str]) -> list[str]:
     sections = [section for section in sections if not says(title, folded, section)]
     uncut = without_cut_mark(title)
     key = folded if uncut == title else comparable(uncut)
-    reach = opening_chars(len(title))
+    reach, is_cut = opening_chars(len(title)), uncut != title
     kept: list[str] = []
     is_said = False
     for section in sections:
-        opening = comparable(section[:reach])
-        if (
-            not kept
-            and opening.startswith(key)
-            and _opening_says(section[:reach], key, uncut != title)
-        ):
+        opening = comparable(head := section[:reach])
+        if not kept and opening.startswith(key) and _opening_says(head, opening, key, is_cut):
             is_said = True
         elif key[:_PROBE_CHARS] in opening or key[-_PROBE_CHARS:] in opening:
             section = _without_headline(section, title, folded)
-            is_said = is_said or (not kept and _opening_says(section[:reach], key, uncut != title))
+            if not (is_said or kept):
+                opening = opening if section[:reach] == head else comparable(section[:reach])
+                is_said = _opening_says(section[:reach], opening, key, is_cut)
         if section:
             kept.append(section)
     return kept if is_said else [title, *kept]
@@ -115,8 +113,8 @@ def _without_headline(section: str, title: str, folded: str) -> str:
     return section
 
 
-def _opening_says(head: str, key: str, is_cut: bool) -> bool:
-    opening = comparable(head)
+def _opening_says(head: str, opening: str, key: str, is_cut: bool) -> bool:
+    """Whether the start of a section, whose comparable form is `opening`, has the title."""
     start = opening.find(key) if key else -1
     if start < 0 or (start > 0 and len(key) < _QUOTED_TITLE_CHARS):
         return False

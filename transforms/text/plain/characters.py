@@ -35,6 +35,7 @@ CUE = (
     "|  |\n\n\n|[ \u3000]\n|\n[ \u3000]|^[ \n\u3000]|[ \n\u3000]$"
 )
 
+_MAY_CHANGE = re.compile(f"[^{HARMLESS}\xa0]")
 _SPACES = re.compile("  +")
 _BLANK_LINES = re.compile("\n\n\n+")
 
@@ -51,6 +52,8 @@ def mend_characters(text: str) -> str:
         return text
     if _MISREAD.search(unusual) and _MISREAD.search(text):
         unusual = text = ftfy.fix_encoding(text)
+    if not _MAY_CHANGE.search(unusual):
+        return text
     if _ANY_OF_THESE.search(unusual):
         text = fix_c1_controls(_BREAK.sub("\n", text))
         text = _IDLE_JOINER.sub("", _INVISIBLE.sub("", text))

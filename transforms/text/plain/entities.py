@@ -5,7 +5,7 @@ import json
 import re
 from html.entities import html5
 
-CUE = r"&|\\u201"
+CUE = r"&(?:#|[A-Za-z0-9]+;|nbs|quo|hell?ip|[lr][sd]quo)|\\u201"
 
 _REFERENCE = r"(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
 _AMPERSAND = re.compile(rf"&({_REFERENCE})?")

@@ -3,7 +3,7 @@
 import re
 from html.entities import name2codepoint
 
-CUE = "/p"
+CUE = r"/p[\s\pZ]*(?:p|$)"
 
 _BLOCK = "blockquote|div|h[1-6]|li|ol|pre|p|ul|table|tbody|td|tr"
 _INLINE = "strong|span|code|em|sup|iframe|a|b|i"

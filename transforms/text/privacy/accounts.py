@@ -7,10 +7,14 @@ from stdnum import iban, luhn
 
 from newsmill.transforms.text.privacy.surroundings import ENDS, STARTS, Span, is_amount
 
-_IBAN_START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Za-z]{2} ?[0-9]{2}(?=[ \-]?\w)")
+_COUNTRY = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Za-z]{2} ?\Z")
 _IBAN_REST = re.compile(r"(?:[ \-]?[A-Za-z0-9]){11,30}")
 _IBAN_END = re.compile(r"[0-9A-Za-z](?![0-9a-z])")
 _LEAST_IBAN_DIGITS = 8
+# A search is several times faster if its pattern opens with a set of characters.
+_CHECK_DIGITS = re.compile(
+    rf"[0-9](?<![0-9].)[0-9](?=[ \-]?\w)(?=(?:[A-Za-z \-]{{0,60}}+[0-9]){{{_LEAST_IBAN_DIGITS}}})"
+)
 
 # The ranges of Visa, Mastercard, American Express, Diners, JCB, Discover and UnionPay.
 _ISSUER = r"(?=4|5[1-5]|2(?:2[2-9]|[3-6]|7[0-2])|3[04-9]|6(?:011|2|4[4-9]|5))"
@@ -26,14 +30,16 @@ def ibans(text: str) -> Iterator[Span]:
     >>> list(ibans("IBAN DE89 3704 0044 0532 0130 00 BIC X, not DE89 3704 0044 0532 0130 01"))
     [(5, 32)]
     """
-    for start in _IBAN_START.finditer(text):
-        rest = _IBAN_REST.match(text, start.end())
+    for check in _CHECK_DIGITS.finditer(text):
+        if not (country := _COUNTRY.search(text, max(0, check.start() - 3), check.start())):
+            continue
+        rest = _IBAN_REST.match(text, check.end())
         if not rest or sum(map(str.isdigit, rest[0])) < _LEAST_IBAN_DIGITS:
             continue
         # Each country has its own length, and a word may follow.
-        for group in _IBAN_END.finditer(text, start.end(), rest.end() + 1):
-            if iban.is_valid(text[start.start() : group.end()], check_country=False):
-                yield start.start(), group.end()
+        for group in _IBAN_END.finditer(text, check.end(), rest.end() + 1):
+            if iban.is_valid(text[country.start() : group.end()], check_country=False):
+                yield country.start(), group.end()
                 break
 
 

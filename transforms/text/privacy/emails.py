@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from newsmill.transforms.text.privacy.surroundings import Span, before
 
 _LETTER = "A-Za-z0-9À-ÖØ-öø-ž"
-_AT = r"(?i:[\[({](?:at|ät)[\])}])"
+# An @ or an (at). A search is several times faster if its pattern opens with a set of characters.
+_AT = r"[@\[({](?:(?<=@)|(?<!@)(?i:at|ät)[\])}] ?)"
 _DOT = r"(?:\.| ?(?i:[\[({](?:dot|punkt|point)[\])}]) ?)"
 _LABELS = rf"(?:[{_LETTER}][{_LETTER}\-]{{0,62}}{_DOT}){{1,8}}"
 # An ending in one case is preferred, so that a sentence which follows at once keeps its first word.
 _FROM_THE_AT = re.compile(
-    rf"(?:@|(?:{_AT}) ?)(?![0-9]+\.[0-9])"
+    rf"{_AT}(?![0-9]+\.[0-9])"
     rf"(?:{_LABELS}([a-z]{{2,24}}|[A-Z]{{2,24}})|{_LABELS}([A-Z][a-z]{{1,3}}))(?![a-z])"
 )
 _APOSTROPHE = r"(?<=[OoDd])(?<![A-Za-zÀ-ž].)['’](?=[A-Za-z])"

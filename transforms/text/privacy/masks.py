@@ -83,13 +83,13 @@ def mask_all(texts: pa.Array, kinds: Collection[str]) -> pa.Array:
 
 def find_values(texts: pa.Array, kinds: Collection[str]) -> dict[int, list[Value]]:
     """The values of these kinds in a column, by row and in their order."""
-    if not kinds:
+    if not kinds or texts.null_count == len(texts):
         return {}
     # All kinds are looked for, so that one which the user keeps is not taken for another.
     is_cued = matching(texts, _any_cue())
     if not len(some := whole(texts.filter(is_cued))):
         return {}
-    cues = {cue: matching(some, cue) for cue in {kind.cue for kind in KINDS}}
+    cues = {cue: matching(some, cue).tolist() for cue in {kind.cue for kind in KINDS}}
     found = {}
     for at, (row, text) in enumerate(zip(np.flatnonzero(is_cued), some.to_pylist(), strict=True)):
         values = _values_in(text, [kind for kind in KINDS if cues[kind.cue][at]])

@@ -15,9 +15,11 @@ _REGIONS_WITH_A_ZERO = ("DE", "JP", "FR", "GB", "AT")
 
 _GAP = r"(?: ?[/\-] ?|[ .]| ?\((?=[0-9]{1,5}\))|\) ?[/\-]? ?)"
 _CANDIDATE = re.compile(
-    rf"(?=[+(0-9])(?:{STARTS}|(?<=(?i:tel|fax))|(?<=[a-z])(?=[+(]))"
+    rf"(?:{STARTS}|(?<=(?i:tel|fax))|(?<=[a-z])(?=[+(]))"
     rf"(?:\(?\+ ?\(?|\()?[0-9]{{1,15}}(?:{_GAP}[0-9]{{1,12}}){{0,7}}"
 )
+# Where a candidate that is long enough may start. It is several times faster to search for.
+_OPENING = re.compile(r"[+(0-9][-+()0-9 ./]{6}")
 _DIGITS = re.compile("[0-9]+")
 _ENDS = re.compile(ENDS)
 # What follows a whole number after a space is another one, as in 03-1234-5678 24 hours a day.
@@ -75,9 +77,10 @@ def phones(text: str) -> Iterator[Span]:
     ['030 1234567', '01 42 68 53 00']
     """
     at = 0
-    while found := _CANDIDATE.search(text, at):
-        span = _longest(text, found) if len(found[0]) >= 7 else None
-        at = span[1] if span else found.start() + 1
+    while opening := _OPENING.search(text, at):
+        found = _CANDIDATE.match(text, opening.start())
+        span = _longest(text, found) if found and len(found[0]) >= 7 else None
+        at = span[1] if span else opening.start() + 1
         if span:
             yield span
 

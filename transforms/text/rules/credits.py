@@ -26,13 +26,16 @@ _AGENCIES = (
 )
 _AGENCY = f"(?:{_AGENCIES})"
 _BY_AGENCY = re.compile(rf"(?:/|\||via) ?{_AGENCY}\b|\b{_AGENCY} ?/|Getty Images|AP Photo")
+# Each match of that has one of these, which are quicker to find.
+_AGENCY_SIGN = re.compile(r"/|\||via|Getty|AP")
 _SMALL_WORDS = "for|and|via|of|by|the|pour|für|und|et|photo|images?|file|picture|alliance|dpa|imago"
 # Names, and what stands between them. A credit has few other words.
 _NAMES = re.compile(rf"{NAME_PART}|\b(?:{_SMALL_WORDS})\b|[\w-]{{0,30}}+[/.@]\w\S*|[\W\d]")
 _PROSE = re.compile(r"[\w)]{3}[.!?] |[?!„“”\"]")
 # Also the place of a picture that a sentence points to.
 _JAPANESE_PROSE = re.compile("[。、はがをの]|^(?:[上下左右]|中央?)+$")
-_BRACKETS = re.compile(r" ?[(\[（]([^()\[\]（）\n]{2,140})[)\]）]")
+_IN_BRACKETS = re.compile(r"[(\[（]([^()\[\]（）\n]{2,140})[)\]）]")
+_BRACKETS = re.compile(f" ?{_IN_BRACKETS.pattern}")
 _BEFORE_A_CAPTION = re.compile(
     r"(?:Media playback is (?:un|not )supported on \w{4} device )?"
     r"(?:(?:(?:FILE PHOTO: )?FILE(?: PHOTO)?(?::| [-–—])"
@@ -60,9 +63,13 @@ def without_credits(line: str) -> str:
     text = whole = line.rstrip("\n")
     if opening := _BEFORE_A_CAPTION.match(text):
         text = text[opening.end() :]
-    text = _BRACKETS.sub(lambda found: "" if _is_credit(found[1]) else found[0], text)
+    # Both patterns are slow to search a long line with, so a quick test comes first.
+    if any(map(_is_credit, _IN_BRACKETS.findall(text))):
+        text = _BRACKETS.sub(lambda found: "" if _is_credit(found[1]) else found[0], text)
     text = text[: _tail(text)]
-    if (text := _ANYWHERE.sub("", text)) == whole:
+    if "|" in text or "pic.twitter" in text:
+        text = _ANYWHERE.sub("", text)
+    if text == whole:
         return line
     return text + line[len(whole) :] if (text := text.strip(" |")) else ""
 
@@ -72,7 +79,8 @@ def _tail(text: str) -> int:
     start = max(0, len(text) - _LONGEST)
     end = text[start:]
     starts = [*sentence_ends(end)[:-1], *(bar.end() for bar in re.finditer(r"\| ", end))]
-    starts += [label.start() for label in _LABEL.finditer(end) if _opens_a_credit(label)]
+    if _AGENCY_SIGN.search(end):
+        starts += [label.start() for label in _LABEL.finditer(end) if _opens_a_credit(label)]
     found = (at for at in sorted(starts if start else [0, *starts]) if _is_credit(end[at:]))
     return start + next(found, len(end))
 
@@ -86,9 +94,8 @@ def _opens_a_credit(label: re.Match[str]) -> bool:
 
 def _is_credit(text: str) -> bool:
     if not (label := _LABEL.match(text)):
-        return bool(
-            _BY_AGENCY.search(text) and not _NAMES.sub("", text) and not _PROSE.search(text)
-        )
+        is_by_agency = _AGENCY_SIGN.search(text) and _BY_AGENCY.search(text)
+        return bool(is_by_agency and not _PROSE.search(text) and not _NAMES.sub("", text))
     names = text[label.end() :].strip()
     if _JAPANESE_PROSE.search(names) or names.endswith(("...", "…")):
         return False

@@ -50,7 +50,7 @@ _POINTER = (
     r"[^\n]{5,120}(?<! the)$",
     rf"^Read more (?:about|from|on|at) {GAP}[^:\n]$",
     rf"Lesen Sie (?:(?:auch |dazu )?(?:hier|unser\w*)|dazu|mehr|alles|hierzu) {GAP}[.:]?$"
-    rf"|{GAP}\blesen Sie hier[.:]?$",
+    rf"|(?=[^\n]{{0,90}}lesen Sie hier){GAP}\blesen Sie hier[.:]?$",
     rf"(?:Mehr|Alles|Weitere Informationen) (?:dazu|darüber|zum Thema) {GAP}\bhier[.:)]{{0,2}}$",
 )
 _HEADING = (

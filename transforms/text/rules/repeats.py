@@ -52,6 +52,9 @@ def _is_pulled(line: str, text: str) -> bool:
     if len(line) > _LONGEST_PULL_QUOTE:
         return False
     core = line.strip(_EDGES)[1:]
+    # Nearly every line is said once, which a few words of it show at less cost.
+    if text.find(probe := core[_PROBE : 3 * _PROBE]) == text.rfind(probe):
+        return False
     first = text.find(core)
     if (second := text.find(core, first + 1)) < 0 or 2 * len(core) < len(line):
         return False
