@@ -20,7 +20,8 @@ _FRINGE_SHARE, _FRINGE_KEYS = 0.7, 3
 
 def distinct_pairs(values: hashes.Words, rows: Integers) -> hashes.Words:
     """Each hash with each of its rows in the bits of `ROW_MASK`, once and in order."""
-    (pairs := values & ~ROW_MASK | rows.view(np.uint64)).sort()
+    pairs: hashes.Words = values & ~ROW_MASK | rows.view(np.uint64)
+    pairs.sort()
     return pairs[_are_firsts(pairs)]
 
 

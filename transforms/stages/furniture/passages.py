@@ -137,7 +137,7 @@ def _is_continued(words: Words, passage: Passage, has_words_before: bool) -> boo
 def _are_near(words: Words, firsts: Integers, lasts: Integers) -> Flags:
     """Which of these gaps between passages keep them in one block."""
     own = words.count(firsts, lasts)
-    return (own == 0) | ((own <= _GAP) & ~words.end_a_sentence(firsts, lasts))
+    return np.array((own == 0) | ((own <= _GAP) & ~words.end_a_sentence(firsts, lasts)))
 
 
 def _blocks(words: Words, passages: list[Passage], is_near: list[bool]) -> list[list[Passage]]:
