@@ -2,8 +2,8 @@
 
 python benchmarks/runners.py ARTICLES --tokenizer MODEL [--only direct,dask]
 
-Each Dask run has a new cluster on loopback, whose start is not timed. CPU seconds include those
-of the cluster, and not those of the S3 server.
+Each Dask run has a new cluster on loopback, whose start is not timed. Its workers import
+newsmill during the run, or before it if they are preloaded. CPU seconds leave out the S3 server's.
 """
 
 import argparse
@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -38,8 +38,8 @@ def direct(folder: Path) -> Setup:
 
 
 @contextmanager
-def dask(folder: Path) -> Setup:
-    with dask_cluster(folder, WORKERS) as cluster:
+def dask(folder: Path, *worker_flags: str) -> Setup:
+    with dask_cluster(folder, WORKERS, worker_flags=worker_flags) as cluster:
         yield str(folder / "corpus"), cluster.flags, [each.pid for each in cluster.started.values()]
 
 
@@ -53,26 +53,33 @@ def dask_on_s3(folder: Path) -> Setup:
         yield out, flags, cluster
 
 
-SETUPS = {"direct": direct, "dask": dask, "dask-s3": dask_on_s3}
+def preloaded_dask(folder: Path) -> AbstractContextManager:
+    return dask(folder, "--preload", "newsmill.flows.engine.dask_worker")
+
+
+SETUPS = {"direct": direct, "dask": dask, "dask-preloaded": preloaded_dask, "dask-s3": dask_on_s3}
 
 
 def cpu_seconds(processes: list[psutil.Process]) -> float:
     return sum(sum(process.cpu_times()[:4]) for process in processes)
 
 
-def timed(command: list[str], cluster: list[int]) -> tuple[float, float]:
+def timed(command: list[str], cluster: list[int]) -> tuple[float, list[float]]:
+    """The seconds, and the CPU seconds of the command and of each process of the cluster."""
     servers = list(map(psutil.Process, cluster))
-    start, before = time.monotonic(), cpu_seconds(servers)
+    start, before = time.monotonic(), [cpu_seconds([each]) for each in servers]
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     # The fork server outlives the driver, so it must be asked while both are there.
     driver, own = psutil.Process(child.pid), 0.0
     while child.poll() is None:
         with suppress(psutil.Error):
             own = max(own, cpu_seconds([driver, *driver.children()]))
-        time.sleep(0.2)
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(0.2)
     if child.returncode:
         sys.exit(child.returncode)
-    return time.monotonic() - start, own + cpu_seconds(servers) - before
+    theirs = [cpu_seconds([each]) - idle for each, idle in zip(servers, before, strict=True)]
+    return time.monotonic() - start, [own, *theirs]
 
 
 def fingerprint(out: str) -> list[tuple[int, str]]:
@@ -101,14 +108,16 @@ def main() -> None:
             command = [*run, "--out", out, "--workers", str(WORKERS), *flags]
             results[name] = (*timed(command, cluster), fingerprint(out))
     first_seconds, _, first_contents = next(iter(results.values()))
-    print("runner | seconds | ratio | CPU seconds | documents | dropped")
+    print(
+        "runner | seconds | ratio | CPU seconds (command, scheduler, workers) | documents | dropped"
+    )
     for name, (seconds, cpu, contents) in results.items():
         views = (f"{rows:,} {digest}" for rows, digest in contents)
         print(
             name,
             f"{seconds:.1f}",
             f"{seconds / first_seconds:.2f}",
-            f"{cpu:.1f}",
+            f"{sum(cpu):.1f} ({', '.join(f'{each:.1f}' for each in cpu)})",
             *views,
             sep=" | ",
         )

@@ -1,13 +1,14 @@
 """The whole run (A) beside bare SentencePiece (B) and datatrove (C): the figures of docs/speed.md.
 
-python benchmarks/speed.py ARTICLES WORK [--only shared,extras,datatrove,tenfold,budgets,millions]
+python benchmarks/speed.py ARTICLES WORK [--only shared,extras,datatrove]
 
-ARTICLES is a folder of JSON Lines files. WORK keeps the model, the larger corpora and an
+ARTICLES is a folder of JSON Lines files. WORK keeps the model and an
 environment with datatrove, which pip installs, for the next time.
 """
 
 import argparse
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -24,7 +25,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from run_cost import Cost, cost_of
 from sentencepiece import SentencePieceProcessor
-from tenfold import articles, make_larger
+from stand_in import articles
 
 from newsmill.flows.engine.cores import usable_cores
 from newsmill.transforms.corpus.manifest import read_manifest
@@ -33,7 +34,7 @@ from newsmill.transforms.text import TEXT_FIELDS
 NEWSMILL = Path(sys.executable).with_name("newsmill")
 DATATROVE = ["datatrove[io,processing]==0.10.1", "tokenizers==0.23.3", "orjson", "spacy"]
 DATATROVE += ["sudachipy", "sudachidict_core"]
-PARTS = ("shared", "extras", "datatrove", "tenfold", "budgets", "millions")
+PARTS = ("shared", "extras", "datatrove")
 REPEATS = 3
 CORES = usable_cores()
 
@@ -46,6 +47,28 @@ class Bare(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.arrays:.1f} s into arrays, {self.lists:.1f} s into lists"
+
+
+def bare_seconds(corpus: Path, model_file: Path, share: float = 1) -> Bare:
+    """B for the whole corpus, from this share of each shard. Ends the script if an id differs."""
+    model, seconds = SentencePieceProcessor(str(model_file)), defaultdict(float)
+    os.sync()
+    for shard in read_manifest(str(corpus)).shards:
+        documents = pq.ParquetFile(corpus / shard.documents.path)
+        groups = range(math.ceil(documents.num_row_groups * share))
+        texts = documents.read_row_groups(groups, ["text"])["text"].to_pylist()
+        scale = shard.n_chars / sum(map(len, texts))
+        for kind in (int, "numpy"):
+            encoded = None
+            start = time.monotonic()
+            encoded = model.encode(texts, return_type=kind, num_threads=CORES)
+            seconds[kind] += (time.monotonic() - start) * scale
+        stored = pa.ipc.open_file(pa.memory_map(str(corpus / shard.ids.path))).read_all()
+        ids = stored["input_ids"][: len(texts)].combine_chunks()
+        is_cut_alike = np.array_equal(ids.value_lengths(), list(map(len, encoded)))
+        if not is_cut_alike or not np.array_equal(ids.flatten(), np.concatenate(encoded)):
+            sys.exit(f"The ids of {shard.ids.path} are not SentencePiece's.")
+    return Bare(seconds["numpy"], seconds[int])
 
 
 class Benchmark:
@@ -63,24 +86,7 @@ class Benchmark:
         return self.run(label, source, "--tokenizer", self.model, "--no-prefect", *flags, **options)
 
     def b(self) -> Bare:
-        """Of the last run's texts, a shard at a time. Ends the benchmark if any id differs."""
-        model, seconds = SentencePieceProcessor(str(self.model)), defaultdict(float)
-        shards = read_manifest(str(self.corpus)).shards
-        os.sync()
-        for shard in shards:
-            texts = pq.read_table(self.corpus / shard.documents.path)["text"].to_pylist()
-            for kind in (int, "numpy"):
-                encoded = None
-                start = time.monotonic()
-                encoded = model.encode(texts, return_type=kind, num_threads=CORES)
-                seconds[kind] += time.monotonic() - start
-            stored = pa.ipc.open_file(self.corpus / shard.ids.path).read_all()
-            ids = stored["input_ids"].combine_chunks()
-            is_cut_alike = np.array_equal(ids.value_lengths(), list(map(len, encoded)))
-            if not is_cut_alike or not np.array_equal(ids.values, np.concatenate(encoded)):
-                sys.exit(f"The ids of {shard.ids.path} are not SentencePiece's.")
-        bare, count = Bare(seconds["numpy"], seconds[int]), sum(s.n_documents for s in shards)
-        print(f"B: {bare}; the same ids for all {count:,} documents", flush=True)
+        print(f"B: {(bare := bare_seconds(self.corpus, self.model))}", flush=True)
         return bare
 
     @cached_property
@@ -119,8 +125,8 @@ class Benchmark:
         gains = []
         for _ in range(REPEATS):
             ours = total / self.a("A", self.source).seconds / 1e6
-            (few, idle), (tenth, busy) = self._c(python, every=1000), self._c(python, every=10)
-            warm, whole = (tenth - few) / (busy - idle) / 1e6, tenth / busy / 1e6
+            (few, idle), (many, busy) = self._c(python, every=1000), self._c(python, every=30)
+            warm, whole = (many - few) / (busy - idle) / 1e6, many / busy / 1e6
             print(f"A: {ours:.2f} MB/s; C: {warm:.3f} without its start-up, {whole:.3f} with it")
             gains.append((ours / warm, ours / whole))
         without, with_it = map(median, zip(*gains, strict=True))
@@ -141,34 +147,9 @@ class Benchmark:
         return sum(map(text_bytes, chosen)), cost_of(job).seconds
 
     def _articles(self, every: int) -> list[dict]:
-        return [each for file in sorted(self.source.iterdir()) for each in articles(file)][::every]
-
-    def _larger(self, times: int) -> Path:
-        if not (source := self.work / f"times-{times}").exists():
-            shutil.rmtree(unfinished := self.work / "unfinished", ignore_errors=True)
-            make_larger(self.source, unfinished, times)
-            unfinished.rename(source)
-        return source
-
-    def millions(self) -> None:
-        self.a("Eighteenfold, four workers", self._larger(18), "--workers=4")
-        print(f"Rows: {read_manifest(str(self.corpus)).runs[0].rows_in:,}")
-
-    def tenfold(self) -> None:
-        source, small, pairs = self._larger(10), self.a_seconds, []
-        for _ in range(REPEATS):
-            alone = self.a("Tenfold, one worker", source, "--workers=1").seconds
-            pairs.append((alone, self.a("Tenfold, A", source).seconds))
-        a = median(together for _, together in pairs)
-        print(f"Tenfold over shared: {a / small:.1f}")
-        gain = median(alone / together for alone, together in pairs)
-        print(f"{CORES} workers over one, the median: {gain:.2f}")
-        # Against the run just before it, as the machine's speed drifts.
-        a, b = pairs[-1][1], self.b()
-        print(f"A/B: {a / b.arrays:.2f} for arrays, {a / b.lists:.2f} for lists")
-
-    def budgets(self) -> None:
-        self.run("Tenfold, training on the full budgets", self._larger(10), "--no-prefect")
+        return [each for file in sorted(self.source.rglob("*.zst")) for each in articles(file)][
+            ::every
+        ]
 
 
 def text_bytes(article: dict) -> int:

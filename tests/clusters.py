@@ -99,10 +99,14 @@ class Dask(Processes):
         self.flags = ["--runner", "dask", "--scheduler", self.address]
         self.client = distributed.Client(self.address, set_as_default=False)
 
-    def add_worker(self, *flags, **environment):
+    def start_worker(self, *flags, **environment):
         name = f"worker-{len(self.started)}"
         ours = ["--name", name, "--nthreads", "1", "--no-nanny", "--local-directory", "."]
         self.start(name, DASK, "worker", self.address, *ours, *_ON_LOOPBACK, *flags, **environment)
+        return name
+
+    def add_worker(self, *flags, **environment):
+        name = self.start_worker(*flags, **environment)
         wait_for(lambda: name in self.workers().values())
         return name
 
@@ -117,13 +121,14 @@ class Dask(Processes):
 
 
 @contextmanager
-def dask_cluster(folder, workers=2, environment=None):
+def dask_cluster(folder, workers=2, environment=None, worker_flags=()):
     cluster = Dask(folder, environment)
     try:
         cluster.start_scheduler()
         with cluster.client:
-            for _ in range(workers):
-                cluster.add_worker()
+            # All at once, as each takes seconds to start.
+            names = {cluster.start_worker(*worker_flags) for _ in range(workers)}
+            wait_for(lambda: names <= set(cluster.workers().values()))
             yield cluster
     finally:
         cluster.stop()

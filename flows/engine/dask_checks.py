@@ -76,7 +76,7 @@ def _with_dask(found: Installation) -> Installation:
 
 def _installation_fault(wanted: Installation) -> str:
     # So that what is compared is also what this process will run.
-    import newsmill.transforms.work.pipelines  # noqa: F401
+    import newsmill.flows.engine.dask_worker  # noqa: F401
 
     return mismatch(_with_dask(installation()), wanted)
 

@@ -6,6 +6,8 @@ from functools import cache
 from multiprocessing import forkserver
 
 CONTEXT = multiprocessing.get_context("forkserver")
+# glibc maps blocks of this size apart, and keeps this much of what was freed.
+MMAP_BYTES, TRIM_BYTES = 32 << 20, 96 << 20
 
 _PRELOADED = ["newsmill.flows.engine.preload"]
 # One heap that keeps what a batch has freed: each page that is given back costs a fault later.
@@ -13,8 +15,8 @@ _ALLOCATORS = {
     "ARROW_DEFAULT_MEMORY_POOL": "system",
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     "MALLOC_ARENA_MAX": "1",
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(96 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(MMAP_BYTES),
+    "MALLOC_TRIM_THRESHOLD_": str(TRIM_BYTES),
 }
 
 

@@ -74,10 +74,10 @@ def list_after(data: bytes, body: Span, cuts: list[Span], *, expected: bool) -> 
 
 
 def _last_lines(data: bytes, least: int, end: int) -> Iterator[tuple[int, int]]:
-    """The filled lines before `end` that start at `least` or later, last first."""
+    """The filled lines that follow a break, from `end` back to `least`."""
     while end > least:
         start = data.rfind(b"\n", max(0, least - 1), end) + 1
-        if least <= start < end:
+        if max(1, least) <= start < end:
             yield start, end
         end = start - 1
 
