@@ -1,36 +1,58 @@
-"""What one slice costs to write, route and read, beside its rows: a figure of docs/sizing.md.
+"""How a shuffle grows when each of N units sends a row to each of N: figures of docs/sizing.md.
 
-python benchmarks/slice_cost.py
+python benchmarks/slice_cost.py [N]...
+
+It runs on the direct runner with two workers. CPU seconds are the whole machine's.
 """
 
+import sys
 import tempfile
-import time
-import tracemalloc
+from pathlib import Path
 
+import apache_beam as beam
 import numpy as np
 import pyarrow as pa
+from run_cost import busy_seconds
 
+from newsmill.flows.engine.direct import DirectWorkers
+from newsmill.flows.engine.executor import BeamExecutor
+from newsmill.flows.progress import Progress
 from newsmill.transforms.work.folder import WorkFolder
-from newsmill.transforms.work.partitions import Routed
-from newsmill.transforms.work.slices import read_slices
-from newsmill.transforms.work.units import Step, do_shuffled_unit
-
-PARTITIONS = 4000
+from newsmill.transforms.work.partitions import Partitions, Routed
+from newsmill.transforms.work.pipelines import Shuffle
 
 
-def main(folder: str) -> None:
-    rows = np.arange(PARTITIONS)
-    routed = Routed(pa.table({"key": rows, "row_id": rows}), rows)
-    scatter = Step(WorkFolder(folder), "scatter", lambda _: routed, None)
-    start = time.process_time()
-    for _, each in do_shuffled_unit((0, None), scatter, folder):
-        read_slices([each])
-    print(f"{(time.process_time() - start) / PARTITIONS * 1e6:.0f} µs of CPU a slice")
-    tracemalloc.start()
-    given = do_shuffled_unit((0, None), scatter, folder)
-    print(f"{tracemalloc.get_traced_memory()[0] / len(given):.0f} bytes of memory a reference")
+class AllToAll(Shuffle):
+    def expand(self, begin):
+        count = self.partitions.count
+        routed = begin | self.create() | self.route(scatter, count)
+        return routed | beam.GroupByKey() | self.step(gather, count)
+
+
+def scatter(count: int, sender: int) -> Routed:
+    return Routed(pa.table({"sender": np.full(count, sender)}), np.arange(count))
+
+
+def gather(count: int, _: int, rows: pa.Table) -> None:
+    assert rows["sender"].to_pylist() == list(range(count))
+
+
+def main(counts: list[int]) -> None:
+    workers = DirectWorkers(2)
+    print("units | slices | without relays | CPU seconds")
+    # The first starts the workers.
+    for turn, count in enumerate([2, *counts]):
+        with tempfile.TemporaryDirectory() as folder:
+            work, before = WorkFolder(folder), busy_seconds()
+            shuffle = AllToAll("all", [(n, None) for n in range(count)], Partitions(count))
+            BeamExecutor(work, workers, Progress()).shuffle(shuffle)
+            seconds = busy_seconds() - before
+            checkpoints = (path.read_bytes() for path in Path(folder).glob("checkpoints/*/*"))
+            slices = sum(each.count(b'"start"') for each in checkpoints)
+        if turn:
+            print(f"{count:,} | {slices:,} | {count**2:,} | {seconds:.0f}", flush=True)
+    workers.dismiss()
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(folder)
+    main(list(map(int, sys.argv[1:])) or [512, 1024, 2048])

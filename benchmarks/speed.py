@@ -1,6 +1,6 @@
 """The whole run (A) beside bare SentencePiece (B) and datatrove (C): the figures of docs/speed.md.
 
-python benchmarks/speed.py ARTICLES WORK [--only shared,extras,datatrove]
+python benchmarks/speed.py ARTICLES WORK [--only shared,extras,datatrove] [--repeats 3]
 
 ARTICLES is a folder of JSON Lines files. WORK keeps the model and an
 environment with datatrove, which pip installs, for the next time.
@@ -35,7 +35,6 @@ NEWSMILL = Path(sys.executable).with_name("newsmill")
 DATATROVE = ["datatrove[io,processing]==0.10.1", "tokenizers==0.23.3", "orjson", "spacy"]
 DATATROVE += ["sudachipy", "sudachidict_core"]
 PARTS = ("shared", "extras", "datatrove")
-REPEATS = 3
 CORES = usable_cores()
 
 
@@ -72,7 +71,8 @@ def bare_seconds(corpus: Path, model_file: Path, share: float = 1) -> Bare:
 
 
 class Benchmark:
-    def __init__(self, source: Path, work: Path) -> None:
+    def __init__(self, source: Path, work: Path, repeats: int) -> None:
+        self.repeats = repeats
         self.source, self.work, self.corpus = source, work, work / "corpus"
 
     def run(self, label: str, source: Path, *flags: object, **options) -> Cost:
@@ -86,7 +86,7 @@ class Benchmark:
         return self.run(label, source, "--tokenizer", self.model, "--no-prefect", *flags, **options)
 
     def b(self) -> Bare:
-        print(f"B: {(bare := bare_seconds(self.corpus, self.model))}", flush=True)
+        print(f"B: {(bare := bare_seconds(self.corpus, self.model, 0.25))}", flush=True)
         return bare
 
     @cached_property
@@ -101,7 +101,7 @@ class Benchmark:
     @cached_property
     def a_seconds(self) -> float:
         """A and B take turns, as a shared machine's speed drifts."""
-        pairs = [(self.a("A", self.source), self.b()) for _ in range(REPEATS)]
+        pairs = [(self.a("A", self.source), self.b()) for _ in range(self.repeats)]
         print(f"A/B, the median: {median(a.seconds / b.arrays for a, b in pairs):.2f} for arrays,")
         print(f"  {median(a.seconds / b.lists for a, b in pairs):.2f} for lists")
         return median(a.seconds for a, _ in pairs)
@@ -123,7 +123,7 @@ class Benchmark:
             subprocess.run([python, "-m", "pip", "install", "-q", *DATATROVE], check=True)
         total = sum(map(text_bytes, self._articles(every=1)))
         gains = []
-        for _ in range(REPEATS):
+        for _ in range(self.repeats):
             ours = total / self.a("A", self.source).seconds / 1e6
             (few, idle), (many, busy) = self._c(python, every=1000), self._c(python, every=30)
             warm, whole = (many - few) / (busy - idle) / 1e6, many / busy / 1e6
@@ -161,8 +161,9 @@ if __name__ == "__main__":
     parser.add_argument("articles", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--only", default=",".join(PARTS))
+    parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    benchmark = Benchmark(options.articles.resolve(), options.work.resolve())
+    benchmark = Benchmark(options.articles.resolve(), options.work.resolve(), options.repeats)
     for part in options.only.split(","):
         getattr(benchmark, PARTS[PARTS.index(part)])()

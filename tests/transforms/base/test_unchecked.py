@@ -13,7 +13,7 @@ from numba.core.dispatcher import Dispatcher
 from newsmill import transforms
 from newsmill.transforms.base.columns.keywords import having
 from newsmill.transforms.base.columns.texts import TEXT
-from newsmill.transforms.corpus.keys.minhash import signatures
+from newsmill.transforms.corpus.keys import minhash
 from newsmill.transforms.stages.furniture.words import split_words
 from newsmill.transforms.text.measures.characters import makeup
 from newsmill.transforms.text.measures.repetition import repeated_shares
@@ -35,12 +35,14 @@ def test_they_stay_in_bounds(monkeypatch):
     for module, name, loop in list(unchecked_loops()):
         checked.append(numba.njit(boundscheck=True)(loop.py_func))
         monkeypatch.setattr(module, name, checked[-1])
+    # It may already be compiled, with the unchecked loop that it calls.
+    monkeypatch.setattr(minhash, "hash_grams", numba.njit(minhash.hash_grams.py_func))
 
     @given(st.lists(TEXTS, max_size=4))
     def run_all(texts):
-        for function in (signatures, split_words, makeup, repeated_shares):
+        for function in (minhash.signatures, split_words, makeup, repeated_shares):
             function(pa.array(texts, TEXT))
         having(pa.array(texts, TEXT), ("\n0", "00"))
 
     run_all()
-    assert all(loop.signatures for loop in checked)
+    assert checked and not [loop.__name__ for loop in checked if not loop.signatures]
