@@ -2,7 +2,7 @@
 
 python benchmarks/stand_in.py OUT ROWS ARTICLES...
 
-OUT/articles gets files of 20,000 rows, and OUT/night 10,000 later ones. 8,000,000 rows are 26 GB.
+OUT/articles gets files of 20,000 rows, and OUT/night 10,000 later ones. 8,000,000 rows are 24 GB.
 
 Each file draws real articles in the languages and lengths of `MIX`, and swaps their words for
 others that are about as frequent. Markup, addresses, function words and what a feed repeats stay,
