@@ -15,6 +15,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from statistics import median
@@ -28,7 +29,7 @@ from sentencepiece import SentencePieceProcessor
 from stand_in import articles
 
 from newsmill.flows.engine.cores import usable_cores
-from newsmill.transforms.corpus.manifest import read_manifest
+from newsmill.transforms.corpus.manifest import Shard, read_manifest
 from newsmill.transforms.text import TEXT_FIELDS
 
 NEWSMILL = Path(sys.executable).with_name("newsmill")
@@ -48,15 +49,27 @@ class Bare(NamedTuple):
         return f"{self.arrays:.1f} s into arrays, {self.lists:.1f} s into lists"
 
 
+def _sampled(shards: list[Shard]) -> Iterator[tuple[Shard, int]]:
+    """Some shards, each with the number of characters that it stands for."""
+    for kind in sorted({(shard.split, shard.lang) for shard in shards}):
+        alike = [shard for shard in shards if (shard.split, shard.lang) == kind]
+        step = math.ceil(len(alike) / 8)
+        for start in range(0, len(alike), step):
+            yield alike[start], sum(shard.n_chars for shard in alike[start : start + step])
+
+
 def bare_seconds(corpus: Path, model_file: Path, share: float = 1) -> Bare:
-    """B for the whole corpus, from this share of each shard. Ends the script if an id differs."""
+    """B for the whole corpus, from this share of some shards. Ends the script if an id differs.
+
+    Of each split and language, at most eight shards are sampled, evenly spread.
+    """
     model, seconds = SentencePieceProcessor(str(model_file)), defaultdict(float)
     os.sync()
-    for shard in read_manifest(str(corpus)).shards:
+    for shard, stands_for in _sampled(read_manifest(str(corpus)).shards):
         documents = pq.ParquetFile(corpus / shard.documents.path)
         groups = range(math.ceil(documents.num_row_groups * share))
         texts = documents.read_row_groups(groups, ["text"])["text"].to_pylist()
-        scale = shard.n_chars / sum(map(len, texts))
+        scale = stands_for / sum(map(len, texts))
         for kind in (int, "numpy"):
             encoded = None
             start = time.monotonic()

@@ -2,7 +2,7 @@
 
 python benchmarks/stand_in.py OUT ROWS ARTICLES...
 
-OUT/articles gets files of 20,000 rows, and OUT/night 10,000 later ones. 8,000,000 rows are 24 GB.
+OUT/articles gets files of 20,000 rows, and OUT/night 10,000 later ones. 8,000,000 rows are 26 GB.
 
 Each file draws real articles in the languages and lengths of `MIX`, and swaps their words for
 others that are about as frequent. Markup, addresses, function words and what a feed repeats stay,
@@ -26,7 +26,7 @@ import pyarrow as pa
 from newsmill.transforms.text import TEXT_FIELDS
 
 # Each language's share of the rows, and its characters an article.
-MIX = {"en": (0.514, 4000), "de": (0.247, 2800), "fr": (0.130, 2250), "ja": (0.109, 510)}
+MIX = {"en": (0.514, 4300), "de": (0.247, 3000), "fr": (0.130, 2400), "ja": (0.109, 540)}
 ROWS_A_FILE, ROWS_A_NIGHT = 20_000, 10_000
 
 _COPIED_SHARE = 0.04

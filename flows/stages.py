@@ -71,7 +71,8 @@ def all_stages(request: Request, change: Change, stage: StageCaller) -> Manifest
         kept, dropped, reuse = stage("dedupe", run, dedupe, steps, extracted)
         tokenizer = _tokenizer(stage, run, kept, request.given_model)
         tokenized = stage("tokenize", run, tokenize, kept, reuse, tokenizer, extracted.staying)
-        if change.remeasure and reuse:
+        if change.remeasure:
+            assert reuse, "a remeasuring has all signals on"
             tokenized = stage(
                 "remeasure", run, remeasure, steps, tokenized, extracted.staying, reuse
             )

@@ -102,24 +102,25 @@ def open_parquet(path: str) -> Iterator[pq.ParquetFile]:
 
 def row_group(parquet: pq.ParquetFile, group: int, columns: list[str] | None) -> pa.Table:
     table = parquet.read_row_group(group, columns, use_threads=False)
-    # A page's checksum leaves out its header, and a wrong header can hide rows.
-    if table.num_columns and len(table) != parquet.metadata.row_group(group).num_rows:
-        raise pa.ArrowInvalid("rows are missing")
-    return table
+    return _complete(table, parquet.metadata.row_group(group).num_rows)
 
 
 def all_rows(parquet: pq.ParquetFile, columns: list[str]) -> pa.Table:
     """Like `row_group` for all of them at once, which is faster for small columns."""
-    table = parquet.read(columns, use_threads=False)
-    if table.num_columns and len(table) != parquet.metadata.num_rows:
-        raise pa.ArrowInvalid("rows are missing")
-    return table
+    return _complete(parquet.read(columns, use_threads=False), parquet.metadata.num_rows)
 
 
 def row_groups(path: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
     with open_parquet(path) as parquet:
         for group in range(parquet.num_row_groups):
             yield row_group(parquet, group, columns)
+
+
+def _complete(table: pa.Table, n_rows: int) -> pa.Table:
+    # A page's checksum leaves out its header, and a wrong header can hide rows.
+    if table.num_columns and len(table) != n_rows:
+        raise pa.ArrowInvalid("rows are missing")
+    return table
 
 
 def _size_fault(size: int | None, file: File) -> str | None:

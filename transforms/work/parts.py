@@ -19,6 +19,7 @@ from newsmill.transforms.work.tables import Integers
 ROW_BITS = 32
 FIRST_PUBLISHED_PART = 1 << 24
 FIRST_WITHHELD_PART = 1 << 25
+FIRST_PUBLISHED_ROW = FIRST_PUBLISHED_PART << ROW_BITS
 
 
 def part_of(row_ids: Integers) -> Integers:
@@ -89,6 +90,12 @@ class Parts:
         """Copy some columns of all articles into the SQL table `name`."""
         tables = (self.read(part, columns) for part in self.by_number)
         load_rows(db, name, tables, self.schema(columns))
+
+    def load_more(self, db: Sql, name: str, columns: Sequence[str], query: str) -> None:
+        """Add to the SQL table `name` the articles whose `row_id` the query gives."""
+        tables = self.fetch(db.sql(query).to_arrow_table()["row_id"], columns)
+        load_rows(db, "fetched", tables, self.schema(columns))
+        db.execute(f"INSERT INTO {name} FROM fetched")
 
 
 def _as_table(found: dict[str, pa.ChunkedArray], row_ids: Integers, schema: pa.Schema) -> pa.Table:

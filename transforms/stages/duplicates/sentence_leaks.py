@@ -15,7 +15,10 @@ from newsmill.transforms.base.columns.texts import flags, rows_where, whole
 from newsmill.transforms.corpus.keys.sentences import sentence_sizes
 from newsmill.transforms.corpus.reasons import Reason
 from newsmill.transforms.stages.duplicates.reuse import new_sentences, sentences_of
-from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, ROW_BITS, Parts
+from newsmill.transforms.work.parts import (
+    FIRST_PUBLISHED_ROW,
+    Parts,
+)
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.sieve import Sieve
 from newsmill.transforms.work.sql import load, load_rows
@@ -37,7 +40,7 @@ DELETE FROM held_out WHERE row_id NOT IN (SELECT row_id FROM held_out SEMI JOIN 
 """
 _PUBLISHED = f"""
 SELECT DISTINCT row_id FROM (SELECT row_id FROM held_out UNION ALL SELECT row_id FROM holders)
-WHERE row_id >= {FIRST_PUBLISHED_PART << ROW_BITS}
+WHERE row_id >= {FIRST_PUBLISHED_ROW}
 """
 # Each sentence of a held-out article, with the best of the articles in train that have it.
 _SHARED = f"""
@@ -105,9 +108,7 @@ def drop_sentence_leaks(run: Run, articles: Articles, withheld: Parts) -> Articl
         load(db, "holders", holders)
         db.execute(_ONLY_SHARED)
         documents.new.load(db, "articles", _COLUMNS[1:])
-        published = parts.fetch(db.sql(_PUBLISHED).to_arrow_table()["row_id"], _COLUMNS)
-        load_rows(db, "published", published, parts.schema(_COLUMNS))
-        db.execute("INSERT INTO articles FROM published")
+        parts.load_more(db, "articles", _COLUMNS, _PUBLISHED)
         load_rows(db, "verdicts", [], VERDICTS)
         for judge, power in product((_TRAIN_GIVES_WAY, _HELD_OUT_GIVES_WAY), _POWERS):
             _with_leaks(db, power).execute(judge)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from newsmill.transforms.base.batches import conformed, rebatch
 from newsmill.transforms.base.columns.hashes import from_hex, leading_words
 from newsmill.transforms.base.columns.texts import columns_of
-from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, ROW_BITS, Parts
+from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, FIRST_PUBLISHED_ROW, Parts
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.sql import load_rows, stream_rows
 
@@ -43,7 +43,7 @@ FROM older GROUP BY feed_key, site_key
 _MEMBERS = f"""
 CREATE TABLE members AS
 WITH rows AS (
-    SELECT *, row_id < {FIRST_PUBLISHED_PART << ROW_BITS} AS is_new FROM articles
+    SELECT *, row_id < {FIRST_PUBLISHED_ROW} AS is_new FROM articles
 ),
 pairs AS (
     SELECT feed_key, site_key, sum(count) AS n, n / sum(n) OVER (PARTITION BY feed_key) AS share

@@ -1,7 +1,7 @@
 """Which of the kept articles go into which shard."""
 
 from newsmill.transforms.base.batches import unit_size
-from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, ROW_BITS
+from newsmill.transforms.work.parts import FIRST_PUBLISHED_ROW, ROW_BITS
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.slices import SliceUnits
 from newsmill.transforms.work.spending import Spends
@@ -34,7 +34,7 @@ SELECT row_id, unit FROM cut JOIN (
 """
 _NEW_PARTS_READ = f"""
 SELECT unit, list(DISTINCT row_id >> {ROW_BITS}) FROM plan
-WHERE row_id < {FIRST_PUBLISHED_PART << ROW_BITS} GROUP BY unit
+WHERE row_id < {FIRST_PUBLISHED_ROW} GROUP BY unit
 """
 
 

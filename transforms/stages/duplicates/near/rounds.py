@@ -20,7 +20,10 @@ from newsmill.transforms.stages.duplicates.near.candidates import (
 )
 from newsmill.transforms.stages.duplicates.near.checks import CHECKED, check_pairs
 from newsmill.transforms.work.partitions import Partitions
-from newsmill.transforms.work.parts import FIRST_PUBLISHED_PART, ROW_BITS, Parts
+from newsmill.transforms.work.parts import (
+    FIRST_PUBLISHED_ROW,
+    Parts,
+)
 from newsmill.transforms.work.run import Run
 from newsmill.transforms.work.sieve import Sieve
 from newsmill.transforms.work.sql import Sql, load, load_rows
@@ -37,7 +40,7 @@ _CHECKS = 8
 _COLUMNS = ["row_id", "doc_id", "split", "tier", "n_chars", "n_bytes"]
 _NOT_LOADED = f"""
 SELECT DISTINCT row_id FROM (SELECT unnest([worse, better]) AS row_id FROM candidates)
-ANTI JOIN articles USING (row_id) WHERE row_id >= {FIRST_PUBLISHED_PART << ROW_BITS}
+ANTI JOIN articles USING (row_id) WHERE row_id >= {FIRST_PUBLISHED_ROW}
 """
 _PROPOSED = f"""
 CREATE OR REPLACE TABLE proposed AS
@@ -101,6 +104,10 @@ SELECT row_id, n_bytes, tier,
        row_id IN (SELECT row_id FROM crowds WHERE NOT fits) AS is_crowded
 FROM articles SEMI JOIN in_large_crowds USING (row_id)
 """
+_NEXT_ENTRANTS = """
+CREATE OR REPLACE TABLE survivors AS SELECT row_id FROM standing WHERE is_kept;
+CREATE OR REPLACE VIEW entrants AS FROM survivors
+"""
 # The kept ones not yet compared in full, those just dropped or restored, and the survivors' share.
 _OUTLOOK = f"""
 SELECT count(*) FILTER (is_kept AND tier > {Tier.PUBLISHED} AND (is_crowded OR NOT took_part)),
@@ -140,8 +147,7 @@ def drop_similar(run: Run, articles: Articles) -> Articles:
             [(unsettled, changed, share)] = db.sql(_OUTLOOK).fetchall()
             if not (unsettled and changed):
                 break
-            db.execute(f"CREATE TABLE kept_{number} AS SELECT row_id FROM standing WHERE is_kept")
-            db.execute(f"CREATE OR REPLACE VIEW entrants AS FROM kept_{number}")
+            db.execute(_NEXT_ENTRANTS)
             partitions = everywhere.for_share(share)
             # Sorted, so that a run which carries on makes the same slices.
             listed = db.sql("FROM entrants ORDER BY row_id").to_arrow_table()
@@ -158,9 +164,7 @@ def drop_similar(run: Run, articles: Articles) -> Articles:
 def _propose(db: Sql, parts: Parts, settings: DedupeSettings, candidates: WorkTable) -> None:
     """Choose the pairs to check, and find the crowds that the candidates form."""
     load(db, "candidates", candidates)
-    published = parts.fetch(db.sql(_NOT_LOADED).to_arrow_table()["row_id"], _COLUMNS)
-    load_rows(db, "published", published, parts.schema(_COLUMNS))
-    db.execute("INSERT INTO articles FROM published")
+    parts.load_more(db, "articles", _COLUMNS, _NOT_LOADED)
     db.execute(_PROPOSED)
     db.execute(_LIKE_THE_PURGED, list(settings.thresholds()))
     pairs = db.sql("SELECT worse, better FROM proposed").to_arrow_table()
