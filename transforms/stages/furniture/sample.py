@@ -17,6 +17,9 @@ _STORIES, _MOST_STORIES = 500, 6_000
 # A sample stands for at most so many times its size. A larger feed gets one for each period of its
 # dates, since sites change their pages.
 _PERIOD = 16
+# Published stories fill a sample up if they are among about so many of the corpus's latest. The
+# others lie far apart, and a few rare feeds would have each night unpack all of the text.
+_RECENT = 1_000_000
 # A feed's furniture is also that of the site to which so many of its stories link.
 OF_ONE_SITE = 0.8
 
@@ -29,14 +32,22 @@ _ARTICLES = pa.schema(
     ]
 )
 
-_RANKED = ["row_id", "feed_key", "site_key", "run", "published", "doc_id"]
+_DATES = ["run", "published"]
+_RANKED = ["row_id", "feed_key", "site_key", *_DATES, "doc_id"]
 
+_RECENT_DAYS = """
+CREATE TABLE recent_days AS
+SELECT run AS recent_run, published::DATE AS day FROM dates GROUP BY recent_run, day
+QUALIFY sum(count(*)) OVER (ORDER BY recent_run DESC, day DESC) - count(*) < ?
+"""
 # Of the published articles, no others than the latest of each feed and site can be drawn.
 _LATEST = """
 CREATE TABLE latest AS
 SELECT feed_key, site_key, count(*) AS count,
-       min_by(row_id, (-run, -epoch_us(published), doc_id), {context}) AS row_ids
-FROM older GROUP BY feed_key, site_key
+       min_by(row_id, (-run, -epoch_us(published), doc_id), {context})
+           [:greatest(count(recent_run), {however_old})] AS row_ids
+FROM older LEFT JOIN recent_days ON run = recent_run AND published::DATE IS NOT DISTINCT FROM day
+GROUP BY feed_key, site_key
 """
 # A site's sample is drawn from those feeds that are too small or too mixed to speak for it, unless
 # that would be one feed's sample over again.
@@ -101,11 +112,16 @@ def draw_samples(run: Run, parts: Parts) -> pa.Table:
     # In fewer stories, `min_count` would hide what `min_share` asks for.
     enough = math.ceil(min(_MOST_STORIES, settings.min_count / max(settings.min_share, 1e-9)))
     size, context = max(_STORIES, enough), max(_STORIES // 3, enough)
+    # The rarest feed still gets enough stories to show what half of them have.
+    however_old = min(context, 2 * settings.min_count)
     both = {"least": settings.min_count, "context": context}
-    older = (parts.read(n, _RANKED) for n in parts.by_number if n >= FIRST_PUBLISHED_PART)
+    published = [number for number in parts.by_number if number >= FIRST_PUBLISHED_PART]
     with run.sql() as db:
-        stream_rows(db, "older", map(_as_numbers, older), _ARTICLES)
-        db.execute(_LATEST.format(context=context))
+        stream_rows(db, "dates", (parts.read(n, _DATES) for n in published), parts.schema(_DATES))
+        db.execute(_RECENT_DAYS, [_RECENT])
+        older = (_as_numbers(parts.read(number, _RANKED)) for number in published)
+        stream_rows(db, "older", older, _ARTICLES)
+        db.execute(_LATEST.format(context=context, however_old=however_old))
         latest = db.sql("SELECT unnest(row_ids) FROM latest").to_arrow_table()[0]
         new = (parts.read(part.number, _ARTICLES.names) for part in parts.new_parts())
         articles = chain(new, rebatch(parts.fetch(latest, _ARTICLES.names), 1 << 20))

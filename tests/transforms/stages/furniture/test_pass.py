@@ -86,6 +86,33 @@ def test_a_few_articles_a_night_are_enough_and_come_before_duplicates(model_file
 
 
 @pytest.mark.slow
+def test_a_large_corpus_fills_samples_with_recent_stories_and_each_feeds_last(build, tmp_path):
+    def dated(rows, year):
+        return [row | {"published": year and f"{year}-01-01"} for row in rows]
+
+    def feed(name, year, *, stamped_last):
+        return [
+            *dated(stamped(name, 9, STAMP), year + (1 if stamped_last else -1)),
+            *dated(stamped(name, 20, "", first=9), year),
+        ]
+
+    rows = [
+        *feed("recent", 2020, stamped_last=False),
+        *feed("rare", 2010, stamped_last=True),
+        *feed("stale", 2000, stamped_last=False),
+        *dated(stamped("undated", 1, ""), None),
+    ]
+    out, _ = build(write_jsonl(tmp_path / "a.jsonl", rows))
+    night = [row for name in ("recent", "rare", "stale") for row in stamped(name, 1, STAMP, 50)]
+    with patch("newsmill.transforms.stages.furniture.sample._RECENT", 21):
+        run_here(write_jsonl(tmp_path / "b.jsonl", night), "--out", out)
+    assert query(out, "SELECT feed, stories, feed_stories FROM boilerplate ORDER BY feed") == [
+        ("rare", 10, 21),
+        ("recent", 10, 30),
+    ]
+
+
+@pytest.mark.slow
 def test_a_large_feed_is_sampled_in_each_period(build, tmp_path):
     rows = stamped("daily", 760, "") + stamped("daily", 40, STAMP, first=760)
     rows = [row | {"published": f"{2000 + n // 40}-01-01"} for n, row in enumerate(rows)]
