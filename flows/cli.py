@@ -22,6 +22,7 @@ from newsmill.flows.commands import (
     serve,
     tokenizer,
     tokenizer_export,
+    trial,
 )
 from newsmill.sql.output import printable
 from newsmill.transforms.base.passwords import without_password, without_passwords_of
@@ -47,7 +48,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (run, serve, query, corpus, diff, remove, report, export):
+for commands in (run, serve, query, corpus, diff, remove, report, export, trial):
     app.add_typer(commands.app)
 tokenizer.app.add_typer(tokenizer_export.app)
 app.add_typer(

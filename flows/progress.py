@@ -11,11 +11,12 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 class Progress:
-    def __init__(self) -> None:
+    def __init__(self, unit: str = "units") -> None:
+        self._unit = unit
         self._console = Console(stderr=True, highlight=False, markup=False)
         self._bar = progress.Progress(
             progress.SpinnerColumn(),
-            progress.TextColumn("{task.description}"),
+            progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
             progress.MofNCompleteColumn(),
             progress.TimeElapsedColumn(),
@@ -53,4 +54,4 @@ class Progress:
             self.say(self._describe(step, done, total))
 
     def _describe(self, step: str, done: int, total: int) -> str:
-        return f"{self._stage}: {step}" + (f", {done} of {total} units" if total > 1 else "")
+        return f"{self._stage}: {step}" + (f", {done} of {total} {self._unit}" if total > 1 else "")

@@ -6,11 +6,11 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from newsmill.sql.diff.changes import Side
 from newsmill.sql.output import text_table
 from newsmill.sql.report.figures import counted, listed, shortened
 from newsmill.transforms.corpus.documents import find_documents
 from newsmill.transforms.corpus.manifest import Manifest
+from newsmill.transforms.corpus.named import NamedCorpus
 from newsmill.transforms.corpus.schemas import optional_columns
 from newsmill.transforms.settings import changed_settings
 from newsmill.transforms.text.edits import shared_start
@@ -35,7 +35,7 @@ FROM new_drops GROUP BY label ORDER BY n DESC, label
 """
 
 
-def described(db: DuckDBPyConnection, old: Side, new: Side) -> Iterator[str]:
+def described(db: DuckDBPyConnection, old: NamedCorpus, new: NamedCorpus) -> Iterator[str]:
     for word, side in (("From", old), ("To  ", new)):
         manifest, run = side.manifest, side.manifest.runs[-1]
         yield (
@@ -106,7 +106,9 @@ def _by_language(counts: Counter[tuple[str, str]], old: Manifest, new: Manifest)
     yield from text_table(header, rows, [False, *[True] * 7])
 
 
-def _kinds(db: DuckDBPyConnection, change: str, old: Side, new: Side) -> Iterator[str]:
+def _kinds(
+    db: DuckDBPyConnection, change: str, old: NamedCorpus, new: NamedCorpus
+) -> Iterator[str]:
     """Each cause of a change, with its size, its feeds and some examples."""
     kinds = db.execute(_KINDS, [change]).fetchall()
     names = ["id", "link", "text", "split", "lang", "n_tokens"]

@@ -68,9 +68,11 @@ def shortened(name: str, most: int = 48) -> str:
 
 def duration(seconds: float | None) -> str:
     """
-    >>> duration(52.19), duration(600)
-    ('52.2 s', '10.0 min')
+    >>> duration(52.19), duration(600), duration(36_000)
+    ('52.2 s', '10.0 min', '10.0 h')
     """
     if seconds is None:
         return MISSING
+    if seconds >= 7200:
+        return f"{seconds / 3600:,.1f} h"
     return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.1f} min"

@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from newsmill.sql.output import printable
 from newsmill.sql.report.figures import share
 from newsmill.sql.report.page import Code, Page, Struck, Text, parts
+from newsmill.sql.report.plot import plotted
 
 # In an English page a browser would draw these with Chinese glyphs.
 _JAPANESE = re.compile(
@@ -36,6 +37,7 @@ def _template() -> Template:
     environment.filters.update(
         text=_text, lines=_lines, piece=_piece, plain=printable, share=share, anchor=_anchor
     )
+    environment.globals["plotted"] = plotted
     return environment.get_template("page.html.jinja")
 
 

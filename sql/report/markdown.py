@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from statistics import fmean
 from typing import assert_never
 
 from newsmill.sql.output import printable
@@ -47,6 +48,12 @@ def _block(block: kit.Block) -> str:
         case kit.Histograms():
             rows = [[k, *(share(n, sum(ns)) for n in ns)] for k, ns in block.counts.items()]
             return f"{_strong(block.title)}\n\n{_table(kit.Table(['', *block.bins], rows))}"
+        case kit.LineChart():
+            rows = [
+                [name, *(f"{fmean(at):.3f}" for at in zip(*runs, strict=True))]
+                for name, runs in block.runs.items()
+            ]
+            return f"{_strong(block.title)}\n\n{_table(kit.Table(['', *block.steps], rows))}"
         case kit.Tokens():
             pieces = (" · " if block.apart else "│").join(each.text for each in block.tokens)
             return f"{_strong(block.label)}\n\n> {_line(pieces)}"

@@ -114,6 +114,18 @@ class Histograms:
 
 
 @dataclass(frozen=True)
+class LineChart:
+    """A line for each entry of `runs`, over evenly spaced `steps`.
+
+    An entry has one or more rows of values. The line is their mean, and a band shows their range.
+    """
+
+    title: str
+    steps: Sequence[str]
+    runs: dict[str, Sequence[Sequence[float]]]
+
+
+@dataclass(frozen=True)
 class Token:
     """A flagged token is underlined, and `hint` shows when the pointer rests on it."""
 
@@ -158,6 +170,7 @@ Block = (
     | Table
     | BarChart
     | Histograms
+    | LineChart
     | Tokens
     | Excerpt
 )

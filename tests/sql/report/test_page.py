@@ -36,6 +36,7 @@ def everywhere(text):
         kit.BarChart(text, [kit.Bar(text, [1], text)]),
         kit.BarChart(text, [kit.Bar(text, [1, 2], text)], [text, text]),
         kit.Histograms(text, [text], {text: [1]}),
+        kit.LineChart(text, [text, text], {text: [[1, 2]]}),
         kit.Tokens(text, [kit.Token(text, hint=text)], text),
         kit.Excerpt(text, [line := text.replace("\n", " "), kit.Struck(line), line], text),
     ]
@@ -93,6 +94,18 @@ def test_bars_are_drawn_to_one_scale():
     assert "| b | 25.0% | 75.0% |" in as_markdown(page_of(chart))
 
 
+def test_a_line_is_the_mean_of_its_runs_on_the_scale_of_the_labels():
+    chart = kit.LineChart("t", ["a", "b"], {"x": [[4, 1], [2, 0]]})
+    tree = LexborHTMLParser(as_html(page_of(chart)))
+    levels = {each.text(): each.attributes["y"] for each in tree.css(".level")}
+    assert levels == {"0": "100.0%", "1": "75.0%", "2": "50.0%", "3": "25.0%", "4": "0.0%"}
+    assert tree.css_first("polyline").attributes["points"] == "0.0,25.0 100.0,87.5"
+    assert (
+        tree.css_first("polygon").attributes["points"] == "0.0,0.0 100.0,75.0 100.0,100.0 0.0,50.0"
+    )
+    assert "| x | 3.000 | 0.500 |" in as_markdown(page_of(chart))
+
+
 @pytest.mark.parametrize("render", [as_html, as_markdown])
 def test_charts_of_nothing(render):
     charts = [
@@ -100,6 +113,7 @@ def test_charts_of_nothing(render):
         kit.BarChart("no length", [kit.Bar("a", [0])]),
         kit.BarChart("no parts", [kit.Bar("a", [0, 0])], ["x", "y"]),
         kit.Histograms("no counts", ["a"], {"en": [0]}),
+        kit.LineChart("flat", ["a", "b"], {"x": [[0, 0]]}),
     ]
     shown = render(page_of(*charts))
     assert all(chart.title in shown for chart in charts)

@@ -1,6 +1,6 @@
 """From a batch of texts to a batch of ids."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import numpy.typing as npt
@@ -13,10 +13,39 @@ from newsmill.transforms.corpus.schemas import id_type
 from newsmill.transforms.stages.tokenizer.fast_path.encoder import FastEncoder
 
 
+class Encoder:
+    """A model's ids for each of some texts, as `encode_plainly` gives, by the fast path if any."""
+
+    def __init__(self, model: bytes) -> None:
+        self._bytes, self.model = model, SentencePieceProcessor(model_proto=model)
+
+    @cached_property
+    def _fast(self) -> FastEncoder | None:
+        return FastEncoder.of(self._bytes)
+
+    def __call__(self, texts: pa.Array | pa.ChunkedArray) -> pa.ListArray:
+        if not (fast := self._fast):
+            return encode_plainly(self.model, texts)
+        results = []
+        for some in slices_of(whole(texts)):
+            ids = fast.encode(some).cast(pa.list_(id_type(fast.vocab_size)))
+            if ids.null_count:
+                left = flags(ids.is_null())
+                ids = pa.concat_arrays([ids, encode_plainly(self.model, some.filter(left))])
+                order = np.where(left, len(some) + np.cumsum(left) - 1, np.arange(len(some)))
+                ids = ids.take(order)
+            results.append(ids)
+        return pa.concat_arrays(results)
+
+
 @lru_cache(maxsize=8)
+def _stored_encoder(path: str) -> Encoder:
+    """Caching by path is safe, as a stored model's name carries its hash."""
+    return Encoder(storage.read_bytes(path))
+
+
 def load_model(path: str) -> SentencePieceProcessor:
-    """Load a stored model. Caching by path is safe, as its name carries its hash."""
-    return SentencePieceProcessor(model_proto=storage.read_bytes(path))
+    return _stored_encoder(path).model
 
 
 @lru_cache(maxsize=8)
@@ -27,24 +56,9 @@ def byte_pieces(path: str) -> npt.NDArray[np.bool_]:
     return np.isin(np.arange(len(model)), list(filter(model.IsByte, ids)))
 
 
-@lru_cache(maxsize=8)
-def _fast_encoder(path: str) -> FastEncoder | None:
-    return FastEncoder.of(storage.read_bytes(path))
-
-
 def encode(path: str, texts: pa.Array | pa.ChunkedArray) -> pa.ListArray:
-    """Each text's ids under a stored model, as `encode_plainly` gives, by the fast path if any."""
-    if not (fast := _fast_encoder(path)):
-        return encode_plainly(load_model(path), texts)
-    results = []
-    for some in slices_of(whole(texts)):
-        ids = fast.encode(some).cast(pa.list_(id_type(fast.vocab_size)))
-        if ids.null_count:
-            left = flags(ids.is_null())
-            ids = pa.concat_arrays([ids, encode_plainly(load_model(path), some.filter(left))])
-            ids = ids.take(np.where(left, len(some) + np.cumsum(left) - 1, np.arange(len(some))))
-        results.append(ids)
-    return pa.concat_arrays(results)
+    """Each text's ids under a stored model."""
+    return _stored_encoder(path)(texts)
 
 
 def encode_plainly(

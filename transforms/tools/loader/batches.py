@@ -26,7 +26,7 @@ from newsmill.transforms.tools.loader.state import (
 from newsmill.transforms.tools.loader.stream import ORDER_VERSION, Stream, tokens_by_language
 
 # What PyTorch's cross entropy ignores by default.
-_PADDING = -100
+PADDING = -100
 
 
 class Batch(NamedTuple):
@@ -156,7 +156,7 @@ class Loader:
         inputs, targets = np.empty(size + 1, np.int64), np.empty(size, np.int64)
         self._stream.read_into(inputs[: count + 1], first - 1, self._step_tokens)
         targets[:count] = inputs[1 : count + 1]
-        inputs[count:], targets[count:] = self.eos_id, _PADDING
+        inputs[count:], targets[count:] = self.eos_id, PADDING
         state = self._state | {"position": stop}
         return Batch(inputs[:size].reshape(self._shape), targets.reshape(self._shape), state)
 

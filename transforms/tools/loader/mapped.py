@@ -36,7 +36,7 @@ class MappedShard:
     def __init__(self, root: str, chosen: Chosen, tokenizer: Tokenizer) -> None:
         self._chosen, shard = chosen, chosen.shard
         check_sizes(root, [shard.ids])
-        self.path, self._shard = f"{root}/{shard.ids.path}", shard
+        self.path, self.shard = f"{root}/{shard.ids.path}", shard
         self._tokenizer_hash = tokenizer.model.sha256.encode()
         with storage.map_file(self.path) as file:
             self._is_mapped = isinstance(file, pa.MemoryMappedFile)
@@ -50,7 +50,7 @@ class MappedShard:
         for start in range(0, self._file.size, _HASHED_AT_ONCE):
             digest.update(self._file[start : start + _HASHED_AT_ONCE])
             self._release()
-        if digest.hexdigest() != self._shard.ids.sha256:
+        if digest.hexdigest() != self.shard.ids.sha256:
             raise Damaged(self.path, OTHER_CHECKSUM)
 
     def blocks(self, size: int) -> Array:
@@ -68,7 +68,7 @@ class MappedShard:
             raise damaged(self.path) from None
         self._release()
         counts = start, table["documents"].sum(), table["tokens"].sum()
-        if counts != (self._shard.n_documents, self._chosen.n_documents, self._chosen.n_tokens):
+        if counts != (self.shard.n_documents, self._chosen.n_documents, self._chosen.n_tokens):
             raise damaged(self.path)
         return table
 
@@ -83,6 +83,11 @@ class MappedShard:
         lengths = self._offsets[1:].take(offsets_at) - offsets
         self._release()
         return np.repeat(blocks["ids_at"], counts) + offsets, lengths
+
+    def rows_at(self, starts: Array) -> Array:
+        """The shard's rows of the documents that start at these places."""
+        every, _ = self.locate(self.blocks(self._chosen.n_tokens + 1))
+        return self._chosen.listed_rows()[every.searchsorted(starts)]
 
     def read(self, starts: Array, lengths: Array) -> Array:
         """A copy of the ids of these documents."""

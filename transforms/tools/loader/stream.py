@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from newsmill.transforms.corpus.files import in_threads
-from newsmill.transforms.corpus.manifest import Tokenizer
+from newsmill.transforms.corpus.manifest import Shard, Tokenizer
 from newsmill.transforms.tools.loader.choice import Array, Chosen, seeded, tokens_with_eos
 from newsmill.transforms.tools.loader.language import Language, Located
 from newsmill.transforms.tools.loader.mapped import MappedShard
@@ -107,6 +107,17 @@ class Stream:
     def first_epoch(self) -> Iterator[Window]:
         return (self._read(number, _Share()) for number in range(self._windows_an_epoch))
 
+    def documents_before(self, stop: int) -> Iterator[tuple[Shard, Array, Array]]:
+        """The documents that start before `stop`: each shard's sorted rows, and their starts."""
+        listed = (self._listed(n, _Share())[1] for n in range(self._number_at(stop - 1) + 1))
+        shards, places, _, starts = map(np.concatenate, zip(*listed, strict=True))
+        order = np.lexsort((places, shards))
+        order = order[starts[order] < stop]
+        cuts = shards[order].searchsorted(np.arange(1, len(self._shards)))
+        for mapped, own in zip(self._shards, np.split(order, cuts), strict=True):
+            if len(own):
+                yield mapped.shard, mapped.rows_at(places[own]), starts[own]
+
     def read_into(self, out: Array, start: int, stride: int) -> None:
         """Fill `out` from position `start` on. The stream is taken to follow an EOS at -1.
 
@@ -147,6 +158,11 @@ class Stream:
         }
 
     def _read(self, first: int, share: _Share) -> Window:
+        span, (shards, places, lengths, starts) = self._listed(first, share)
+        ids, sizes = self._fetch(shards, places, lengths), lengths + 1
+        return Window(span, ids, sizes, starts, sizes.cumsum(dtype=np.int64) - sizes)
+
+    def _listed(self, first: int, share: _Share) -> tuple[range, list[Array]]:
         """The share's documents in the window `first`, and in later ones if the share is small."""
         count = min(max(round(share.stride / share.length), 1), _MOST_WINDOWS)
         edges = [self._positions(number) for number in range(first, first + count + 1)]
@@ -159,10 +175,7 @@ class Stream:
             self._shuffled(first + at, bounds[at], documents, share)
             for at, documents in enumerate(zip(*located, strict=True))
         ]
-        shards, places, lengths, starts = map(np.concatenate, zip(*shuffled, strict=True))
-        ids, sizes = self._fetch(shards, places, lengths), lengths + 1
-        offsets = sizes.cumsum(dtype=np.int64) - sizes
-        return Window(range(bounds[0], bounds[-1]), ids, sizes, starts, offsets)
+        return range(bounds[0], bounds[-1]), [*map(np.concatenate, zip(*shuffled, strict=True))]
 
     def _shuffled(
         self, number: int, start: int, by_language: Sequence[Located], share: _Share

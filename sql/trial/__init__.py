@@ -1,0 +1,1 @@
+"""A trial's results, as tables and as a page."""
