@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from newsmill.flows.engine.heap import keep_freed_memory
 from newsmill.flows.progress import Progress
 from newsmill.sql.output import OutputFormat, printable
 from newsmill.sql.report.figures import counted, duration
@@ -49,6 +50,9 @@ def planned(
 def run_trial(
     bench: Bench, variants: Sequence[Variant], seeds: int, output: OutputFormat, *, dry_run: bool
 ) -> None:
+    if bench.device.kind == "cpu":
+        # Fresh pages for each step's logits would take nearly half of the time.
+        keep_freed_memory(largest_block=bench.device.memory, in_all=2 * bench.device.memory)
     progress = Progress("steps")
     trainings = [[Training(bench, variant, seed) for seed in range(seeds)] for variant in variants]
     distinct = {each.key: each for own in trainings for each in own}
