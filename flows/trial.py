@@ -21,7 +21,13 @@ from newsmill.transforms.tools.trial.forecast import forecast_seconds
 from newsmill.transforms.tools.trial.held_out import held_out
 from newsmill.transforms.tools.trial.kept import Kept
 from newsmill.transforms.tools.trial.presets import PresetName, preset_named
-from newsmill.transforms.tools.trial.results import Outcome, Trained, curves_of, scores_of
+from newsmill.transforms.tools.trial.results import (
+    Outcome,
+    Trained,
+    curves_of,
+    rivals_of,
+    scores_of,
+)
 from newsmill.transforms.tools.trial.training import Bench, Training
 from newsmill.transforms.tools.trial.variants import Variant
 
@@ -59,8 +65,9 @@ def run_trial(
     left = [each for key, each in distinct.items() if not bench.kept.has(key)]
     parameters = trainings[0][0].parameters()
     warnings = list(caveats(variants, bench.sources, bench.preset, parameters, seeds))
-    for warning in warnings:
-        progress.say(f"Warning: {printable(warning)}")
+    if left or dry_run:
+        for warning in warnings:
+            progress.say(f"Warning: {printable(warning)}")
     progress.say(_forecast(bench, left, len(distinct) - len(left)))
     if dry_run:
         return
@@ -76,6 +83,7 @@ def run_trial(
         corpus=f"Version {corpus.manifest.version} of {corpus.name}",
         device=str(bench.device),
         scores=list(scores_of(trained, bench.sources)),
+        rivals=list(rivals_of(trained, bench.sources)),
         curves=curves_of(trained, bench.probe),
         method=method(variants, bench.preset, seeds),
         warnings=warnings,

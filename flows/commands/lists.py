@@ -6,10 +6,11 @@ from typer.core import TyperCommand
 
 
 class ListOptions(TyperCommand):
-    """An option that may be repeated takes all the values up to the next option."""
+    """An option whose metavar ends in `...` takes all the values up to the next option."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        repeatable = {name for each in self.params if each.multiple for name in each.opts}
+        lists = [each for each in self.params if each.multiple and "..." in (each.metavar or "")]
+        repeatable = {name for each in lists for name in each.opts}
         spelled: list[str] = []
         option = None
         for argument in args:

@@ -42,7 +42,7 @@ def trial(
         list[str] | None,
         typer.Option(
             metavar="MODEL",
-            help="A variant: a stored candidate such as bpe-64000, a SentencePiece model, "
+            help="A variant: a stored candidate such as bpe-64k, a SentencePiece model, "
             "or another corpus's.",
         ),
     ] = None,

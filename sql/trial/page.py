@@ -23,6 +23,10 @@ def trial_page(found: tables.Findings) -> kit.Page:
         sections.append(
             kit.Section(f"On {name}", [table, kit.Note(f"{tables.amount(scores[0])}.")])
         )
+    if found.rivals:
+        table = kit.Table(*tables.rival_table(found), label_columns=2)
+        note = kit.Note(f"On all languages of {deciding[0].text}.")
+        sections.append(kit.Section("Between the variants", [table, note]))
     sections.append(kit.Section("Method", [*map(kit.Paragraph, found.method)]))
     return kit.Page(
         "Trial",

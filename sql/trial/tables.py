@@ -20,6 +20,7 @@ class Findings:
     corpus: str
     device: str
     scores: Sequence[Score]
+    rivals: Sequence[tuple[str, Score]]
     curves: dict[str, Array]
     method: Sequence[str]
     warnings: Sequence[str]
@@ -36,14 +37,17 @@ class Findings:
 
 def write_findings(out: TextIO, output: OutputFormat, found: Findings) -> None:
     if output != OutputFormat.TABLE:
-        rows = [(*score, found.is_too_small) for score in found.scores]
-        write_rows(out, output, [*Score._fields, "budget_too_small"], rows)
+        rows = [(*score, found.is_too_small, found.warnings) for score in found.scores]
+        write_rows(out, output, [*Score._fields, "budget_too_small", "warnings"], rows)
         return
     lines = text_table(*cost_table(found), [False, True, True, True])
     for scores in found.by_source().values():
         lines += ["", amount(scores[0])]
         lines += text_table(*score_table(scores), [False, False, True, True, True, False])
-    lines += ["", *found.method, ""]
+    if found.rivals:
+        lines += ["", f"Between the variants, on {found.scores[0].text}"]
+        lines += text_table(*rival_table(found), [False, False, True, True, False])
+    lines += ["", *found.method, *(f"Warning: {printable(each)}" for each in found.warnings), ""]
     lines += [printable(f"{name}: {words}") for name, words in verdicts(found)]
     out.writelines(line + "\n" for line in lines)
 
@@ -53,7 +57,7 @@ def amount(score: Score) -> str:
 
 
 def cost_table(found: Findings) -> Cells:
-    return ["variant", "parameters", "tokens", "time a seed"], [
+    return ["variant", "parameters", "tokens", "training time"], [
         [each.variant, rounded(each.parameters), rounded(each.tokens), duration(each.seconds)]
         for each in found.deciding()
     ]
@@ -72,21 +76,30 @@ def score_table(scores: Sequence[Score]) -> Cells:
     ]
 
 
+def rival_table(found: Findings) -> Cells:
+    return ["variant", "against", "difference", "95% interval", "verdict"], [
+        [each.variant, other, _share(each, each.difference), _interval(each), each.verdict or ""]
+        for other, each in found.rivals
+    ]
+
+
 def verdicts(found: Findings) -> Iterator[tuple[str, str]]:
     """Each variant's name, and its verdict with the figures and the scores that say otherwise."""
     for score in found.deciding()[1:]:
         words = (
             f"{score.verdict}, at {_share(score, score.difference)} bits per byte on {score.text}"
         )
-        if score.low is not None:
+        if score.low is not None and score.high is not None:
             words += f" ({_interval(score)})"
+            if score.verdict == CANNOT_TELL and score.low * score.high > 0:
+                words += ", as the side with fewer bits loses more text"
         otherwise = [
             f"{each.verdict} on {each.text}" + f" in {each.lang}" * (each.lang != ALL_LANGUAGES)
             for each in found.scores
             if each.variant == score.variant and _says_otherwise(each, score)
         ]
         words += f"; but {', '.join(otherwise)}" * bool(otherwise)
-        if found.is_too_small and score.verdict != CANNOT_TELL:
+        if found.is_too_small:
             words += ". That holds for this small budget only"
         yield score.variant, f"{words}."
 

@@ -1,6 +1,7 @@
 """The batches of one training: the loader's, or the same text in another tokenizer's ids."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,9 @@ from newsmill.transforms.tools.loader.runs import taken
 from newsmill.transforms.tools.loader.stream import Stream
 from newsmill.transforms.tools.trial.presets import Preset
 from newsmill.transforms.tools.trial.variants import Variant
+
+# The batches whose rows `mixed` deals out anew.
+_MIXED_AT_ONCE = 256
 
 
 class Batches(NamedTuple):
@@ -40,6 +44,18 @@ def batches_of(variant: Variant, preset: Preset, seed: int) -> Batches:
         return Batches(loader, len(loader), preset.tokens)
     ids, size = encoded_again(variant, preset.tokens, seed), preset.batch_size * preset.seq_len
     return Batches(_cut(ids, preset, variant.encoding.eos_id), -(-len(ids) // size), len(ids))
+
+
+def mixed(pairs: Iterable[Sequence[Any]]) -> Iterator[tuple[Array, Array]]:
+    """The same rows, with those of each batch taken from far apart in the stream.
+
+    A small batch of neighbouring rows is one document, and the last few would decide the score.
+    """
+    pairs = iter(pairs)
+    while some := list(islice(pairs, _MIXED_AT_ONCE)):
+        inputs, targets = (np.concatenate([pair[at] for pair in some]) for at in (0, 1))
+        for step in range(len(some)):
+            yield inputs[step :: len(some)].copy(), targets[step :: len(some)].copy()
 
 
 def encoded_again(variant: Variant, tokens: int, seed: int) -> Array:

@@ -12,8 +12,8 @@ _LEAST_PARAMETERS, _SETTLED_TOKENS = 15_000_000, 250_000_000
 
 _FAIRNESS = {
     "selection": "A selection trains on as many tokens as the baseline.",
-    "tokenizer": "A tokenizer trains on the baseline's very text, in the same order, so its "
-    "tokens, parameters and time differ.",
+    "tokenizer": "A tokenizer trains on the baseline's very text, so its tokens, parameters "
+    "and time differ.",
     "corpus": "Another corpus trains on as many tokens as the baseline.",
 }
 
@@ -65,8 +65,8 @@ def caveats(
             )
     if any(variant.kind == "corpus" for variant in variants):
         has_files = any(source.name == FILES for source in sources)
-        advice = "The files are" if has_files else "Outside text, given with --on, is"
-        yield f"val is the baseline's own, cleaned its way, which favours it. {advice} neutral."
+        advice = "Look at the files" if has_files else "Name outside text with --on"
+        yield f"val is the baseline's own, cleaned its way, which favours it. {advice} too."
 
 
 def _of_variant(
@@ -94,7 +94,7 @@ def _of_variant(
     if is_other and variant.kind == "corpus":
         yield (
             f"{name} has another tokenizer too, so its difference is that of both. To tell them "
-            f"apart, add --tokenizer {variant.corpus.name}."
+            f"apart, add --tokenizer {variant.corpus.name}@{variant.corpus.manifest.version}."
         )
     if variant.kind == "corpus" and not variant.corpus.manifest.has_signals:
         yield f"{name} has no hashes of sentences: only equal links and texts are left out."

@@ -5,6 +5,7 @@ from typing import Self
 
 import torch
 
+from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.tools.trial.presets import Preset
 
 # Weights, gradients and Adam's two moments, and a gradient on its way to being added.
@@ -29,6 +30,7 @@ class Device:
     @classmethod
     def best(cls) -> Self:
         if torch.cuda.is_available():
+            _check_card()
             # An older card emulates bf16, and is slower with it.
             bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
             return cls("cuda", torch.cuda.get_device_name(), torch.cuda.mem_get_info()[0], bf16)
@@ -43,3 +45,15 @@ class Device:
         spare = _USABLE_SHARE * self.memory - _BYTES_A_PARAMETER * parameters
         token = _BYTES_A_LOGIT * vocab_size + _BYTES_A_FEATURE * preset.width * preset.layers
         return max(1, min(preset.batch_size, int(spare / (token * preset.seq_len))))
+
+
+def _check_card() -> None:
+    """PyTorch calls a card available even if its build has no code for it."""
+    try:
+        torch.ones(1, device="cuda").sum().item()
+    except RuntimeError as error:
+        raise NewsmillError(
+            f"PyTorch {torch.__version__} cannot use the GPU: {str(error).splitlines()[0]}. "
+            "An older card, such as a GTX 10xx, needs PyTorch's build for CUDA 12.6. "
+            "To use the CPU, set CUDA_VISIBLE_DEVICES to nothing."
+        ) from None

@@ -45,10 +45,10 @@ class Encoding:
 
     @classmethod
     def named(cls, name: str, corpus: NamedCorpus) -> Self:
-        """The model in this file or corpus folder, or else the corpus's candidate of this name."""
+        """The model of this file or `DIR[@VERSION]`, or else the corpus's candidate so named."""
         if storage.is_file(path := storage.absolute(name)):
             return cls.of(read_given_model(path))
-        if storage.is_file(f"{path}/{MANIFEST}"):
+        if any(storage.is_file(f"{each}/{MANIFEST}") for each in (path, path.rsplit("@", 1)[0])):
             return cls.of_corpus(NamedCorpus.named(name))
         stored = read_comparison(checked_path(corpus.root, corpus.manifest.tokenizer.comparison))
         for candidate in stored.candidates:

@@ -30,9 +30,9 @@ class Block(nn.Module):
             nn.init.zeros_(last)
 
     def forward(self, x: Tensor) -> Tensor:
-        query, key, value = (
-            self.attention_in(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        )
+        by_head = self.attention_in(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        # On Apple's GPU, some releases of PyTorch attend wrongly to a permuted view.
+        query, key, value = by_head.contiguous()
         attended = functional.scaled_dot_product_attention(query, key, value, is_causal=True)
         x = x + self.attention_out(attended.transpose(1, 2).flatten(2))
         return torch.add(x, self.mlp(x))

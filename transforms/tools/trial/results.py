@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -87,6 +88,16 @@ def scores_of(trained: Sequence[Trained], sources: Sequence[HeldOut]) -> Iterato
                     tokens=round(np.mean([each.tokens for each in outcomes])),
                     seconds=float(np.mean([each.seconds for each in outcomes])),
                 )
+
+
+def rivals_of(
+    trained: Sequence[Trained], sources: Sequence[HeldOut]
+) -> Iterator[tuple[str, Score]]:
+    """For two variants of a kind, the first's name and the second's deciding score against it."""
+    for first, second in combinations(trained, 2):
+        if first.variant.kind == second.variant.kind:
+            _, score = islice(scores_of([first, second], sources), 2)
+            yield first.variant.name, score
 
 
 def _verdict(found: Difference, lost: Array, lost_by_baseline: Array) -> str:

@@ -4,6 +4,7 @@ import inspect
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from itertools import repeat
@@ -16,7 +17,7 @@ from newsmill.transforms.errors import NewsmillError
 from newsmill.transforms.tools.loader.choice import Array, digest
 from newsmill.transforms.tools.loader.stream import ORDER_VERSION
 from newsmill.transforms.tools.trial import model, scoring
-from newsmill.transforms.tools.trial.batches import batches_of
+from newsmill.transforms.tools.trial.batches import batches_of, mixed
 from newsmill.transforms.tools.trial.device import Device
 from newsmill.transforms.tools.trial.held_out import HeldOut, Probe
 from newsmill.transforms.tools.trial.kept import Arrays, Kept, key_of
@@ -54,28 +55,25 @@ class Training:
         """Equal for two trainings that must give the same model, whatever they are called."""
         bench, variant = self.bench, self.variant
         # Models of other code, or of another precision, would differ for that reason too.
-        method = [*map(inspect.getsource, (model, scoring)), bench.device.kind, bench.device.bf16]
+        code = inspect.getsource(model), inspect.getsource(mixed), inspect.getsource(scoring)
+        method = code, bench.device.kind, bench.device.bf16
         data = digest(variant.chosen), variant.encoding.sha256, ORDER_VERSION, self.seed
         return key_of(method, data, asdict(bench.preset), bench.probe.texts)
 
     def outcome(self, tick: Tick) -> Outcome:
         kept = self.bench.kept
-        try:
+        with self._fitting():
             trained = kept.get(self.key, partial(self._train, tick))
             bits = [
                 kept.get(key_of(self.key, each.texts), partial(self._score, trained, each))["bits"]
                 for each in self.bench.sources
             ]
-        except torch.OutOfMemoryError:
-            raise NewsmillError(
-                f"The model of {self.variant.name!r} does not fit {self.bench.device.name}. "
-                "Close other programs that use it, or lower --model-width."
-            ) from None
         parameters, tokens, seconds = trained["cost"].tolist()
         return Outcome(int(parameters), int(tokens), seconds, trained["curve"], bits)
 
     def parameters(self) -> int:
-        return _size(self._new_model())
+        with self._fitting():
+            return _size(self._new_model())
 
     def seconds_a_token(self) -> float:
         """The speed of a few steps, after one that warms up."""
@@ -83,19 +81,33 @@ class Training:
         if self.bench.device.kind == "cpu":
             rows = min(rows, _TIMED_TOKENS_ON_A_CPU // preset.seq_len)
         ids = np.arange(rows * preset.seq_len).reshape(rows, -1) % self.variant.encoding.vocab_size
-        next(steps := self._steps(self._new_model(), repeat((ids, ids)), 10**6))
-        start, done = time.monotonic(), 0
-        while (seconds := time.monotonic() - start) < _SECONDS_OF_TIMING:
-            next(steps)
-            done += ids.size
+        with self._fitting():
+            next(steps := self._steps(self._new_model(), repeat((ids, ids)), 10**6))
+            start, done = time.monotonic(), 0
+            while (seconds := time.monotonic() - start) < _SECONDS_OF_TIMING:
+                next(steps)
+                done += ids.size
         return seconds / done
+
+    @contextmanager
+    def _fitting(self) -> Iterator[None]:
+        try:
+            yield
+        except RuntimeError as error:
+            # Only CUDA has a class for it.
+            if not any(words in str(error) for words in ("out of memory", "allocate memory")):
+                raise
+            raise NewsmillError(
+                f"The model of {self.variant.name!r} does not fit {self.bench.device.name}. "
+                "Close other programs that use it, or lower --model-width."
+            ) from None
 
     def _train(self, tick: Tick) -> Arrays:
         batches = batches_of(self.variant, self.bench.preset, self.seed)
         decoder, curve = self._new_model(), list[Array]()
         probe = self.variant.encoding.ids(self.bench.probe.texts)
         seconds, since = 0.0, time.monotonic()
-        for done, loss in enumerate(self._steps(decoder, batches.pairs, batches.steps), 1):
+        for done, loss in enumerate(self._steps(decoder, mixed(batches.pairs), batches.steps), 1):
             seconds += time.monotonic() - since
             if not math.isfinite(loss):
                 raise NewsmillError(f"The training of {self.variant.name!r} diverged.")

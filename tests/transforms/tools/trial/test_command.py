@@ -102,12 +102,17 @@ def test_shuffled_words_are_worse_and_the_same_text_cannot_be_told(orderly, shuf
     assert others[0]["by_seed"] == baseline["by_seed"] != others[1]["by_seed"]
     assert len(set(baseline["by_seed"])) == 3
     assert {(each["tokens"], each["texts"]) for each in (baseline, *others)} == {(30_000, 17)}
-    assert "3 are left out" in done.stderr and "too small to mean anything" in done.stderr
+    assert "3 are left out" in " ".join(baseline["warnings"])
+    assert "too small to mean anything" in done.stderr
     assert done.stderr.index("Training 9 models") < done.stderr.index("seed 0: started")
     assert len(trained) == 9
 
     table = trial(orderly, *variants, "--tokens", "30k").stdout
     assert f"corpus {shuffled}: worse, at +" in table and "as many tokens" in table
+    assert "Warning: Of 20 texts" in table
+    [between] = table.split("Between the variants")[1].split("\n\n")[0].splitlines()[3:]
+    assert between.startswith("where doc_id >= '1'  where n_chars > 0")
+    assert between.endswith("cannot tell")
     page = LexborHTMLParser((orderly / "trials/trial.html").read_text())
     assert len(page.css("#curves polyline")) == 2 * 4
     assert len(trained) == 9
@@ -128,7 +133,7 @@ def test_a_new_variant_or_text_costs_only_itself(corpus, tmp_path, trained):
     (file := tmp_path / "news.en.txt").write_text("\r\n".join(lines), "utf-8-sig")
     done = run("--tokenizer", "BPE-5k", "--where", "lang = 'ja'", "--on", file)
     assert trained == ["as it is", "where lang = 'ja'", "tokenizer BPE-5k"]
-    assert scores(done)["as it is"] == first
+    assert scores(done)["as it is"]["seconds"] == first["seconds"]
     assert {each["bytes"] for each in scores(done, "files").values()} == {18 + 18}
     assert {row["lang"] for row in json.loads(done.stdout)} == {"all", "de", "en", "fr", "ja"}
     assert {row["verdict"] for row in json.loads(done.stdout)} == {None, "cannot tell"}
@@ -168,6 +173,21 @@ def test_a_tokenizer_that_loses_text_does_not_win(orderly, tmp_path, trained):
     found = scores(done)[f"tokenizer {lossy}"]
     assert found["high"] < 0 and found["verdict"] == "cannot tell"
     assert "loses text" in done.stderr and "normalizes differently" in done.stderr
+    assert "fewer bits loses more" in trial(orderly, "--tokenizer", lossy, "--tokens", 3000).stdout
+
+
+def test_the_corpus_may_come_last_and_a_tokenizer_may_be_a_versions(orderly, trained, tmp_path):
+    given = ["--preset", "tiny", "--dry-run", "--out", tmp_path, "--tokenizer", f"{orderly}@1"]
+    assert "Training 3 models" in here("trial", *given, orderly).stderr
+
+
+@pytest.mark.parametrize("failure", ["CUDA out of memory.", "MPS backend out of memory (8 GB)"])
+def test_a_model_that_does_not_fit_is_named(orderly, monkeypatch, tmp_path, failure):
+    def fail(*arguments):
+        raise RuntimeError(failure)
+
+    monkeypatch.setattr(training.model, "losses", fail)
+    assert "lower --model-width" in trial(orderly, "--out", tmp_path, status=1).stderr
 
 
 def test_languages_weigh_as_in_the_whole_of_val(corpus):

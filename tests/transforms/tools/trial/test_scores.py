@@ -6,6 +6,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from newsmill.transforms.errors import NewsmillError
+from newsmill.transforms.tools.trial.batches import mixed
 from newsmill.transforms.tools.trial.device import Device
 from newsmill.transforms.tools.trial.intervals import bits_per_byte, difference
 from newsmill.transforms.tools.trial.model import Decoder, train
@@ -106,7 +108,27 @@ def test_a_card_uses_bf16_only_if_it_need_not_emulate_it(monkeypatch, has_bf16):
     }
     for name, answer in answers.items():
         monkeypatch.setattr(torch.cuda, name, answer)
+    monkeypatch.setattr(torch, "ones", lambda size, device: torch.zeros(size))
     assert Device.best() == Device("cuda", "a card", 5, has_bf16)
+
+
+def test_a_card_that_pytorch_has_no_code_for_is_named(monkeypatch):
+    def fail(size, device):
+        raise RuntimeError("CUDA error: no kernel image is available\nFor debugging, ...")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", fail)
+    with pytest.raises(NewsmillError, match=r"no kernel image is available\. An older card"):
+        Device.best()
+
+
+@given(st.integers(1, 600), st.integers(1, 5))
+def test_mixing_keeps_each_row_once_with_its_targets(steps, rows):
+    numbers = np.arange(steps * rows).reshape(steps, rows, 1)
+    inputs, targets = np.array([*mixed((each, -each) for each in numbers)]).swapaxes(0, 1)
+    assert inputs.shape == numbers.shape and np.array_equal(targets, -inputs)
+    assert sorted(inputs.flat) == list(numbers.flat)
+    assert (np.diff(inputs[0, :, 0]) >= min(steps, 100)).all()
 
 
 def test_an_interval_worked_by_hand():
