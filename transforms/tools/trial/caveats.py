@@ -48,10 +48,12 @@ def caveats(
         yield (
             f"This budget is too small to mean anything for a real training: {parameters:,} "
             f"parameters on {preset.tokens:,} tokens. Rankings are known to hold from about 15M "
-            "parameters, and to settle near 250M tokens. Small trials favour small vocabularies."
+            "parameters, and to settle near 250M tokens."
         )
     elif preset.tokens < _SETTLED_TOKENS:
         yield "Rankings settle near 250M tokens. Confirm a close one with --tokens 250M."
+    if len({variant.encoding.vocab_size for variant in variants}) > 1:
+        yield "The best size of a vocabulary depends on the model's width and on the budget."
     if seeds == 1:
         yield "One seed gives no interval, so every verdict is that it cannot tell."
     texts = [text for source in sources for text in source.texts]

@@ -78,7 +78,8 @@ def train(
     others = [each for each in model.parameters() if each.ndim == 1]
     groups = [{"params": matrices, "weight_decay": 0.1}, {"params": others, "weight_decay": 0.0}]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.95), fused=True)
-    warm_up, device = max(1, steps // 20), model.embedding.device
+    # After a warm-up of ten steps, some seeds end a tenth worse than the others.
+    warm_up, device = max(1, min(200, steps // 4)), model.embedding.device
     for step, batch in enumerate(batches):
         inputs, targets = (torch.as_tensor(each, device=device) for each in batch[:2])
         total = torch.zeros((), device=device)
