@@ -18,14 +18,24 @@ class NamedCorpus:
 
     @classmethod
     def named(cls, argument: str) -> Self:
-        """`DIR` or `DIR@VERSION`. A folder whose own name ends like that comes first."""
-        name, version = argument, None
-        found = re.fullmatch(r"(.+)@[vV]?([0-9]{1,9})/*", argument, re.DOTALL)
-        if found and not storage.is_file(f"{storage.absolute(argument)}/{MANIFEST}"):
-            name, version = found[1], int(found[2])
+        name, version = _folder_and_version(argument)
         root = storage.absolute(name)
         return cls(name, root, read_manifest(root, version))
 
     def shards_not_in(self, other: "NamedCorpus") -> list[Shard]:
         shared = {shard.documents.sha256 for shard in other.manifest.shards}
         return [shard for shard in self.manifest.shards if shard.documents.sha256 not in shared]
+
+
+def names_corpus(argument: str) -> bool:
+    return _has_manifest(_folder_and_version(argument)[0])
+
+
+def _folder_and_version(argument: str) -> tuple[str, int | None]:
+    """Of `DIR` or `DIR@VERSION`. A folder whose own name ends like that comes first."""
+    found = re.fullmatch(r"(.+)@[vV]?([0-9]{1,9})/*", argument, re.DOTALL)
+    return (found[1], int(found[2])) if found and not _has_manifest(argument) else (argument, None)
+
+
+def _has_manifest(folder: str) -> bool:
+    return storage.is_file(f"{storage.absolute(folder)}/{MANIFEST}")

@@ -1,11 +1,11 @@
 """The batches of one training: the loader's, or the same text in another tokenizer's ids."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from newsmill.transforms.base.batches import pack
 from newsmill.transforms.corpus.documents import read_rows
 from newsmill.transforms.tools.loader.batches import PADDING, Loader
 from newsmill.transforms.tools.loader.choice import Array
@@ -51,8 +51,7 @@ def mixed(pairs: Iterable[Sequence[Any]]) -> Iterator[tuple[Array, Array]]:
 
     A small batch of neighbouring rows is one document, and the last few would decide the score.
     """
-    pairs = iter(pairs)
-    while some := list(islice(pairs, _MIXED_AT_ONCE)):
+    for some in pack(pairs, lambda pair: 1, _MIXED_AT_ONCE):
         inputs, targets = (np.concatenate([pair[at] for pair in some]) for at in (0, 1))
         for step in range(len(some)):
             yield inputs[step :: len(some)].copy(), targets[step :: len(some)].copy()

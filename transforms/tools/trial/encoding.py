@@ -12,8 +12,7 @@ from sentencepiece import SentencePieceProcessor
 from newsmill.transforms.base import storage
 from newsmill.transforms.corpus.comparison import read_comparison
 from newsmill.transforms.corpus.files import checked_path
-from newsmill.transforms.corpus.manifest import MANIFEST
-from newsmill.transforms.corpus.named import NamedCorpus
+from newsmill.transforms.corpus.named import NamedCorpus, names_corpus
 from newsmill.transforms.errors import InputError
 from newsmill.transforms.stages.tokenizer.candidates import read_given_model
 from newsmill.transforms.stages.tokenizer.encode import Encoder
@@ -48,7 +47,7 @@ class Encoding:
         """The model of this file or `DIR[@VERSION]`, or else the corpus's candidate so named."""
         if storage.is_file(path := storage.absolute(name)):
             return cls.of(read_given_model(path))
-        if any(storage.is_file(f"{each}/{MANIFEST}") for each in (path, path.rsplit("@", 1)[0])):
+        if names_corpus(name):
             return cls.of_corpus(NamedCorpus.named(name))
         stored = read_comparison(checked_path(corpus.root, corpus.manifest.tokenizer.comparison))
         for candidate in stored.candidates:
